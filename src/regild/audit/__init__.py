@@ -1,0 +1,1 @@
+"""Sampling designs and intervals for the number of wrong labels."""

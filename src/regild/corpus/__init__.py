@@ -1,0 +1,1 @@
+"""What is labelled: items, the three tasks, and units as rows of one label matrix."""

@@ -1,0 +1,76 @@
+"""Entity spans under the IOB family of schemes."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+Scheme: TypeAlias = Literal["IOB1", "IOB2", "IOBES", "BILOU"]
+Tags: TypeAlias = Sequence[str | None]
+
+OUTSIDE = "O"
+_OPENS, _CLOSES = frozenset("BSU"), frozenset("ELSU")
+_LAST_AND_ONLY = {"IOBES": "ES", "BILOU": "LU"}
+
+
+class Span(NamedTuple):
+    start: int
+    stop: int
+    kind: str
+
+
+def split_tag(tag: str | None) -> tuple[str, str]:
+    """(prefix, entity kind). Anything that is not an entity tag is ("O", "")."""
+    if tag and len(tag) > 2 and tag[1] == "-" and tag[0] in "BIESLU":
+        return tag[0], tag[2:]
+    return OUTSIDE, ""
+
+
+def spans(tags: Tags) -> list[Span]:
+    """The entities in a sentence. A stray I- tag starts one."""
+    found: list[Span] = []
+    open_kind = ""
+    for position, tag in enumerate(tags):
+        prefix, kind = split_tag(tag)
+        if kind and kind == open_kind and prefix not in _OPENS:
+            found[-1] = Span(found[-1].start, position + 1, kind)
+        elif kind:
+            found.append(Span(position, position + 1, kind))
+        open_kind = "" if prefix in _CLOSES else kind
+    return found
+
+
+def write_spans(entities: Iterable[Span], length: int, scheme: Scheme) -> list[str]:
+    """Valid tags for a sentence whose entities do not overlap."""
+    tags, previous = [OUTSIDE] * length, None
+    for span in sorted(entities):
+        prefixes = ["I"] * (span.stop - span.start)
+        if scheme != "IOB1" or (previous and (previous.stop, previous.kind) == (span.start, span.kind)):
+            prefixes[0] = "B"
+        if scheme in _LAST_AND_ONLY:
+            prefixes[-1] = _LAST_AND_ONLY[scheme][len(prefixes) == 1]
+        tags[span.start : span.stop] = [f"{prefix}-{span.kind}" for prefix in prefixes]
+        previous = span
+    return tags
+
+
+def invalid_positions(tags: Tags, scheme: Scheme) -> list[int]:
+    """Positions whose tag the scheme forbids there. Untagged tokens, and those just after one, are not judged."""
+    valid = write_spans(spans(tags), len(tags), scheme)
+    return [
+        position
+        for position, tag in enumerate(tags)
+        if tag is not None and tag != valid[position] and (position == 0 or tags[position - 1] is not None)
+    ]
+
+
+def detect_scheme(names: Iterable[str], sentences: Iterable[Tags]) -> Scheme | None:
+    """The scheme that most entities follow, or None when the tag names are not entity tags."""
+    entity_names = [name for name in names if name != OUTSIDE]
+    prefixes = {split_tag(name)[0] for name in entity_names}
+    if not entity_names or OUTSIDE in prefixes:
+        return None
+    if prefixes & set("ES"):
+        return "IOBES"
+    if prefixes & set("LU"):
+        return "BILOU"
+    starts = [split_tag(tags[span.start])[0] for tags in sentences for span in spans(tags)]
+    return "IOB1" if starts.count("I") > starts.count("B") else "IOB2"

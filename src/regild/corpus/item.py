@@ -1,0 +1,29 @@
+"""An item: one document, web page or sentence, as a source gave it."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+TaskName: TypeAlias = Literal["single", "multi", "tokens"]
+
+# A string (single), a list of strings (multi), or one tag for each token, where None is an untagged token.
+Label: TypeAlias = str | list[str] | list[str | None]
+
+
+@dataclass(slots=True, frozen=True)
+class Page:
+    """What is known about a web page beside its text."""
+
+    url: str | None
+    fetched: str | None  # ISO 8601, UTC
+    bytes_key: str
+    tree_key: str
+
+
+@dataclass(slots=True)
+class Item:
+    id: str | None  # None when the source has no ids; the project then numbers the item
+    text: str  # for a sentence, its tokens joined by spaces
+    label: Label | None = None  # None is unlabelled; [] is "no label applies"
+    tokens: list[str] | None = None
+    votes: list[Label] | None = None  # every annotator's label, when the source has several
+    page: Page | None = None

@@ -1,0 +1,1 @@
+"""The papers' protocols, run through the project's own loop."""

@@ -1,0 +1,1 @@
+"""One module a format: file to items, and corrections back to file."""

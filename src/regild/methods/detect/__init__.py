@@ -1,0 +1,1 @@
+"""Which labels look wrong, before any answer."""

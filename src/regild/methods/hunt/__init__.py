@@ -1,0 +1,1 @@
+"""Which unit to review next, given the answers so far."""

@@ -1,0 +1,56 @@
+"""Everything that a method may see: one row for each unit (a document or a token)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from regild.arrays import Bools, Ints
+from regild.corpus.iob import Scheme
+from regild.corpus.labels import LabelSpace
+
+if TYPE_CHECKING:
+    from regild.features import Features
+
+
+@dataclass
+class Pool:
+    """The project updates these arrays in place, and methods only read them.
+
+    Adding or purging items, or renaming a label, makes a new pool and new methods.
+    """
+
+    space: LabelSpace  # an answer can add a label to it at any time
+    features: Features
+    given: Ints  # the imported label's code, or UNLABELLED
+    current: Ints  # the same, after answers
+    answered: Bools  # a reviewer's answer stands
+    active: Bools  # not excluded, purged or replaced by a newer snapshot
+    held_out: Bools  # test units and their duplicates, which no model may train on
+    uninformative: Bools  # excluded as a login, error or empty page
+    rows: Ints  # each unit's item; ascending
+    groups: Ints  # shared by the units of one text and of its exact copies; a group never straddles a fold
+    cases: Ints  # the first unit of each unit's case: itself, or the start of its imported entity span
+    scheme: Scheme | None = None
+    votes: dict[int, list[int]] = field(default_factory=dict)  # unit -> its imported annotators' codes
+    reviewers: dict[int, str] = field(default_factory=dict)  # answered unit -> who answered it last
+    # A unit is appended each time its state changes (answer, undo, exclusion), from the start of the log.
+    # A method that learns incrementally keeps its place in this list.
+    changes: list[int] = field(default_factory=list)
+    seed: int = 0
+    model: Any = None  # the user's choice of model: None, a registered name, or a scikit-learn classifier
+    probabilities: Any = None  # the user's own out-of-sample probabilities, units by labels
+    cache: Path | None = None  # a folder for this corpus state; anything in it may vanish
+    # Set by servers: runs slow refits off the request. None means refit in line, so that order is repeatable.
+    background: Callable[[Callable[[], None]], None] | None = None
+
+    def __len__(self) -> int:
+        return len(self.given)
+
+    @property
+    def trainable(self) -> Bools:
+        """Units that a model may learn from."""
+        trainable: Bools = self.active & ~self.held_out & (self.current >= 0)
+        return trainable

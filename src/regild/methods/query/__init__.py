@@ -1,0 +1,1 @@
+"""Which unlabelled units teach the most."""

@@ -1,0 +1,1 @@
+"""Vectors and labels to probabilities, in and out of sample."""

@@ -1,0 +1,1 @@
+"""Items, the answer log and leases, in SQLite or PostgreSQL."""
