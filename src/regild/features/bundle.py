@@ -1,33 +1,133 @@
 """All views of one corpus's units, each computed on first use."""
 
+import shutil
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from regild.arrays import Floats
 from regild.corpus.content import Content
+from regild.errors import InputError
+from regild.features.cache import Arrays, cached_arrays
+from regild.features.featuriser import Featuriser
+from regild.features.hashing import Hashes
+from regild.features.projection import Projection, unit_length
+from regild.features.vectors import embed, forget_vectors
+from regild.features.vocabulary import Vocabulary
+from regild.features.windows import window_hashes
+from regild.progress import step
 
-DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
+_VERSION = 1  # raise it when a view's definition changes, so that old caches are not read
+_VOCABULARY_SAMPLE = 100_000  # items
+_VIEWS = ("vocabulary", "sparse", "projection", "dense", "windows")
 
 
 class Features:
     """`encoder` is a hub model, a folder, or None for n-grams alone. `cache` is None for in-memory projects.
 
     `embeddings` are the user's own vectors, one row for each unit, and stand in for the encoder's.
+    The arrays that come back may be read-only. Any thread may ask for any view.
     """
 
     def __init__(
         self, content: Content, encoder: str | None, cache: Path | None, embeddings: Floats | None = None
     ) -> None:
-        raise NotImplementedError
+        self.content, self.cache, self.tokenised = content, cache, content.tokenised
+        self.encoder = None if self.tokenised else encoder
+        self._size = len(content)  # the content may grow while a view is computed
+        self._own_embeddings = embeddings is not None
+        self._folder = cache / "features" / f"{_VERSION}-{content.fingerprint}" if cache else None
+        self._views: dict[str, Arrays] = {} if embeddings is None else {"dense": {"vectors": unit_length(embeddings)}}
+        self._locks = {name: threading.Lock() for name in _VIEWS}
+        self._sparse: csr_array | None = None
 
     @property
     def dense(self) -> Floats:
         """Units by at most a few hundred columns, float32, rows of unit length. Exists for every task and encoder."""
-        raise NotImplementedError
+
+        def compute() -> Arrays:
+            if self.encoder is None:
+                return {"vectors": self._projection().transform(self.sparse)}
+            return {"vectors": embed(self.encoder, self._items, self.cache)}
+
+        return self._view("dense", compute)["vectors"]
 
     @property
     def sparse(self) -> csr_array:
-        """Word and character tf-idf for documents, window features for tokens; float32."""
-        raise NotImplementedError
+        """Word and character tf-idf for documents, window features for tokens; float32, rows of unit length."""
+
+        def compute() -> Arrays:
+            with step("Counting n-grams", self._size) as advance:
+                matrix = self.vocabulary.transform(self._items(), advance)
+            return {"data": matrix.data, "indices": matrix.indices, "starts": matrix.indptr}
+
+        if self._sparse is None:
+            parts = self._view("sparse", compute)
+            shape = len(parts["starts"]) - 1, len(self.vocabulary.buckets)
+            self._sparse = csr_array((parts["data"], parts["indices"], parts["starts"]), shape)
+            self._sparse.has_canonical_format = True
+        return self._sparse
+
+    @property
+    def windows(self) -> Hashes:
+        """Tokens by `windows.TEMPLATES`: equal hashes in a column mean the same word, ending, neighbour and so on."""
+        return self._view("windows", lambda: {"hashes": window_hashes(list(self._items()))})["hashes"]
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        def compute() -> Arrays:
+            sample = list(islice(self._items(), 0, None, 1 + self._size // _VOCABULARY_SAMPLE))
+            return Vocabulary.fit(sample, self.tokenised, self._size).to_arrays()
+
+        return Vocabulary.from_arrays(self._view("vocabulary", compute))
+
+    @property
+    def featuriser(self) -> Featuriser:
+        """Gives new texts or sentences the `dense` and `sparse` rows that they would have in this corpus."""
+        if self._own_embeddings:
+            raise InputError("This project uses your own embeddings, so regild cannot make vectors for new texts.")
+        return Featuriser(self.vocabulary, self.encoder or self._projection())
+
+    @property
+    def semantic(self) -> bool:
+        """Whether `dense` knows something that `sparse` does not."""
+        return self._own_embeddings or self.encoder is not None
+
+    @property
+    def dense_is_ready(self) -> bool:
+        """False while asking for `dense` may mean a long wait for the encoder."""
+        path = self._path("dense")
+        return self.encoder is None or "dense" in self._views or bool(path and path.exists())
+
+    def _projection(self) -> Projection:
+        return Projection(**self._view("projection", lambda: vars(Projection.fit(self.sparse))))
+
+    def _items(self) -> Iterator[Any]:
+        return islice(self.content.sentences() if self.tokenised else self.content.texts(), self._size)
+
+    def _path(self, name: str) -> Path | None:
+        if name == "dense":
+            name += "-" + blake2b(repr(self.encoder).encode(), digest_size=8).hexdigest()
+        return self._folder / f"{name}.arrays" if self._folder else None
+
+    def _view(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        with self._locks[name]:
+            if name not in self._views:
+                if self._folder and not self._folder.exists():  # what is there describes an earlier corpus
+                    for stale in set(self._folder.parent.glob("*")) - {self._folder}:
+                        shutil.rmtree(stale, ignore_errors=True)
+                self._views[name] = cached_arrays(self._path(name), compute)
+            return self._views[name]
+
+
+def forget_texts(cache: Path, texts: Iterable[str]) -> None:
+    """Remove all that features keep about these texts. Other texts' vectors stay, so nothing is encoded again."""
+    if (cache / "features").exists():
+        shutil.rmtree(cache / "features")
+    forget_vectors(cache, texts)

@@ -1,0 +1,66 @@
+"""Hashed word and character n-grams of documents, in any script, with no loop over words."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from regild.arrays import Ints
+from regild.features.hashing import Hashes, bucket, combine
+
+WORD_REACH, CHARACTER_REACH = 30_000, 2_000  # how many of a text's characters each view reads
+_SPACE, _LETTER, _ALONE = range(3)
+_START = "\x02"  # opens each text, so that a first word differs from the same word later on
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN", "YI ")
+
+
+def word_grams(texts: Sequence[str]) -> tuple[Ints, Hashes]:
+    """(row, bucket) of each word and pair of words. A symbol, or a letter of a script without spaces, is a word."""
+    codes, rows = _code_points(texts, WORD_REACH)
+    present = np.flatnonzero(np.bincount(codes))
+    table = np.zeros(present[-1] + 1, np.uint8)
+    table[present] = [_kind(code) for code in present.tolist()]
+    kinds = table[codes]
+    in_word = kinds == _LETTER
+    continues = np.concatenate([[False], in_word[1:] & in_word[:-1]])
+    starts = np.flatnonzero(~continues)
+    places = np.arange(len(codes)) - np.repeat(starts, np.diff(starts, append=len(codes)))
+    words = np.add.reduceat(combine(combine(codes, places.astype(np.uint32)), 1), starts, dtype=np.uint32)
+    kept = kinds[starts] != _SPACE
+    words, rows = words[kept], rows[starts[kept]]
+    real = np.concatenate([[False], rows[1:] == rows[:-1]])  # all but each text's opening mark
+    pairs = combine(words[:-1], words[1:])[real[1:]]
+    return np.tile(rows[real], 2), bucket(np.concatenate([words[real], pairs]))
+
+
+def character_grams(texts: Sequence[str]) -> tuple[Ints, Hashes]:
+    """(row, bucket) of each run of three to five characters that does not cross from one word into the next."""
+    codes, rows = _code_points(texts, CHARACTER_REACH)
+    inner = (codes != ord(" ")) & (codes != ord(_START))
+    grams, whole = combine(codes[:-1], codes[1:]), np.ones(len(codes) - 1, bool)
+    found_rows, found = [], []
+    for last in (2, 3, 4):
+        grams = combine(grams[:-1], codes[last:])
+        whole = whole[:-1] & inner[last - 1 : -1]
+        found_rows.append(rows[:-last][whole])
+        found.append(grams[whole])
+    return np.concatenate(found_rows), bucket(np.concatenate(found))
+
+
+def _code_points(texts: Sequence[str], reach: int) -> tuple[Hashes, Ints]:
+    """The texts end to end, in lower case and with single spaces, and the row of each character."""
+    cleaned = [
+        f"{_START} {' '.join(unicodedata.normalize('NFKC', text[:reach]).casefold().split())} " for text in texts
+    ]
+    codes = np.frombuffer("".join(cleaned).encode("utf-32-le", errors="replace"), "<u4")
+    return codes, np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) for text in cleaned])
+
+
+@cache
+def _kind(code: int) -> int:
+    character = chr(code)
+    if character == " ":
+        return _SPACE
+    spaced = not unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
+    return _LETTER if spaced and unicodedata.category(character)[0] in "LMN" else _ALONE
