@@ -67,6 +67,14 @@ class LabelSpace:
             return "(unlabelled)"
         return label if isinstance(label, str) else " + ".join(label) or "(no label)"
 
+    def counts(self, codes: Ints) -> Ints:
+        """How many of these units carry each label, by column."""
+        by_code = np.bincount(codes[codes != UNLABELLED], minlength=len(self.sets))
+        by_column = np.zeros(len(self.names), np.int64)
+        for code in np.flatnonzero(by_code):
+            by_column[list(self.sets[code])] += by_code[code]
+        return by_column
+
     def matrix(self, codes: Ints) -> csr_array[np.float32, tuple[int, int]]:
         """The 0/1 matrix of units by labels. An unlabelled unit is a row of zeros."""
         from scipy.sparse import csr_array  # slow to import, and `status` never needs it

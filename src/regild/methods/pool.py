@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +32,7 @@ class Pool:
     held_out: Bools  # test units and their duplicates, which no model may train on
     uninformative: Bools  # excluded as a login, error or empty page
     rows: Ints  # each unit's item; ascending
-    groups: Ints  # shared by the units of one text and of its exact copies; a group never straddles a fold
+    groups: Ints  # shared by the units of one text and of its exact copies
     cases: Ints  # the first unit of each unit's case: itself, or the start of its imported entity span
     scheme: Scheme | None = None
     votes: dict[int, list[int]] = field(default_factory=dict)  # unit -> its imported annotators' codes
@@ -39,6 +40,8 @@ class Pool:
     # A unit is appended each time its state changes (answer, undo, exclusion), from the start of the log.
     # A method that learns incrementally keeps its place in this list.
     changes: list[int] = field(default_factory=list)
+    # Finds `families`. It is slow, so it runs only when a method asks.
+    find_families: Callable[[], Ints] | None = None
     seed: int = 0
     model: Any = None  # the user's choice of model: None, a registered name, or a scikit-learn classifier
     probabilities: Any = None  # the user's own out-of-sample probabilities, units by labels
@@ -48,6 +51,11 @@ class Pool:
 
     def __len__(self) -> int:
         return len(self.given)
+
+    @cached_property
+    def families(self) -> Ints:
+        """`groups`, joined by near duplicates. A family never straddles a fold or a test split."""
+        return self.groups if self.find_families is None else self.find_families()
 
     @property
     def trainable(self) -> Bools:

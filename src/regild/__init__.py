@@ -1,0 +1,22 @@
+"""Find the wrong labels in a text corpus, fix them in the fewest reviews, and know how many remain."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from regild.errors import InputError, ProjectError, RegildError
+
+if TYPE_CHECKING:
+    from regild.project import Project
+    from regild.project.case import Case
+    from regild.project.finding import find
+
+__all__ = ["Case", "InputError", "Project", "ProjectError", "RegildError", "find"]
+
+# Imported on first use, so that `regild --help` does not load the engine.
+_HOMES = {"Project": "regild.project", "Case": "regild.project.case", "find": "regild.project.finding"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'regild' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)

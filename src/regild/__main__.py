@@ -1,0 +1,3 @@
+from regild.cli import main
+
+main()

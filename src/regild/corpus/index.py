@@ -1,0 +1,158 @@
+"""A corpus without its words: which units each item has, and their imported labels."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+
+from regild.arrays import Bools, Ints
+from regild.corpus import iob
+from regild.corpus.item import Label
+from regild.corpus.labels import LabelSpace
+from regild.corpus.tasks import Task
+from regild.files import atomic_path
+
+NO_ROW = -1
+
+
+def text_key(text: str) -> int:
+    """Equal for texts that differ at most in white space."""
+    return int.from_bytes(blake2b(" ".join(text.split()).encode(), digest_size=8).digest(), signed=True)
+
+
+class Outline(NamedTuple):
+    """What the index needs to know about one item."""
+
+    size: int
+    label: Label | None
+    votes: list[Label] | None
+    text_key: int
+    is_page: bool
+    replaces: int | None
+    purged: bool
+
+
+@dataclass
+class CorpusIndex:
+    space: LabelSpace
+    scheme: iob.Scheme | None
+    votes: dict[int, list[int]]
+    # By unit
+    imported: Ints
+    cases: Ints
+    # By item
+    offsets: Ints  # item r holds units offsets[r] to offsets[r + 1]
+    copies: Ints  # equal for items with the same text
+    successor: Ints  # the item's newer snapshot, or NO_ROW
+    purged: Bools
+    shares_review: Bools  # an unlabelled page: its exact copies take one label between them
+
+    @classmethod
+    def build(cls, task: Task, outlines: Iterable[Outline]) -> CorpusIndex:
+        space = LabelSpace(exclusive=task.exclusive)
+        items = list(outlines)
+        offsets = np.cumsum([0, *(item.size for item in items)])
+        imported = np.fromiter(
+            (space.encode(label) for item in items for label in task.split(item.label, item.size)), np.int32
+        )
+        votes: dict[int, list[int]] = defaultdict(list)
+        successor = np.full(len(items), NO_ROW, np.int32)
+        for row, item in enumerate(items):
+            if item.replaces is not None:
+                successor[item.replaces] = row
+            for vote in item.votes or ():
+                for position, label in enumerate(task.split(vote, item.size)[: item.size]):
+                    if label is not None:
+                        votes[int(offsets[row]) + position].append(space.encode(label))
+        tagged = [(row, item.label) for row, item in enumerate(items) if task.tokenised and item.label]
+        scheme = iob.detect_scheme(space.names, (tags for _, tags in tagged)) if tagged else None
+        cases = np.arange(len(imported), dtype=np.int32)
+        for row, tags in tagged if scheme else ():
+            for span in iob.spans(tags):
+                cases[offsets[row] + span.start : offsets[row] + span.stop] = offsets[row] + span.start
+        return cls(
+            space,
+            scheme,
+            dict(votes),
+            imported,
+            cases,
+            offsets,
+            np.unique([item.text_key for item in items], return_inverse=True)[1].astype(np.int32),
+            successor,
+            np.array([item.purged for item in items], bool),
+            np.array([item.is_page and item.label is None and not item.purged for item in items], bool),
+        )
+
+    def save(self, path: Path) -> None:
+        arrays = {name: value for name, value in vars(self).items() if name in _ARRAYS}
+        header = [self.space.names, self.space.sets, self.scheme, list(self.votes.items())]
+        with atomic_path(path) as draft:
+            np.savez(draft, header=np.frombuffer(orjson.dumps(header), np.uint8), **arrays)
+
+    @classmethod
+    def load(cls, task: Task, path: Path) -> CorpusIndex:
+        with path.open("rb") as file, np.load(file) as saved:
+            names, sets, scheme, votes = orjson.loads(saved["header"].tobytes())
+            space = LabelSpace(names, exclusive=task.exclusive)
+            for columns in sets:
+                space.code_of_columns(columns)
+            return cls(space, scheme, dict(votes), **{name: saved[name] for name in _ARRAYS})
+
+    def __len__(self) -> int:
+        return len(self.copies)
+
+    def units(self, row: int) -> range:
+        return range(self.offsets[row], self.offsets[row + 1])
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Each unit's item."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
+
+    @cached_property
+    def live(self) -> Bools:
+        """Items that are neither purged nor replaced by a newer snapshot."""
+        live: Bools = ~self.purged & (self.successor == NO_ROW)
+        return live
+
+    @cached_property
+    def reviewable(self) -> Bools:
+        """Live items, less the copies that share another's review."""
+        reviewable = self.live.copy()
+        for rows in self._twins.values():
+            reviewable[[row for row in rows if self.live[row]][1:]] = False
+        return reviewable
+
+    def latest(self, row: int) -> int:
+        """The newest snapshot of an item."""
+        while self.successor[row] != NO_ROW:
+            row = int(self.successor[row])
+        return row
+
+    def heirs(self, row: int) -> list[int]:
+        """The items that an answer about `row` holds for: itself, its twins, and their newer snapshots."""
+        heirs = list(self._twins.get(int(self.copies[row]), [row])) if self.shares_review[row] else [row]
+        for heir in heirs:  # grows as it goes
+            if self.successor[heir] != NO_ROW:
+                heirs.append(int(self.successor[heir]))
+        return list(dict.fromkeys(heirs))
+
+    @cached_property
+    def _twins(self) -> dict[int, list[int]]:
+        sharing = np.flatnonzero(self.shares_review)
+        repeated = np.bincount(self.copies[sharing], minlength=len(self))[self.copies[sharing]] > 1
+        twins: dict[int, list[int]] = defaultdict(list)
+        for row in sharing[repeated].tolist():
+            twins[int(self.copies[row])].append(row)
+        return dict(twins)
+
+
+_ARRAYS = ("imported", "cases", "offsets", "copies", "successor", "purged", "shares_review")

@@ -1,0 +1,3 @@
+"""Defaults that the command shows in its help, without loading the engine."""
+
+DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"

@@ -1,0 +1,146 @@
+"""The one door to a project. Each of its jobs is a part in a module of its own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+from regild.arrays import Floats
+from regild.corpus.item import TaskName
+from regild.corpus.tasks import task_named
+from regild.defaults import DEFAULT_ENCODER
+from regild.errors import InputError
+from regild.project import creating, importing
+from regild.project.answering import Answering
+from regild.project.auditing import Auditing
+from regild.project.browsing import Browsing
+from regild.project.crawling import Crawling
+from regild.project.exporting import Exporting
+from regild.project.folder import ProjectFolder
+from regild.project.importing import ImportReport
+from regild.project.labelling import Labelling
+from regild.project.learning import Learning
+from regild.project.patterns import Patterns
+from regild.project.serving import Serving
+from regild.project.status import Counting
+from regild.project.teams import Teams, check_team_settings
+from regild.project.workspace import Overrides, Workspace
+from regild.store.settings import Settings
+
+
+class Project(
+    Serving, Answering, Labelling, Teams, Counting, Exporting, Browsing, Patterns, Crawling, Learning, Auditing
+):
+    """A corpus, the answers about it, and the queues that they lead to. It can be shared between threads."""
+
+    def __init__(self, workspace: Workspace, last_import: ImportReport | None = None) -> None:
+        self._workspace = workspace
+        self.last_import = last_import  # what `create` or the latest `add` did
+
+    @classmethod
+    def create(
+        cls,
+        folder: str | os.PathLike[str] | None,
+        source: Any,
+        *,
+        task: TaskName | None = None,
+        labels: Iterable[str] | None = None,
+        encoder: str | os.PathLike[str] | None = DEFAULT_ENCODER,
+        seed: int = 0,
+        db: str | None = None,
+        overlap: float = Settings.overlap,
+        lease_seconds: float = Settings.lease_seconds,
+        keep_label_variants: bool = False,
+        encode: bool = True,
+        model: Any = None,
+        embeddings: Floats | None = None,
+        probabilities: Floats | None = None,
+        **read_options: Any,
+    ) -> Self:
+        """Make a project from a path, several paths, a data frame or an iterable of dicts.
+
+        With `folder=None` it lives in memory. With `encode=False` the encoder first runs when a model needs it.
+        `read_options` are the fields of `regild.formats.base.ReadOptions`, such as `label_column`.
+        """
+        path = None if folder is None else Path(folder).expanduser().resolve()
+        if path is not None:
+            creating.check_vacant(path)
+        elif db is not None:
+            raise InputError("A project in PostgreSQL still needs a folder, for its sources and caches.")
+        if isinstance(labels, str):
+            raise InputError(f"Give the labels as a list, such as {labels.split(',')}.")
+        options = importing.read_options({"task": task and task_named(task).name, **read_options})
+        batches = importing.read_batches(source, options)
+        chosen = Settings(
+            task=task or importing.infer_task(batches),
+            encoder=_encoder_name(encoder),
+            labels=[] if labels is None else list(dict.fromkeys(map(str, labels))),
+            seed=int(seed),
+            keep_label_variants=keep_label_variants,
+            overlap=overlap,
+            lease_seconds=lease_seconds,
+        )
+        check_team_settings(chosen)
+        overrides = Overrides(model, embeddings, probabilities)
+        if path is None:
+            memory = ProjectFolder(None)
+            return cls(*creating.fill(memory, memory.connect(), chosen, batches, overrides))
+        report = creating.create_folder(path, chosen, batches, overrides, db=db, encode=encode)
+        project = cls.open(path, model=model, embeddings=embeddings, probabilities=probabilities)
+        project.last_import = report
+        return project
+
+    @classmethod
+    def open(
+        cls,
+        folder: str | os.PathLike[str],
+        *,
+        model: Any = None,
+        embeddings: Floats | None = None,
+        probabilities: Floats | None = None,
+    ) -> Self:
+        found = ProjectFolder.load(Path(folder).expanduser())
+        return cls(Workspace(found.connect(), found, Overrides(model, embeddings, probabilities)))
+
+    def add(self, source: Any, **read_options: Any) -> ImportReport:
+        """Add items. A known id with a new text is a newer snapshot of that item; a repeated source changes nothing."""
+        batches = importing.read_batches(source, importing.read_options({"task": self.task, **read_options}))
+        self.last_import = importing.import_batches(self._workspace, batches)
+        return self.last_import
+
+    def prepare(self) -> None:
+        """Do the slow first fit now, so that the first case comes quickly, here or in a later process."""
+        mode = "fix" if self.left("fix") else "learn"
+        with self._workspace.synced() as ledger:
+            if ledger.active.any():
+                self._workspace.method(mode).assess(ledger.active.nonzero()[0][:1])
+
+    @property
+    def task(self) -> TaskName:
+        return self._workspace.task.name
+
+    @property
+    def folder(self) -> Path | None:
+        return self._workspace.folder.path
+
+    def close(self) -> None:
+        self._workspace.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<regild.Project {self.folder or 'in memory'}, task {self.task!r}>"
+
+
+def _encoder_name(encoder: str | os.PathLike[str] | None) -> str | None:
+    if encoder is None or str(encoder).lower() == "none":
+        return None
+    folder = Path(encoder).expanduser()
+    # The project may next be opened from another working directory.
+    return str(folder.resolve()) if folder.is_dir() else str(encoder)

@@ -1,0 +1,121 @@
+"""A case: what a reviewer is shown, and answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from regild.arrays import Ints
+from regild.corpus.item import Item, Label
+from regild.corpus.labels import UNLABELLED
+from regild.methods.base import Method, Reason
+from regild.project.workspace import Workspace
+from regild.store.log import DEFAULT_REVIEWER
+
+_EXCERPT_CHARACTERS = 300
+_EXCERPT_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """Another unit that one of a case's reasons points to."""
+
+    id: str
+    text: str  # an excerpt; a token is in [brackets] among the words around it
+    label: str  # as it stands now, in words
+    imported_label: str
+    kind: str  # "similar", "corrected", "duplicate" or "other"
+    position: int | None = None
+
+
+@dataclass
+class Case:
+    id: str
+    text: str
+    label: Label | None  # for tokens, one tag for each of `positions`
+    suggestion: Label | None = None
+    score: float = 0.0  # by default in "fix" and "recheck", the chance that `label` is wrong
+    confidence: float | None = None  # the chance that `suggestion` is right
+    reasons: list[str] = field(default_factory=list)
+    neighbours: list[Neighbour] = field(default_factory=list, repr=False)
+    positions: list[int] = field(default_factory=list)  # words of the sentence, from zero; empty for documents
+    tokens: list[str] | None = field(default=None, repr=False)
+    tags: list[str | None] | None = field(default=None, repr=False)  # of the whole sentence
+    url: str | None = field(default=None, repr=False)
+    opinions: dict[str, Label | None] = field(default_factory=dict, repr=False)  # by reviewer, in "settle"
+    mode: str = "edit"
+    method: str | None = field(default=None, repr=False)
+    reviewer: str = field(default=DEFAULT_REVIEWER, repr=False)
+    row: int = field(default=-1, repr=False)  # the item's place in the project
+
+
+def plain_cases(
+    workspace: Workspace, spans: Sequence[Sequence[int]], mode: str, reviewer: str, *, fresh_eyes: bool = False
+) -> list[Case]:
+    """A case for each run of units, with no model's opinion. `fresh_eyes` hides other reviewers' answers to it."""
+    ledger = workspace.ledger
+    index, codes = ledger.index, ledger.given if fresh_eyes else ledger.current
+    items = workspace.items(index.rows[units[0]] for units in spans)
+    cases = []
+    for units in spans:
+        row = int(index.rows[units[0]])
+        item, sentence = items[row], index.units(row)
+        case = Case(str(item.id), item.text, workspace.label(units, codes), mode=mode, reviewer=reviewer, row=row)
+        case.url = item.page.url if item.page else None
+        if workspace.task.tokenised:
+            case.positions = [int(unit) - sentence.start for unit in units]
+            case.tokens = item.tokens
+            shown = [(codes if unit in units else ledger.current)[unit] for unit in sentence]
+            case.tags = [None if code == UNLABELLED else ledger.space.names[code] for code in shown]
+        cases.append(case)
+    return cases
+
+
+def add_opinion(workspace: Workspace, cases: Sequence[Case], spans: Sequence[Sequence[int]], method: Method) -> None:
+    """Fill in each case's score, suggestion and reasons. A span is as suspect as its most suspect token."""
+    if not cases:
+        return
+    starts = np.cumsum([0, *map(len, spans)])
+    units = np.concatenate([np.asarray(span, np.int64) for span in spans])
+    scores, suggestions, confidences = method.assess(units)
+    parts = [slice(start, stop) for start, stop in pairwise(starts)]
+    leads = np.array([part.start + np.argmax(scores[part]) for part in parts])
+    explanations = method.explain(units[leads])
+    rows = workspace.ledger.index.rows
+    items = workspace.items(rows[unit] for reasons in explanations for reason in reasons for unit in reason.units)
+    for case, part, lead, reasons in zip(cases, parts, leads, explanations, strict=True):
+        case.score = float(scores[lead])
+        case.suggestion = _suggestion(workspace, units[part], suggestions[part])
+        confidence = float(np.min(confidences[part]))
+        case.confidence = None if np.isnan(confidence) or case.suggestion is None else confidence
+        case.reasons += [reason.text for reason in reasons]
+        case.neighbours = _neighbours(workspace, reasons, items)
+
+
+def excerpt(item: Item, position: int | None) -> str:
+    """Enough of an item to recognise it by."""
+    if item.tokens is None or position is None:
+        return item.text if len(item.text) <= _EXCERPT_CHARACTERS else item.text[:_EXCERPT_CHARACTERS] + "…"
+    before = item.tokens[max(0, position - _EXCERPT_WORDS) : position]
+    after = item.tokens[position + 1 : position + 1 + _EXCERPT_WORDS]
+    return " ".join([*before, f"[{item.tokens[position]}]", *after])
+
+
+def _suggestion(workspace: Workspace, units: Ints, suggested: Ints) -> Label | None:
+    if np.all(suggested == UNLABELLED):
+        return None
+    codes = np.where(suggested == UNLABELLED, workspace.ledger.current[units], suggested)
+    return workspace.label(range(len(codes)), codes)
+
+
+def _neighbours(workspace: Workspace, reasons: list[Reason], items: dict[int, Item]) -> list[Neighbour]:
+    ledger, found = workspace.ledger, dict[int, Neighbour]()
+    for reason in reasons:
+        for unit in reason.units:
+            row = int(ledger.index.rows[unit])
+            position = int(unit - ledger.index.offsets[row]) if workspace.task.tokenised else None
+            now, imported = (ledger.space.describe(codes[unit]) for codes in (ledger.current, ledger.given))
+            text = excerpt(items[row], position)
+            found.setdefault(unit, Neighbour(str(items[row].id), text, now, imported, reason.kind, position))
+    return list(found.values())

@@ -1,0 +1,7 @@
+"""Writing the corrected corpus."""
+
+from regild.project.workspace import Part
+
+
+class Exporting(Part):
+    pass

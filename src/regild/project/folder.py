@@ -1,0 +1,114 @@
+"""A project's folder: what is in it, and how it leads to the store."""
+
+from __future__ import annotations
+
+import json
+import uuid
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from pathlib import Path
+
+from regild.errors import ProjectError
+from regild.files import atomic_path
+from regild.store.database import Database, postgresql_url
+
+MANIFEST = "project.json"
+FORMAT = 1
+
+
+def is_project(path: Path) -> bool:
+    return (path / MANIFEST).is_file()
+
+
+@dataclass
+class ProjectFolder:
+    """With no `path`, the project lives in memory."""
+
+    path: Path | None
+    id: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
+    database: str | None = None  # a PostgreSQL address without its password; None is SQLite
+    _copies: dict[str, bytes] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def load(cls, path: Path) -> ProjectFolder:
+        if not is_project(path):
+            problem = "is not a regild project" if path.exists() else "does not exist"
+            raise ProjectError(f"{path} {problem}. Create a project with `regild init` or Project.create.")
+        try:
+            manifest = json.loads((path / MANIFEST).read_bytes())
+            if manifest["format"] > FORMAT:
+                raise ProjectError(f"{path} was saved by a newer regild. Upgrade regild to open it.")
+            # The id names a schema and files, so it may only be hexadecimal.
+            return cls(path.resolve(), bytes.fromhex(manifest["id"]).hex(), manifest["database"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise ProjectError(f"{path / MANIFEST} is damaged ({error}). Restore it from a backup.") from error
+
+    def save(self) -> None:
+        assert self.path is not None
+        with atomic_path(self.path / MANIFEST) as draft:
+            draft.write_text(json.dumps({"format": FORMAT, "id": self.id, "database": self.database}, indent=2) + "\n")
+
+    @property
+    def cache(self) -> Path | None:
+        return self.path and self.path / "cache"
+
+    def use_postgresql(self, address: str) -> None:
+        """Folders get copied and shared, so a password is kept in the user's home instead."""
+        url = postgresql_url(address)
+        password = url.password or url.query.get("password")
+        url = url._replace(password=None).difference_update_query(["password"])
+        self.database = url.render_as_string()
+        if password:
+            self._password_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with atomic_path(self._password_file()) as draft:
+                draft.touch(mode=0o600)
+                draft.write_text(str(password), encoding="utf-8")
+
+    def connect(self, *, new: bool = False) -> Database:
+        if self.path is None:
+            return Database.in_memory()
+        if self.database is None:
+            if not new and not (self.path / "store.sqlite").is_file():
+                raise ProjectError(f"{self.path / 'store.sqlite'} is missing. Restore it from a backup.")
+            database = Database.sqlite(self.path / "store.sqlite")
+        else:
+            url = postgresql_url(self.database)
+            if self._password_file().is_file():
+                url = url.set(password=self._password_file().read_text(encoding="utf-8"))
+            database = Database.postgresql(url, f"regild_{self.id}")
+        if not new and database.revision() is None:
+            database.close()
+            raise ProjectError(f"{database.name} does not hold the project {self.path}. Restore it from a backup.")
+        database.migrate()
+        return database
+
+    def keep_copy(self, original: Path | bytes) -> str:
+        """Keep a source's bytes, so that an export does not need the file. Returns the copy's name."""
+        data = original if isinstance(original, bytes) else original.read_bytes()
+        name = blake2b(data, digest_size=16).hexdigest()
+        if self.path is None:
+            self._copies[name] = data
+        else:
+            with atomic_path(self.path / "sources" / name) as draft:
+                draft.write_bytes(data)
+        return name
+
+    def read_copy(self, name: str) -> bytes:
+        if self.path is None:
+            return self._copies[name]
+        try:
+            return (self.path / "sources" / name).read_bytes()
+        except FileNotFoundError as error:
+            raise ProjectError(
+                f"The project's copy of a source, {error.filename}, is missing. Restore it from a backup."
+            ) from error
+
+    def remove_copy(self, name: str) -> None:
+        self._copies.pop(name, None)
+        if self.path is not None:
+            (self.path / "sources" / name).unlink(missing_ok=True)
+
+    def _password_file(self) -> Path:
+        # Named by the address, so that an edited manifest cannot send the password to another server.
+        name = blake2b(str(self.database).encode(), digest_size=16).hexdigest()
+        return Path.home() / ".config" / "regild" / "passwords" / name

@@ -1,0 +1,162 @@
+"""Which records are new items, which the project already has, and which are newer snapshots of its items."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from regild.corpus.item import Item
+from regild.project.wording import listing, plural
+from regild.project.workspace import Workspace
+from regild.store import items
+from regild.store.items import NewItem
+
+if TYPE_CHECKING:
+    from regild.project.importing import Batch
+
+# A snapshot's label is rechecked when it shares less than this with the earlier text, by words.
+SAME_TEXT_OVERLAP = 0.7
+
+
+@dataclass
+class Placement:
+    first_row: int
+    new: list[NewItem] = field(default_factory=list)
+    rows: list[list[int]] = field(default_factory=list)  # for each batch, each record's row
+    stale: list[int] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, item: Item, replaces: int | None = None) -> int:
+        self.new.append(NewItem(item, replaces))
+        return self.first_row + len(self.new) - 1
+
+
+def place(workspace: Workspace, batches: list[Batch], earlier_names: list[str]) -> Placement:
+    placement = Placement(len(workspace.ledger.index))
+    name_uses = Counter(earlier_names)
+    newest: dict[str, tuple[int, Item]] = {}  # by id
+    for batch in batches:
+        name = batch.reading.name
+        name_uses[name] += 1
+        prefix = f"{name}:" if name_uses[name] == 1 else f"{name}({name_uses[name]}):"
+        _separate_conflicts(batch, placement.notes)
+        newest.update(_stored(workspace, [item.id for item in batch.items if item.id and item.id not in newest]))
+        if not _ids_name_same_items(batch, newest, placement.first_row):
+            placement.notes.append(f"{name} reuses ids for other texts, so its ids now start with {prefix!r}.")
+            for item in batch.items:
+                item.id = item.id and prefix + item.id
+        _number_missing_ids(batch, prefix if earlier_names or len(batches) > 1 else "", newest)
+        first_new, rows = placement.first_row + len(placement.new), []
+        for item in batch.items:
+            assert item.id is not None
+            known = newest.get(item.id)
+            # A row that one table repeats stays a row of its own, because its label may differ.
+            if known is None or (known[0] >= first_new and not _is_capture(item)):
+                rows.append(placement.add(item))
+                newest[item.id] = rows[-1], item
+            else:
+                rows.append(_place_known(item, *known, placement))
+                if rows[-1] != known[0]:
+                    newest[item.id] = rows[-1], item
+        placement.rows.append(rows)
+    if snapshots := sum(new.replaces is not None for new in placement.new):
+        placement.notes.append(
+            f"{plural(snapshots, 'item')} came again with a new text or label, and the latest counts. "
+            f"The text changed much in {len(placement.stale):,}, whose labels will be rechecked."
+        )
+    return placement
+
+
+def word_overlap(first: str, second: str) -> float:
+    """The share of two texts' words that they have in common. Character pairs serve scripts without spaces."""
+    old, new = (
+        Counter(
+            piece
+            for word in text.casefold().split()
+            for piece in ([word] if len(word) < 20 else map(str.__add__, word, word[1:]))
+        )
+        for text in (first, second)
+    )
+    return (old & new).total() / max(old.total(), new.total(), 1)
+
+
+def _is_capture(item: Item) -> bool:
+    """A page that is known by its address, and so can be captured more than once."""
+    return item.page is not None and item.page.url is not None and item.id == item.page.url
+
+
+def _stored(workspace: Workspace, ids: list[str]) -> dict[str, tuple[int, Item]]:
+    if not len(workspace.ledger.index):
+        return {}
+    with workspace.database.read() as connection:
+        rows = {item_id: found[-1] for item_id, found in items.rows_by_id(connection, ids).items()}
+        stored = items.fetch(connection, rows.values())
+    return {item_id: (row, stored[row]) for item_id, row in rows.items()}
+
+
+def _separate_conflicts(batch: Batch, notes: list[str]) -> None:
+    """Keep both texts of an id that one file uses twice, and report it."""
+    taken = {item.id for item in batch.items}
+    first: dict[str, int] = {}
+    uses: Counter[str] = Counter()
+    conflicts = []
+    for record, item in enumerate(batch.items):
+        if not item.id or _is_capture(item):
+            continue
+        original, earlier = item.id, first.setdefault(item.id, record)
+        if batch.items[earlier].text != item.text:
+            while item.id in taken:
+                uses[original] += 1
+                item.id = f"{original}#{uses[original] + 1}"
+            taken.add(item.id)
+            place = batch.reading.place
+            conflicts.append(f"{original!r} ({place(earlier)} and {place(record)}, now {item.id!r})")
+    if conflicts:
+        notes.append(
+            f"Conflict in {batch.reading.name}: one id has different texts: {listing(conflicts, 5)}. "
+            "Each is kept as an item of its own. If the wrong column was taken for the ids, use --id-column."
+        )
+
+
+def _ids_name_same_items(batch: Batch, newest: dict[str, tuple[int, Item]], first_row: int) -> bool:
+    """False when a file only happens to count its rows as another did, as train and test files do."""
+    differing = alike = 0
+    for item in batch.items:
+        if item.id in newest and not _is_capture(item):
+            row, known = newest[item.id]
+            if known.text == item.text:
+                alike += 1
+            elif row >= first_row and item.page is None:
+                return False  # files given together are parts of a corpus, not versions of it
+            elif item.id.isdecimal() and word_overlap(known.text, item.text) < SAME_TEXT_OVERLAP:
+                differing += 1
+            else:
+                alike += 1
+    return differing <= alike
+
+
+def _number_missing_ids(batch: Batch, prefix: str, newest: dict[str, tuple[int, Item]]) -> None:
+    taken = {item.id for item in batch.items}
+    if not prefix and any(taken):
+        prefix = "row:"
+    for number, item in enumerate(batch.items, 1):
+        if not item.id:
+            item.id = f"{prefix}{number}"
+            while item.id in taken or item.id in newest:
+                item.id += "'"
+
+
+def _place_known(item: Item, row: int, known: Item, placement: Placement) -> int:
+    same_text = item.text == known.text
+    if same_text and item.label in (None, known.label):
+        return row
+    if item.page and known.page and (item.page.fetched or "~") < (known.page.fetched or ""):
+        return row  # an older capture, which arrived late
+    inherits = item.label is None and item.tokens is None
+    if inherits:
+        item.label = known.label
+    new_row = placement.add(item, replaces=row)
+    if not same_text and word_overlap(known.text, item.text) < SAME_TEXT_OVERLAP:
+        placement.stale.append(new_row)
+    return new_row

@@ -1,0 +1,199 @@
+"""Every unit's present state, derived from the imported labels and the log."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from regild.arrays import Ints
+from regild.corpus.index import CorpusIndex
+from regild.corpus.labels import UNLABELLED, LabelSpace
+from regild.corpus.tasks import Task, UnitLabel
+from regild.store.log import Entry, Kind
+
+# In these modes the reviewer has seen the earlier answer, so a different one overrules it and is no dispute.
+OVERRULING_MODES = ("recheck", "settle")
+_UNIT_KINDS = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.HOLD, Kind.STALE)
+
+
+class Mark(NamedTuple):
+    """One standing log entry, as it bears on one unit."""
+
+    entry: Entry
+    code: int
+
+
+class Ledger:
+    """Entries are applied in log order, so a reopened project reaches the same state as a running one.
+
+    Imports and renames change what the codes mean: `needs_rebuild` says when a new ledger must be made.
+    """
+
+    def __init__(self, task: Task, index: CorpusIndex, declared: Iterable[str], entries: Sequence[Entry]) -> None:
+        self.task, self.index = task, index
+        self.entries: list[Entry] = []
+        self.actions: dict[int, list[Entry]] = defaultdict(list)
+        self.undone: set[int] = set()  # actions
+        taken_back = {entry.detail["action"] for entry in entries if entry.kind == Kind.UNDO and entry.detail}
+        self._renames = [entry for entry in entries if entry.kind == Kind.RENAME and entry.action not in taken_back]
+
+        self.declared = list(dict.fromkeys(map(self.present_name, declared)))
+        self.space = LabelSpace([*map(self.present_name, index.space.names), *self.declared], exclusive=task.exclusive)
+        recoded = [self.encode(index.space.decode(code)) for code in range(len(index.space.sets))]
+        self._recoded = np.array([*recoded, UNLABELLED], np.int32)
+        self.given: Ints = self._recoded[index.imported]
+        self.current: Ints = self.given.copy()
+        self.votes = {unit: self._recoded[codes].tolist() for unit, codes in index.votes.items()}
+
+        size = len(self.given)
+        self.active = index.reviewable[index.rows]
+        self.reviewed = np.zeros(size, bool)  # has an answer, even a disputed one
+        self.answered = np.zeros(size, bool)  # has an undisputed answer
+        self.looked_twice = np.zeros(size, bool)
+        self.excluded = np.zeros(size, bool)
+        self.uninformative = np.zeros(size, bool)
+        self.held_out = np.zeros(size, bool)
+        self.disputed: set[int] = set()
+        self.stale: set[int] = set()
+        self.lone: set[int] = set()  # answered by one reviewer only, in "fix" or "learn"
+        self.skipped: dict[str, set[int]] = defaultdict(set)  # by reviewer
+        self.reviewers: dict[int, str] = {}
+        self.changes: list[int] = []
+        self.marks: dict[int, list[Mark]] = {}  # by unit, oldest first
+        self._held: set[int] = set()
+        self._held_changed = False
+        self.apply(entries)
+
+    def needs_rebuild(self, entry: Entry) -> bool:
+        if entry.kind == Kind.UNDO and entry.detail:
+            return any(rename.action == entry.detail["action"] for rename in self._renames)
+        return entry.kind in (Kind.IMPORT, Kind.PURGE, Kind.RENAME, Kind.SETTINGS)
+
+    def apply(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self.entries.append(entry)
+            self.actions[entry.action].append(entry)
+            if entry.kind == Kind.UNDO and entry.detail:
+                self._take_back(entry.detail["action"])
+            elif entry.kind in _UNIT_KINDS:
+                for unit, label in self._reach(entry):
+                    self.marks.setdefault(unit, []).append(Mark(entry, self.encode(label, entry.seq)))
+                    self._derive(unit)
+        if self._held_changed:
+            copies = self.index.copies
+            self.held_out[:] = np.isin(copies, copies[self.index.rows[list(self._held)]])[self.index.rows]
+            self._held_changed = False
+
+    def standing(self, *kinds: str) -> list[Entry]:
+        """Entries of these kinds that were not undone, oldest first."""
+        return [entry for entry in self.entries if entry.kind in kinds and entry.action not in self.undone]
+
+    def opinions(self, unit: int) -> dict[str, int]:
+        """Each reviewer's own latest answer, leaving out those made in sight of an earlier one."""
+        return {
+            entry.reviewer: code
+            for entry, code in self.marks.get(unit, ())
+            if entry.kind == Kind.ANSWER and entry.mode not in OVERRULING_MODES
+        }
+
+    def answers(self, unit: int) -> dict[str, int]:
+        """Each reviewer's answer that no one has overruled."""
+        answers: dict[str, int] = {}
+        for entry, code in self.marks.get(unit, ()):
+            if entry.kind == Kind.ANSWER:
+                if entry.mode in OVERRULING_MODES:
+                    answers.clear()
+                answers[entry.reviewer] = code
+        return answers
+
+    def units_of(self, entry: Entry) -> list[int]:
+        """The units that an entry names."""
+        if entry.row is None:
+            return []
+        units = self.index.units(entry.row)
+        return [units[position] for position in entry.positions] if entry.positions else list(units)
+
+    def present_name(self, name: str, since: int = 0) -> str:
+        """A label's name after the renames that follow log entry `since`."""
+        for rename in self._renames:
+            if rename.seq > since and rename.detail and rename.detail["old"] == name:
+                name = rename.detail["new"]
+        return name
+
+    def encode(self, label: UnitLabel, since: int = 0) -> int:
+        if isinstance(label, list):
+            return self.space.encode([self.present_name(name, since) for name in label])
+        return self.space.encode(label and self.present_name(label, since))
+
+    def changed_rows(self) -> Ints:
+        """Items whose label now differs from their source's, through an answer or a rename."""
+        source = self.index.space
+        renamed = [source.decode(code) != self.space.decode(new) for code, new in enumerate(self._recoded[:-1])]
+        changed = (self.current != self.given) | np.array([*renamed, False])[self.index.imported]
+        return np.unique(self.index.rows[changed])
+
+    def _reach(self, entry: Entry) -> list[tuple[int, UnitLabel]]:
+        """Each unit that an entry bears on, with the label that it gives."""
+        assert entry.row is not None
+        units = self.units_of(entry)
+        reach = list(zip(units, self.task.split(entry.label, len(units)), strict=True))
+        if self.task.tokenised or entry.kind == Kind.STALE:
+            return reach
+        return [(heir, reach[0][1]) for heir in self.index.heirs(entry.row)]  # a document's unit is its row
+
+    def _take_back(self, action: int) -> None:
+        self.undone.add(action)
+        for entry in self.actions[action]:
+            for unit, _ in self._reach(entry) if entry.kind in _UNIT_KINDS else ():
+                self.marks[unit] = [mark for mark in self.marks[unit] if mark.entry.action != action]
+                self._derive(unit)
+
+    def _derive(self, unit: int) -> None:
+        answers = self.answers(unit)
+        skippers: set[str] = set()
+        last: Entry | None = None
+        exclusion: Entry | None = None
+        looked_twice = stale = held = False
+        for entry, _ in self.marks[unit]:
+            if entry.kind == Kind.ANSWER:
+                last, stale = entry, False
+                looked_twice |= entry.mode in OVERRULING_MODES
+                held |= entry.mode == "holdout"
+            elif entry.kind == Kind.SKIP:
+                skippers.add(entry.reviewer)
+            elif entry.kind == Kind.EXCLUDE:
+                exclusion = entry
+            elif entry.kind == Kind.HOLD:
+                held = True
+            else:  # the text is new, so earlier verdicts on the text lapse
+                stale, exclusion, skippers = True, None, set()
+
+        agreed = last is not None and len(set(answers.values())) == 1
+        before = (self.current[unit], self.answered[unit], self.active[unit])
+        # A disputed unit keeps its imported label until someone settles it.
+        self.current[unit] = next(iter(answers.values())) if agreed else self.given[unit]
+        self.reviewed[unit], self.answered[unit], self.looked_twice[unit] = bool(answers), agreed, looked_twice
+        self.excluded[unit] = exclusion is not None
+        self.uninformative[unit] = bool(exclusion and exclusion.detail and exclusion.detail["uninformative"])
+        self.active[unit] = exclusion is None and self.index.reviewable[self.index.rows[unit]]
+        _set_member(self.disputed, unit, bool(answers) and not agreed)
+        _set_member(self.stale, unit, stale and (bool(answers) or self.given[unit] != UNLABELLED))
+        _set_member(self.lone, unit, last is not None and len(answers) == 1 and last.mode in ("fix", "learn"))
+        for reviewer in {*self.skipped, *skippers}:
+            _set_member(self.skipped[reviewer], unit, reviewer in skippers)
+        self._held_changed |= held != (unit in self._held)
+        _set_member(self._held, unit, held)
+        if last is not None and agreed:
+            self.reviewers[unit] = last.reviewer
+        else:
+            self.reviewers.pop(unit, None)
+        if looked_twice or before != (self.current[unit], self.answered[unit], self.active[unit]):
+            self.changes.append(unit)
+
+
+def _set_member(units: set[int], unit: int, member: bool) -> None:
+    if member:
+        units.add(unit)
+    else:
+        units.discard(unit)

@@ -1,0 +1,32 @@
+"""What sets one mode of `Project.next` apart from another."""
+
+from abc import ABC, abstractmethod
+
+from regild.arrays import Bools
+from regild.methods.base import Method
+from regild.project.case import Case
+from regild.project.workspace import Workspace
+
+
+class Mode(ABC):
+    """Every call is made inside `Workspace.synced`."""
+
+    name: str
+    blind = False  # no suggestion, score or reason is shown, so that the answer is the reviewer's own
+    whole_spans = True  # a picked token brings the rest of its entity span
+    fresh_eyes = False  # cases from `owed` hide the answers that others gave
+
+    @abstractmethod
+    def available(self, workspace: Workspace, reviewer: str) -> Bools:
+        """A new array of the units that the method may pick. Skipped and leased units are taken out later."""
+
+    def method(self, workspace: Workspace, name: str | None) -> Method:
+        return workspace.method(self.name, name)
+
+    def owed(self, workspace: Workspace, reviewer: str) -> list[int]:
+        """Units to serve before any that the method picks."""
+        return []
+
+    def introduce(self, workspace: Workspace, case: Case, units: list[int]) -> None:
+        """Tell the reviewer why a case from `owed` is here."""
+        raise NotImplementedError

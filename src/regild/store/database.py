@@ -1,0 +1,149 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from regild.errors import InputError, ProjectError, import_extra
+from regild.store import schema
+
+BUSY_SECONDS = 60
+
+
+def postgresql_url(text: str) -> sa.URL:
+    try:
+        url = sa.make_url(text)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+        # The text is not repeated, because it may hold a password.
+        raise InputError("The database must be given as postgresql://USER@HOST/DATABASE. Leave it out for SQLite.")
+    return url.set(drivername="postgresql")
+
+
+class Database:
+    """Writers take turns, so the log's order is also the order of its commits."""
+
+    def __init__(self, engine: sa.Engine, name: str, namespace: str | None = None) -> None:
+        self.name = name
+        self._engine = engine
+        self._namespace = namespace
+        self._writing = threading.RLock()
+        # An in-memory database is one connection, so its readers take turns too.
+        self._reading: AbstractContextManager[Any] = (
+            self._writing if isinstance(engine.pool, sa.StaticPool) else nullcontext()
+        )
+        self._closed = False
+
+    @classmethod
+    def in_memory(cls) -> Database:
+        engine = sa.create_engine("sqlite://", poolclass=sa.StaticPool, connect_args={"check_same_thread": False})
+        schema.metadata.create_all(engine)
+        return cls(engine, "the in-memory project")
+
+    @classmethod
+    def sqlite(cls, path: Path) -> Database:
+        url = sa.URL.create("sqlite", database=str(path))
+        engine = sa.create_engine(url, connect_args={"timeout": BUSY_SECONDS}, max_overflow=-1, hide_parameters=True)
+
+        @sa.event.listens_for(engine, "connect")
+        def configure(connection: Any, _record: Any) -> None:
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("PRAGMA synchronous = FULL")  # an acknowledged answer outlives a power cut
+            connection.execute("PRAGMA secure_delete = ON")
+
+        return cls(engine, str(path))
+
+    @classmethod
+    def postgresql(cls, url: sa.URL, namespace: str) -> Database:
+        """Each project has a schema of its own, so one database can hold many."""
+        import_extra("psycopg", "postgres")
+        engine = sa.create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args={"options": f"-c search_path={namespace}", "connect_timeout": 10, "client_encoding": "utf8"},
+            isolation_level="READ COMMITTED",
+            pool_pre_ping=True,
+            hide_parameters=True,
+        )
+        return cls(engine, url.set(query={}).render_as_string(hide_password=True), namespace)
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        with self._reading, self._connection() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        """A transaction that excludes every other writer, in any process. It is committed when the block ends."""
+        with self._writing, self._connection() as connection:
+            if self._namespace is None:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext(%s))", (self._namespace,))
+            yield connection
+            connection.commit()
+
+    def revision(self) -> str | None:
+        """The schema's version, or None if the database holds no project."""
+        with self.read() as connection:
+            if not sa.inspect(connection).has_table("alembic_version", self._namespace):
+                return None
+            return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+    def migrate(self) -> None:
+        """Create the tables or bring them up to date, in one transaction."""
+        if self.revision() == schema.REVISION:
+            return
+        from alembic import command, config, util  # slow to import, and seldom needed
+
+        settings = config.Config()
+        settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+        with self.write() as connection:
+            if self._namespace is not None:
+                connection.execute(sa.schema.CreateSchema(self._namespace, if_not_exists=True))
+            settings.attributes["connection"] = connection
+            try:
+                command.upgrade(settings, "head")
+            except util.CommandError as error:
+                raise ProjectError(f"{self.name} was saved by a newer regild. Upgrade regild to open it.") from error
+
+    def compact(self) -> None:
+        """Rewrite the database's files, so that deleted content is no longer in them."""
+        statements = ["VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"]
+        if self._namespace is not None:
+            statements = [f"VACUUM FULL {', '.join(schema.metadata.tables)}"]
+        with self._writing, self._connection() as connection:
+            for statement in statements:
+                connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(statement)
+                connection.commit()
+
+    def drop(self) -> None:
+        """Remove a project's schema from PostgreSQL. A SQLite store goes with its folder."""
+        if self._namespace is not None:
+            with self.write() as connection:
+                connection.execute(sa.schema.DropSchema(self._namespace, cascade=True, if_exists=True))
+
+    def close(self) -> None:
+        self._closed = True
+        self._engine.dispose()
+
+    @contextmanager
+    def _connection(self) -> Iterator[sa.Connection]:
+        if self._closed:
+            raise ProjectError("The project is closed. Open it again with Project.open.")
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except DBAPIError as error:
+            cause = str(error.orig).strip().splitlines()[0]
+            raise ProjectError(
+                f"The store {self.name} failed: {cause}. "
+                "Check that it can be reached and written, and has free space; then try again."
+            ) from error

@@ -1,0 +1,134 @@
+"""Items in the store. An import writes its rows in chunks, and they count only once it publishes them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from regild.corpus.index import Outline, text_key
+from regild.corpus.item import Item, Page
+from regild.store import settings
+from regild.store.database import Database
+from regild.store.schema import items
+from regild.store.values import from_json, storable, to_json
+
+CHUNK = 20_000
+_PARAMETERS = 900  # under every SQLite build's limit
+_ITEM = (items.c.id, items.c.text, items.c.label, items.c.tokens, items.c.votes, items.c.page)
+_WANTED: sa.BindParameter[Any] = sa.bindparam("wanted", expanding=True)
+_BY_ROW = sa.select(items.c.row, *_ITEM).where(items.c.row.in_(_WANTED))
+_SIZES = sa.select(items.c.row, items.c.size).where(items.c.row.in_(_WANTED), ~items.c.purged)
+
+
+class NewItem(NamedTuple):
+    item: Item
+    replaces: int | None = None
+
+
+def count(connection: sa.Connection) -> int:
+    """How many rows are published."""
+    return int(settings.get(connection, "items") or 0)
+
+
+def stage(connection: sa.Connection, first_row: int, new: Sequence[NewItem]) -> None:
+    records = [
+        {
+            "row": row,
+            "id": item.id,
+            "size": 1 if item.tokens is None else len(item.tokens),
+            "label": to_json(item.label),
+            "votes": to_json(item.votes),
+            "text_key": text_key(item.text),
+            "replaces": replaces,
+            "purged": False,
+            "page": to_json(item.page),
+            "tokens": to_json(item.tokens),
+            "text": item.text,
+        }
+        for row, (item, replaces) in enumerate(new, first_row)
+    ]
+    connection.execute(items.insert(), records)
+
+
+def resume_staging(connection: sa.Connection, digest: str) -> int:
+    """How many rows an interrupted import with this digest left staged. Any other import's rows are dropped."""
+    staged = items.c.row >= count(connection)
+    if settings.get(connection, "staging") != digest:
+        connection.execute(items.delete().where(staged))
+        settings.put(connection, "staging", digest)
+    return connection.scalar(sa.select(sa.func.count()).where(staged)) or 0
+
+
+def publish(connection: sa.Connection, total: int) -> None:
+    settings.put(connection, "items", total)
+    settings.put(connection, "staging", None)
+
+
+def fetch(connection: sa.Connection, rows: Iterable[int]) -> dict[int, Item]:
+    """Items by row, with their imported labels."""
+    return {row: _item(*values) for row, *values in _select(connection, _BY_ROW, map(int, rows))}
+
+
+def sizes(connection: sa.Connection, rows: Iterable[int]) -> dict[int, int]:
+    """How many units each row has. Unknown and purged rows are left out."""
+    return dict(_select(connection, _SIZES, map(int, rows)))
+
+
+def rows_by_id(connection: sa.Connection, ids: Iterable[str]) -> dict[str, list[int]]:
+    """Each known id's rows, oldest first. Purged rows are left out."""
+    found: dict[str, list[int]] = {}
+    query = sa.select(items.c.id, items.c.row).where(items.c.row < count(connection), ~items.c.purged)
+    for item_id, row in sorted(_select(connection, query.where(items.c.id.in_(_WANTED)), map(storable, ids))):
+        found.setdefault(item_id, []).append(row)
+    return found
+
+
+@dataclass
+class StoredContent:
+    """The published items, streamed in row order. It is a `regild.corpus.content.Content`."""
+
+    database: Database
+    size: int
+    fingerprint: str
+    tokenised: bool
+
+    def __len__(self) -> int:
+        return self.size
+
+    def texts(self, start: int = 0) -> Iterator[str]:
+        return (text for (text,) in self._scan(start, items.c.text))
+
+    def sentences(self, start: int = 0) -> Iterator[list[str]]:
+        # A purged sentence keeps its length, so that later units keep their numbers.
+        return (from_json(tokens) or [""] * size for tokens, size in self._scan(start, items.c.tokens, items.c.size))
+
+    def ids(self, start: int = 0) -> Iterator[str]:
+        return (item_id for (item_id,) in self._scan(start, items.c.id))
+
+    def items(self, start: int = 0) -> Iterator[Item]:
+        return (_item(*values) for values in self._scan(start, *_ITEM))
+
+    def outlines(self) -> Iterator[Outline]:
+        c = items.c
+        values = self._scan(0, c.size, c.label, c.votes, c.text_key, c.page.is_not(None), c.replaces, c.purged)
+        return (Outline(size, from_json(label), from_json(votes), *rest) for size, label, votes, *rest in values)
+
+    def _scan(self, start: int, *columns: Any) -> Iterator[Any]:
+        # A query for each chunk, so that no connection is held while the caller works.
+        for first in range(start, self.size, CHUNK):
+            query = sa.select(*columns).where(items.c.row >= first, items.c.row < min(first + CHUNK, self.size))
+            with self.database.read() as connection:
+                chunk = connection.execute(query.order_by(items.c.row)).all()
+            yield from chunk
+
+
+def _select(connection: sa.Connection, query: sa.Executable, values: Iterable[Any]) -> Iterator[Any]:
+    wanted = sorted(set(values))
+    for start in range(0, len(wanted), _PARAMETERS):
+        yield from connection.execute(query, {"wanted": wanted[start : start + _PARAMETERS]}).all()
+
+
+def _item(item_id: str, text: str, label: str | None, tokens: str | None, votes: str | None, page: str | None) -> Item:
+    details = Page(**from_json(page)) if page else None
+    return Item(item_id, text, from_json(label), from_json(tokens), from_json(votes), details)

@@ -1,0 +1,90 @@
+"""The append-only log of answers and of everything else that changes a project."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from typing import Any
+
+import sqlalchemy as sa
+
+from regild.corpus.item import Label
+from regild.store.schema import log
+from regild.store.values import from_json, storable, to_json
+
+DEFAULT_REVIEWER = "reviewer"
+
+
+class Kind(StrEnum):
+    ANSWER = "answer"
+    SKIP = "skip"
+    EXCLUDE = "exclude"  # detail: uninformative
+    NOTE = "note"  # a note, or the "difficult" mark, without an answer
+    HOLD = "hold"  # the item is set aside for testing
+    STALE = "stale"  # the item's text changed much, so its label needs a second look
+    UNDO = "undo"  # detail: action
+    RENAME = "rename"  # detail: old, new
+    DEFINE = "define"  # detail: label, definition
+    IMPORT = "import"  # detail: sources, items
+    PURGE = "purge"
+    SETTINGS = "settings"  # they changed, so other processes must read them again
+
+
+@dataclass(slots=True, kw_only=True)
+class Entry:
+    seq: int = 0  # set by the store
+    action: int = 0  # the seq of the first entry that was written together with this one; undo takes them all back
+    kind: str  # a Kind, or a kind of some feature's own, which the ledger passes over
+    time: float = field(default_factory=time.time)
+    reviewer: str = DEFAULT_REVIEWER
+    row: int | None = None
+    positions: list[int] | None = None  # None means the whole item
+    label: Label | None = None
+    mode: str | None = None
+    method: str | None = None
+    score: float | None = None
+    note: str | None = None
+    difficult: bool = False
+    detail: dict[str, Any] | None = None
+
+
+_FIELDS = [entry_field.name for entry_field in fields(Entry)]
+_JSON_FIELDS = ("positions", "label", "detail")
+_INSERT = log.insert()
+_LAST_SEQ = sa.select(sa.func.coalesce(sa.func.max(log.c.seq), 0))
+_WITH_KEY = sa.select(log.c.action).where(log.c.key == sa.bindparam("key")).limit(1)
+_AFTER = sa.select(*(log.c[name] for name in _FIELDS)).where(log.c.seq > sa.bindparam("seq")).order_by(log.c.seq)
+
+
+def append(connection: sa.Connection, entries: Sequence[Entry], key: str | None = None) -> int:
+    """Write entries as one action, inside `Database.write`, and return its number.
+
+    An action with the same `key` is written only once, so a caller that lost the reply can safely try again.
+    """
+    if key is not None:
+        key = storable(key)
+        if (earlier := action_with_key(connection, key)) is not None:
+            return earlier
+    action = int(connection.scalar(_LAST_SEQ) or 0) + 1
+    records = []
+    for seq, entry in enumerate(entries, action):
+        record = {name: getattr(entry, name) for name in _FIELDS}
+        record.update({name: to_json(record[name]) for name in _JSON_FIELDS}, seq=seq, action=action, key=key)
+        record.update(reviewer=storable(entry.reviewer), note=entry.note and storable(entry.note))
+        records.append(record)
+    connection.execute(_INSERT, records)
+    return action
+
+
+def action_with_key(connection: sa.Connection, key: str) -> int | None:
+    action: int | None = connection.scalar(_WITH_KEY, {"key": storable(key)})
+    return action
+
+
+def entries_after(connection: sa.Connection, seq: int) -> list[Entry]:
+    entries = []
+    for values in connection.execute(_AFTER, {"seq": seq}).all():
+        record = dict(zip(_FIELDS, values, strict=True))
+        record.update({name: from_json(record[name]) for name in _JSON_FIELDS})
+        entries.append(Entry(**record))
+    return entries

@@ -1,0 +1,83 @@
+"""The tables. A change here needs a migration in `migrations/versions`, and `REVISION` moved to it."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
+
+REVISION = "0001"
+
+metadata = MetaData()
+
+# JSON is kept as text, so that both databases return exactly what was written.
+settings = Table(
+    "settings",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("name", Text, nullable=False),
+    Column("format", Text, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("layout", Text, nullable=False),
+    Column("path", Text),
+    Column("copy", Text),
+    Column("rows", LargeBinary, nullable=False),
+)
+
+items = Table(
+    "items",
+    metadata,
+    Column("row", Integer, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False, index=True),
+    Column("size", Integer, nullable=False),
+    Column("label", Text),
+    Column("votes", Text),
+    Column("text_key", BigInteger, nullable=False),
+    Column("replaces", Integer),
+    Column("purged", Boolean, nullable=False),
+    Column("page", Text),
+    Column("tokens", Text),
+    Column("text", Text, nullable=False),
+)
+
+log = Table(
+    "log",
+    metadata,
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("action", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("time", Double, nullable=False),
+    Column("reviewer", Text, nullable=False),
+    Column("row", Integer),
+    Column("positions", Text),
+    Column("label", Text),
+    Column("mode", Text),
+    Column("method", Text),
+    Column("score", Double),
+    Column("note", Text),
+    Column("difficult", Boolean, nullable=False),
+    Column("detail", Text),
+    Column("key", Text, index=True),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("row", Integer, primary_key=True, autoincrement=False),
+    Column("position", Integer, primary_key=True, autoincrement=False),
+    Column("reviewer", Text, nullable=False),
+    Column("mode", Text, nullable=False),
+    Column("expires", Double, nullable=False),
+)
+
+invitations = Table(
+    "invitations",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    Column("reviewer", Text, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("revoked", Double),
+)

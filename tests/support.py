@@ -1,0 +1,51 @@
+"""What tests in every folder share."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+
+TOPICS = {
+    "sport": "match goal coach league striker season cup referee stadium penalty",
+    "money": "shares bank profit market investor loan interest budget bond inflation",
+    "science": "telescope genome laboratory theory particle orbit fossil molecule enzyme quantum",
+}
+FILLER = "the a today after before new old said report week big small people again yesterday"
+
+
+def require(condition, reason):
+    """Skip on a bare machine, and fail in CI, where everything is installed."""
+    if not condition:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def topic_rows(size=120, noise=0.1, seed=0):
+    """(rows, gold): an easy single-label corpus in which a share of the labels is wrong."""
+    rng, rows, gold = random.Random(seed), [], {}
+    wrong = set(rng.sample(range(size), round(size * noise)))
+    for number in range(size):
+        topic = list(TOPICS)[number % len(TOPICS)]
+        words = rng.sample(TOPICS[topic].split(), 5) + rng.sample(FILLER.split(), 4)
+        rng.shuffle(words)
+        label = rng.choice([other for other in TOPICS if other != topic]) if number in wrong else topic
+        rows.append({"id": f"d{number}", "text": " ".join(words), "label": label})
+        gold[f"d{number}"] = topic
+    return rows, gold
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def run_regild(*arguments, **options):
+    """The real command in a new process. The `cli` fixture is quicker."""
+    command = [sys.executable, "-m", "regild", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
