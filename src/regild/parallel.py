@@ -1,13 +1,24 @@
 """The one place where shards of work are spread over cores or over a cluster."""
 
 import os
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+from regild.errors import RegildError, import_extra
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
+
+CONNECT_SECONDS = 10
+WORKER_WAIT_SECONDS = 120  # how long a cluster may stay without workers
+
+# Process-wide, so that work on background threads goes to the same cluster.
+_clients: list[Any] = []
 
 
 def core_count() -> int:
@@ -15,16 +26,91 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_shards(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
-    """Yield `work(shard)` in order, with few shards in memory at once.
-
-    `work` and the shards must be picklable, and a result must depend on its shard alone: they may run elsewhere.
-    """
+def map_threads(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+    """Yield `work(shard)` in order, from this machine's cores, with few shards in memory at once."""
     with ThreadPoolExecutor(core_count()) as executor:
-        running: deque[Future[Result]] = deque()
-        for shard in shards:
-            running.append(executor.submit(work, shard))
-            if len(running) > 2 * core_count():
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        for future in _ahead((executor.submit(work, shard) for shard in shards), 2 * core_count()):
+            yield future.result()
+
+
+def map_shards(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+    """`map_threads`, or the same on a cluster inside `on_cluster`.
+
+    `work` and the shards must be picklable, and a result must depend on its shard alone.
+    """
+    return _map_cluster(_clients[-1], work, shards) if _clients else map_threads(work, shards)
+
+
+@contextmanager
+def on_cluster(scheduler: str | None) -> Iterator[None]:
+    """Extract, encode and predict on the Dask cluster at this address until the block ends. None means here."""
+    if scheduler is None:
+        yield
+        return
+    distributed = import_extra("distributed", "dask")
+    try:
+        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise RegildError(
+            f"No Dask scheduler answers at {scheduler} ({error}). Start one with `dask scheduler`, "
+            "and give its address as tcp://HOST:PORT."
+        ) from error
+    with client:
+        _clients.append(client)
+        try:
+            yield
+        finally:
+            _clients.remove(client)
+
+
+def _ahead(futures: Iterator[Result], count: int) -> Iterator[Result]:
+    """The futures in order, each once `count` later ones have been submitted."""
+    running: deque[Result] = deque()
+    for future in futures:
+        running.append(future)
+        if len(running) > count:
+            yield running.popleft()
+    while running:
+        yield running.popleft()
+
+
+def _map_cluster(client: Any, work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+    from distributed import KilledWorker
+
+    def submit(task: Callable[..., Any], *inputs: Any) -> Any:
+        return client.submit(task, *inputs, key=f"regild-{uuid.uuid4().hex}")
+
+    try:
+        threads = _wait_for_threads(client)
+        # A task, not scattered data: it is sent once, and the scheduler can make it again if its worker dies.
+        shared = submit(partial(_same, work))
+        for future in _ahead((submit(partial(_apply, shard), shared) for shard in shards), 4 * threads):
+            while not _finishes_soon(future):
+                _wait_for_threads(client)
+            yield future.result()
+    except (KilledWorker, CancelledError, OSError, ImportError) as error:
+        raise RegildError(
+            f"The Dask cluster could not finish the work ({type(error).__name__}: {error}). Check that its scheduler "
+            "is up and that its workers have this version of regild and enough memory; then run the command again."
+        ) from error
+
+
+def _wait_for_threads(client: Any) -> int:
+    client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+    return max(1, sum(client.nthreads().values()))
+
+
+def _finishes_soon(future: Any) -> bool:
+    try:
+        future.exception(timeout=CONNECT_SECONDS)
+    except TimeoutError:
+        return False
+    return True
+
+
+def _same(value: Result) -> Result:
+    return value
+
+
+def _apply(shard: Shard, work: Callable[[Shard], Result]) -> Result:
+    return work(shard)
