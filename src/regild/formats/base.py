@@ -1,11 +1,21 @@
 """What every reader returns, and what every writer is given."""
 
-from collections.abc import Iterable, Mapping
+from array import array
+from collections.abc import Iterable, Mapping, MutableSequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from regild.corpus.item import Item, Label, TaskName
+
+Original: TypeAlias = Path | bytes
+Layout: TypeAlias = dict[str, Any]
+Record: TypeAlias = dict[str, Any]  # one row of a table, or one JSON object
+
+# Record number -> its new label. None removes the record. Other records come back as they were.
+Edits: TypeAlias = Mapping[int, Label | None]
+
+NO_COLUMN = "none"  # as `label_column` or `id_column`: do not look for one
 
 
 @dataclass(frozen=True)
@@ -15,8 +25,15 @@ class ReadOptions:
     task: TaskName | None = None
     format: str | None = None
     id_column: str | None = None
-    text_column: str | None = None
-    label_column: str | None = None
+    text_column: str | None = None  # several names, separated by commas, are joined into one text
+    label_column: str | None = None  # several names, separated by commas, are 0/1 columns
+    label_separator: str | None = None
+    annotator_column: str | None = None  # says who labelled a row, or lists one column for each annotator
+    delimiter: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    language: str | None = None  # for web pages: ISO 639 codes, separated by commas
+    clean: bool = False  # for web pages: clean the text as San Gil et al. do
 
 
 @dataclass
@@ -28,10 +45,19 @@ class Reading:
     items: Iterable[Item]  # read once; the fields below are final only when it is exhausted
     task: TaskName | None = None  # None when the source does not tell
     labels: list[str] = field(default_factory=list)  # labels that the source itself declares
-    layout: dict[str, Any] = field(default_factory=dict)  # JSON: what the writer needs to restore the shape
+    layout: Layout = field(default_factory=dict)  # JSON: what the writer needs to restore the shape
     notes: list[str] = field(default_factory=list)  # what the user should be told; nothing is dropped silently
-    original: Path | bytes | None = None  # the project keeps a copy of this, for the writer
+    original: Original | None = None  # the project keeps a copy of this, for the writer
+    unit: str = "record"  # what `places` counts: lines, rows or records
+    places: MutableSequence[int] = field(default_factory=lambda: array("L"))  # one for each item read so far
+
+    def place(self, record: int) -> str:
+        """Where a record that has been read stands in the source, such as "line 12"."""
+        return f"{self.unit} {self.places[record] if record < len(self.places) else record + 1}"
 
 
-# Record number -> its new label. None removes the record. Other records come back as they were.
-Edits: TypeAlias = Mapping[int, Label | None]
+class Entry(NamedTuple):
+    """An item on its way to another format, with the columns that regild did not read."""
+
+    item: Item
+    extras: Record

@@ -1,0 +1,52 @@
+"""Choosing a table's shape, and keeping that choice as JSON."""
+
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+from regild.formats.base import ReadOptions
+from regild.formats.shapes.conll import TagColumn, conll_shape
+from regild.formats.shapes.fields import Cells, Flags
+from regild.formats.shapes.labelstudio import Annotations, FlatControl, FlatSpans, label_studio_shape
+from regild.formats.shapes.plain import plain_shape
+from regild.formats.shapes.shape import Shape, TokenRows
+from regild.formats.shapes.spans import SpanList
+from regild.formats.shapes.spelling import Spelling
+from regild.formats.shapes.survey import Survey
+from regild.formats.shapes.tools import Accepted, Responses, argilla_shape, prodigy_shape
+from regild.formats.tables.base import Table
+
+# Projects store these classes' names and fields, so renaming one needs a migration.
+_STORED = (
+    Shape,
+    TokenRows,
+    Spelling,
+    Cells,
+    Flags,
+    TagColumn,
+    SpanList,
+    Annotations,
+    FlatControl,
+    FlatSpans,
+    Accepted,
+    Responses,
+)
+_BY_NAME: dict[str, type] = {kind.__name__: kind for kind in _STORED}
+_KIND = "$"
+
+
+def choose_shape(table: Table, options: ReadOptions) -> Shape:
+    survey = Survey(table, options)
+    particular = (conll_shape, label_studio_shape, prodigy_shape, argilla_shape)
+    return next(filter(None, (find(survey) for find in particular)), None) or plain_shape(survey)
+
+
+def to_json(value: Any) -> Any:
+    if not is_dataclass(value):
+        return value
+    return {_KIND: type(value).__name__} | {field.name: to_json(getattr(value, field.name)) for field in fields(value)}
+
+
+def from_json(value: Any) -> Any:
+    if not isinstance(value, dict) or _KIND not in value:
+        return value
+    return _BY_NAME[value[_KIND]](**{name: from_json(inner) for name, inner in value.items() if name != _KIND})

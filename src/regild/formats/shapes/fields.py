@@ -1,0 +1,111 @@
+"""Where a record keeps its labels. A field reads and writes names, tags or character spans, always as a list."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from regild.formats.base import Record
+from regild.formats.cells import BadRecordError, as_text, assign, cell
+from regild.formats.shapes.spelling import Spelling
+
+ON = frozenset(["1", "1.0", "true", "yes", "y", "x", "✓", "wahr", "vrai", "oui", "ja"])
+OFF = frozenset(["0", "0.0", "false", "no", "n", "falsch", "faux", "non", "nein"])
+
+
+@dataclass
+class Field(ABC):
+    column: str
+    holds_lists: bool = True
+
+    spans: ClassVar[bool] = False
+
+    @property
+    def holds_spans(self) -> bool:
+        return self.spans
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that hold the label, and so do not carry over to another format."""
+        return [self.column]
+
+    @property
+    def consulted(self) -> list[str]:
+        """All that reading and writing look at."""
+        return self.columns
+
+    @abstractmethod
+    def own(self, record: Record) -> list[Any] | None:
+        """The label that the record settles on, if it has one."""
+
+    def votes(self, record: Record) -> list[list[Any]]:
+        """Each annotator's label, when one record holds several."""
+        return []
+
+    @abstractmethod
+    def write(self, record: Record, label: Any) -> Record:
+        """The cells that must change for the record to have this label."""
+
+
+@dataclass
+class Cells(Field):
+    """One column of labels. Annotators' own columns stay as they are, and this one overrules them."""
+
+    spelling: Spelling = field(default_factory=Spelling)
+    voters: list[str] = field(default_factory=list)  # one column for each annotator
+    ballots: str | None = None  # a column that lists every annotator's label
+
+    @property
+    def consulted(self) -> list[str]:
+        return [self.column, *self.voters, *filter(None, [self.ballots])]
+
+    def own(self, record: Record) -> list[Any] | None:
+        return self.spelling.parse(cell(record, self.column))
+
+    def votes(self, record: Record) -> list[list[Any]]:
+        if not (self.voters or self.ballots):
+            return []
+        values = [cell(record, column) for column in self.voters]
+        if self.ballots:
+            listed = cell(record, self.ballots)
+            values += listed if isinstance(listed, list) else Spelling("separated", ",").parse(listed) or []
+        return [names for value in values if (names := self.spelling.parse(value)) is not None]
+
+    def write(self, record: Record, label: Any) -> Record:
+        return assign(record, self.column, self.spelling.spell(label, holds_lists=self.holds_lists))
+
+
+@dataclass
+class Flags(Field):
+    """One 0/1 column for each label. `column` is what their names start with."""
+
+    flags: list[str] = field(default_factory=list)
+    on: Any = 1
+    off: Any = 0
+
+    @property
+    def columns(self) -> list[str]:
+        return self.flags
+
+    @property
+    def names(self) -> list[str]:
+        return [flag.removeprefix(self.column) for flag in self.flags]
+
+    def own(self, record: Record) -> list[Any] | None:
+        names, answered = [], not as_text(self.off)
+        for flag in self.flags:
+            value = as_text(cell(record, flag)).strip().lower()
+            if value in ON:
+                names.append(flag.removeprefix(self.column))
+            elif value and value not in OFF:
+                raise BadRecordError(f"the 0/1 column {flag!r} holds {value[:40]!r}. Make it 0 or 1.")
+            answered = answered or bool(value)
+        return names if answered else None
+
+    def write(self, record: Record, label: Any) -> Record:
+        before = self.own(record)
+        after = [label] if isinstance(label, str) else label
+        patch: Record = {}
+        for name in dict.fromkeys(self.names + after):
+            if before is None or (name in before) != (name in after):
+                patch |= assign(record | patch, self.column + name, self.on if name in after else self.off)
+        return patch

@@ -1,0 +1,213 @@
+"""Records to items, and a new label back to the cells that hold it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from regild.corpus.item import Item, Label, TaskName
+from regild.formats import limits
+from regild.formats.base import Record
+from regild.formats.cells import BadRecordError, as_text, cell, is_blank
+from regild.formats.names import quoted
+from regild.formats.shapes.fields import Field
+from regild.formats.shapes.spans import CharSpan, Sentence, token_offsets
+from regild.formats.shapes.spelling import is_list_text, parse_list
+from regild.formats.tables.base import Table
+
+
+class Row(NamedTuple):
+    number: int
+    place: int
+    record: Record
+
+
+@dataclass
+class Shape:
+    labels: Field
+    task: TaskName | None = None
+    id_column: str | None = None
+    text_columns: list[str] = field(default_factory=list)
+    tokens_column: str | None = None
+    group_by: list[str] = field(default_factory=list)  # rows that agree on these are one item, seen by several people
+    content: Literal["text", "html", "path"] = "text"
+    url_column: str | None = None
+
+    def __post_init__(self) -> None:
+        self.remarks: dict[str, list[int]] = {}  # what the user should know, and the places that it concerns
+
+    @property
+    def own_columns(self) -> list[str]:
+        """Those that an item stands for."""
+        return [*filter(None, [self.id_column, self.tokens_column]), *self.text_columns, *self.labels.columns]
+
+    @property
+    def consulted(self) -> set[str]:
+        return {*self.own_columns, *self.labels.consulted, *self.group_by, self.url_column or ""}
+
+    def groups(self, table: Table, only: Collection[str] | None) -> Iterator[list[Row]]:
+        """The rows of each item."""
+        rows = (Row(number, place, record) for number, (place, record) in enumerate(table.rows(only)))
+        if not self.group_by:
+            return ([row] for row in rows)
+        grouped: dict[tuple[str, ...], list[Row]] = {}
+        for row in rows:
+            grouped.setdefault(tuple(as_text(cell(row.record, key)) for key in self.group_by), []).append(row)
+        return iter(grouped.values())
+
+    def item(self, rows: list[Row]) -> Item:
+        record = rows[0].record
+        own, votes = self._opinions(rows)
+        if self.labels.holds_spans:
+            sentence = self._sentence(record, own, votes)
+            self._check_spans(sentence, own or _agreed(votes), rows[0].place)
+            tokens = sentence.tokens
+            own = sentence.tags(_agreed(votes) if own is None else own) if own is not None or votes else None
+            votes = [sentence.tags(spans) for spans in votes]
+        else:
+            tokens = self._tokens(record) if self.tokens_column else None
+        label = None if own is None else self._label(own, tokens)
+        labels = [vote for names in votes if (vote := self._label(names, tokens)) is not None] if votes else []
+        if label is None and labels:
+            label = self._majority(labels)
+        several = len(labels) > 1 or (labels and labels[0] != label)
+        text = self._text(record) if tokens is None else " ".join(tokens)
+        return Item(self._id(record), text, label, tokens, labels if several else None)
+
+    def patches(self, rows: list[Row], label: Label) -> Iterator[tuple[int, Record]]:
+        """The cells to change in each of an item's rows."""
+        sentence = self._sentence(rows[0].record, *self._opinions(rows)) if self.labels.holds_spans else None
+        for number, _, record in rows:
+            own, votes = self.labels.own(record), self.labels.votes(record)
+            before = own if own is not None else votes[0] if votes else []
+            value: Any = label
+            if sentence:
+                value = sentence.spans_for(list(label), before)
+            elif self.task != "tokens" and not isinstance(label, str):
+                value = [*dict.fromkeys([*(name for name in before if name in label), *label])]
+            if own != ([value] if isinstance(value, str) else value):
+                yield number, self.labels.write(record, value)
+
+    def extras(self, rows: list[Row]) -> Record:
+        """The cells that the item does not stand for."""
+        extras = dict(rows[0].record)
+        for column in self.own_columns:
+            if column in self.text_columns and (len(self.text_columns) > 1 or self.content != "text"):
+                continue
+            outer, _, inner = column.partition(".")
+            if column not in extras and isinstance(extras.get(outer), dict):
+                extras[outer] = {key: value for key, value in extras[outer].items() if key != inner}
+                column = "" if extras[outer] else outer
+            extras.pop(column, None)
+        return extras
+
+    def _opinions(self, rows: list[Row]) -> tuple[list[Any] | None, list[list[Any]]]:
+        if len(rows) == 1:
+            return self.labels.own(rows[0].record), self.labels.votes(rows[0].record)
+        return None, [own for row in rows if (own := self.labels.own(row.record)) is not None]
+
+    def _id(self, record: Record) -> str | None:
+        return as_text(cell(record, self.id_column)).strip() or None if self.id_column else None
+
+    def _text(self, record: Record) -> str:
+        if len(self.text_columns) == 1 and type(text := record.get(self.text_columns[0])) is str:
+            return text
+        values = [cell(record, column) for column in self.text_columns]
+        if not any(column in record or column.partition(".")[0] in record for column in self.text_columns):
+            raise BadRecordError(f"this record has no {quoted(self.text_columns)}. Add it, or remove the record.")
+        if any(isinstance(value, list | dict) for value in values):
+            raise BadRecordError(
+                f"{quoted(self.text_columns)} holds a list or an object, not text. Each record must be one item "
+                "(in pandas, save with orient='records'). To read another column, use --text-column."
+            )
+        return "\n\n".join(filter(None, map(as_text, values)))
+
+    def _tokens(self, record: Record) -> list[str]:
+        value = cell(record, self.tokens_column or "")
+        if isinstance(value, str):
+            value = parse_list(value) if is_list_text(value) and value.lstrip()[:2] != "[ " else value.split()
+        if not isinstance(value, list):
+            raise BadRecordError(f"this record has no list in {self.tokens_column!r}. Add it, or remove the record.")
+        if len(value) > limits.SENTENCE_TOKENS:
+            raise BadRecordError(f"this sentence is over the limit of {limits.SENTENCE_TOKENS:,} tokens. Split it.")
+        if set(map(type, value)) <= {str}:
+            return value
+        return [as_text(token.get("text") if isinstance(token, dict) else token) for token in value]
+
+    def _sentence(self, record: Record, own: list[CharSpan] | None, votes: list[list[CharSpan]]) -> Sentence:
+        spans = [span for opinion in [own or [], *votes] for span in opinion]
+        return Sentence(self._text(record), spans, token_offsets(record))
+
+    def _check_spans(self, sentence: Sentence, spans: list[CharSpan], place: int) -> None:
+        if len(sentence.place(spans)) < len(spans):
+            remark = "some spans are empty, or overlap a longer one. They are not reviewed, and export as they came."
+            self.remarks.setdefault(remark, []).append(place)
+        if any(map(sentence.misquotes, spans)):
+            remark = "a span's offsets do not cover the words that it quotes. The offsets were used."
+            self.remarks.setdefault(remark, []).append(place)
+
+    def _label(self, names: list[Any], tokens: list[str] | None) -> Label | None:
+        if tokens is not None:
+            if names and len(names) != len(tokens):
+                raise BadRecordError(f"there are {len(tokens)} tokens and {len(names)} tags. Give each token one tag.")
+            return names if any(names) else None
+        if self.task == "multi":
+            return [name for name in dict.fromkeys(names) if name is not None]
+        if len(names) > 1:
+            raise BadRecordError(f"this item has several labels, {quoted(names)}. Keep one, or use --task multi.")
+        return names[0] if names else None
+
+    def _majority(self, labels: list[Any]) -> Label:
+        """What most annotators chose. The first of them breaks a tie."""
+        if self.task == "multi":
+            return _agreed(labels)
+        if self.task == "tokens":
+            return [_commonest([tag for tag in tags if tag] or [None]) for tags in zip(*labels, strict=True)]
+        return str(_commonest(labels))
+
+
+def _commonest(values: list[Any]) -> Any:
+    return Counter(values).most_common(1)[0][0]
+
+
+def _agreed(votes: list[list[Any]]) -> list[Any]:
+    """The names or spans that more than half chose, or half with the first annotator among them."""
+    if len(votes) == 1:
+        return votes[0]
+    weights: Counter[Any] = Counter()
+    chosen = {}
+    for number, vote in enumerate(votes):
+        keyed = {value[:3] if isinstance(value, CharSpan) else value: value for value in vote}
+        weights.update(dict.fromkeys(keyed, 2 if number else 3))
+        chosen |= keyed
+    return [value for key, value in chosen.items() if weights[key] > len(votes)]
+
+
+@dataclass
+class TokenRows(Shape):
+    """A table with one token in each row. `group_by` numbers the sentences, and may be blank after a first token."""
+
+    def groups(self, table: Table, only: Collection[str] | None) -> Iterator[list[Row]]:
+        rows: list[Row] = []
+        for number, (place, record) in enumerate(table.rows(only)):
+            key = record.get(self.group_by[0])
+            if rows and not is_blank(key) and key != rows[0].record.get(self.group_by[0]):
+                yield rows
+                rows = []
+            rows.append(Row(number, place, record))
+        if rows:
+            yield rows
+
+    def item(self, rows: list[Row]) -> Item:
+        tokens = [as_text(row.record.get(self.tokens_column or "")) for row in rows]
+        tags = [(self.labels.own(row.record) or [None])[0] for row in rows]
+        return Item(self._id(rows[0].record), " ".join(tokens), self._label(tags, tokens), tokens)
+
+    def patches(self, rows: list[Row], label: Label) -> Iterator[tuple[int, Record]]:
+        for (number, _, record), tag in zip(rows, label, strict=True):
+            if tag is not None and [tag] != self.labels.own(record):
+                yield number, self.labels.write(record, tag)
+
+    def extras(self, rows: list[Row]) -> Record:
+        columns = (column for column in rows[0].record if column not in (*self.own_columns, *self.group_by))
+        return {column: [row.record.get(column) for row in rows] for column in columns}

@@ -1,0 +1,218 @@
+"""Character spans, and their way onto tokens and back."""
+
+import json
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+from regild.corpus import iob
+from regild.formats.base import Record
+from regild.formats.cells import BadRecordError, as_text, assign, cell, is_blank
+from regild.formats.shapes.fields import Field
+
+# Punctuation, symbols, emoji and Han characters are tokens alone. Words are defined by what they are not, because
+# `\w` leaves out the vowel signs of Indic scripts.
+_ALONE = (
+    r"!-/:-@\[-`{-~¡-©«-±»¿،؛؟।॥\u2010-\u2027\u2030-\u205e\u20a0-\u20cf\u2190-\u2bff\u3001-\u303f\u3400-\u9fff"
+    r"\uff01-\uff0f\uff1a-\uff20\U0001f000-\U0001faff"
+)
+_TOKEN = re.compile(rf"[^\s{_ALONE}]+|\S(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d\S)*")
+_KEYS = (
+    ("start", "start_offset", "start_char", "begin"),
+    ("end", "end_offset", "end_char"),
+    ("label", "labels", "type", "entity", "entity_group", "tag"),
+)
+
+
+class CharSpan(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    quote: str | None = None  # the words that the source says it covers
+    raw: Any = None  # as the source wrote it; None for a new span
+
+
+def span_keys(value: Any) -> list[Any] | None:
+    """The keys, or positions, of a span's start, end and label; None if this is not a span."""
+    if isinstance(value, dict):
+        keys = [next((key for key in choices if key in value), None) for choices in _KEYS]
+        return None if None in keys else keys
+    if isinstance(value, list | tuple) and len(value) == 3 and type(value[0]) is type(value[1]) is int:
+        return [0, 1, 2]
+    return None
+
+
+def decoded(value: Any) -> Any:
+    """A cell, with JSON or Python text turned into what it spells."""
+    if not isinstance(value, str) or value.lstrip()[:1] not in ("[", "{"):
+        return value
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        return json.loads(value.translate(str.maketrans("'()", '"[]')))
+    except (ValueError, RecursionError):
+        return value
+
+
+def read_span(value: Any, raw: Any) -> CharSpan:
+    keys = span_keys(value)
+    start, end, kind = (value[key] for key in keys) if keys else (None, None, None)
+    kind = kind[0] if isinstance(kind, list) and kind else kind
+    if type(start) is not int or type(end) is not int or is_blank(kind) or isinstance(kind, list | dict):
+        raise BadRecordError(f"{as_text(value)[:80]} is not a span with a start, an end and a label. Mend it.")
+    quote = value.get("text") if isinstance(value, dict) else None
+    return CharSpan(start, end, as_text(kind), quote if isinstance(quote, str) else None, raw)
+
+
+def relabelled(value: Any, kind: str) -> Any:
+    """A span as it was written, under another label."""
+    if read_span(value, None).kind == kind:
+        return value
+    if not isinstance(value, dict):
+        return [*value[:2], kind]
+    key = next(key for key in _KEYS[2] if key in value)
+    return value | {key: [kind, *value[key][1:]] if isinstance(value[key], list) else kind}
+
+
+@dataclass
+class SpanList(Field):
+    """A column of spans: triples as doccano writes them, or objects."""
+
+    example: Any = None  # one of the source's spans, without its words, for new ones to look like
+
+    spans = True
+
+    @property
+    def consulted(self) -> list[str]:
+        return [self.column, "tokens"]
+
+    def _listed(self, record: Record) -> list[Any] | None:
+        value = decoded(cell(record, self.column))
+        if is_blank(value) or isinstance(value, list):
+            return None if is_blank(value) else value
+        raise BadRecordError(f"{self.column!r} holds {as_text(value)[:60]!r}, which is not a list of spans. Mend it.")
+
+    def own(self, record: Record) -> list[Any] | None:
+        listed = self._listed(record)
+        return None if listed is None else [read_span(value, value) for value in listed if not _refused(value)]
+
+    def write(self, record: Record, label: Any) -> Record:
+        values = [self._new(span, record) if span.raw is None else relabelled(span.raw, span.kind) for span in label]
+        values += filter(_refused, self._listed(record) or [])
+        return assign(record, self.column, values if self.holds_lists else json.dumps(values, ensure_ascii=False))
+
+    def _new(self, span: CharSpan, record: Record) -> Any:
+        example = self.example or {"start": 0, "end": 0, "label": ""}
+        if isinstance(example, list):
+            return [span.start, span.end, span.kind]
+        start, end, kind = span_keys(example) or ()
+        known = {start: span.start, end: span.end, "text": span.quote}
+        known[kind] = [span.kind] if isinstance(example[kind], list) else span.kind
+        if offsets := token_offsets(record):
+            known["token_start"] = max(0, bisect_right([first for first, _ in offsets], span.start) - 1)
+            known["token_end"] = min(len(offsets) - 1, bisect_left([last for _, last in offsets], span.end))
+        return {key: known[key] for key in example if key in known}
+
+
+def _refused(value: Any) -> bool:
+    return isinstance(value, dict) and value.get("answer", "accept") != "accept"
+
+
+def token_offsets(record: Record) -> list[tuple[int, int]]:
+    """The record's own tokens, where it lists them with offsets as Prodigy does."""
+    tokens = record.get("tokens")
+    if not isinstance(tokens, list) or not all(isinstance(token, dict) for token in tokens):
+        return []
+    offsets = [(token.get("start"), token.get("end")) for token in tokens]
+    return offsets if all(type(start) is type(end) is int for start, end in offsets) else []
+
+
+class Sentence:
+    """A text cut into tokens, so that every span starts and ends with one."""
+
+    def __init__(self, text: str, spans: Sequence[CharSpan], given: list[tuple[int, int]]) -> None:
+        self.text = text
+        # Where each code point starts, when the source counts an emoji as two.
+        self._units = _utf16_offsets(text) if _counts_utf16(text, spans) else None
+        for span in spans:
+            if not 0 <= span.start <= span.end <= self._written(len(text)):
+                raise BadRecordError(
+                    f"the span {span.start} to {span.end} does not fit a text of {len(text)} characters. Mend it."
+                )
+        pieces = given or [match.span() for match in _TOKEN.finditer(text)]
+        cuts = {self._point(offset) for span in spans for offset in span[:2]}
+        if inside := sorted(cuts.difference(*zip(*pieces, strict=True))):
+            pieces = [
+                piece
+                for start, end in pieces
+                for piece in pairwise([start, *inside[bisect_right(inside, start) : bisect_left(inside, end)], end])
+            ]
+        self.starts, self.ends = [start for start, _ in pieces], [end for _, end in pieces]
+        self.tokens = [text[start:end] for start, end in pieces]
+
+    def _point(self, offset: int) -> int:
+        return bisect_left(self._units, offset) if self._units else offset
+
+    def _written(self, point: int) -> int:
+        return self._units[min(point, len(self.text))] if self._units else point
+
+    def misquotes(self, span: CharSpan) -> bool:
+        return not _matches(self.text[self._point(span.start) : self._point(span.end)], span.quote)
+
+    def on_tokens(self, span: CharSpan) -> iob.Span:
+        first = bisect_left(self.starts, self._point(span.start))
+        return iob.Span(first, bisect_right(self.ends, self._point(span.end)), span.kind)
+
+    def place(self, spans: Iterable[CharSpan]) -> dict[iob.Span, CharSpan]:
+        """The spans that tags can show. Of two that overlap, the longer is shown."""
+        placed, taken = {}, bytearray(len(self.tokens))
+        for span in sorted(spans, key=lambda span: span.start - span.end):
+            found = self.on_tokens(span)
+            if found.start < found.stop and not any(taken[found.start : found.stop]):
+                taken[found.start : found.stop] = b"\1" * (found.stop - found.start)
+                placed[found] = span
+        return placed
+
+    def tags(self, spans: Iterable[CharSpan]) -> list[str]:
+        return iob.write_spans(self.place(spans), len(self.tokens), "IOB2")
+
+    def spans_for(self, tags: iob.Tags, before: Sequence[CharSpan]) -> list[CharSpan]:
+        """The spans that these tags mean. One that covers the same tokens as before keeps its offsets and place."""
+        whole = [tag if tag in (None, iob.OUTSIDE) or iob.split_tag(tag)[1] else f"I-{tag}" for tag in tags]
+        wanted = {span[:2]: span.kind for span in iob.spans(whole)}
+        shown = {id(span): found[:2] for found, span in self.place(before).items()}
+        after = []
+        for span in before:
+            if id(span) not in shown:
+                after.append(span)
+            elif shown[id(span)] in wanted:
+                after.append(span._replace(kind=wanted.pop(shown[id(span)])))
+        for (first, stop), kind in wanted.items():
+            start, end = self.starts[first], self.ends[stop - 1]
+            after.append(CharSpan(self._written(start), self._written(end), kind, self.text[start:end]))
+        in_order = all(left.start <= right.start for left, right in pairwise(before))
+        return sorted(after, key=lambda span: span.start) if in_order else after
+
+
+def _matches(covered: str, quote: str | None) -> bool:
+    # Label Studio writes a line break in a quote as a backslash and an n.
+    return quote is None or covered == quote or covered.replace("\\n", " ").split() == quote.replace("\\n", " ").split()
+
+
+def _utf16_offsets(text: str) -> list[int]:
+    return list(accumulate((1 + (letter > "\uffff") for letter in text), initial=0))
+
+
+def _counts_utf16(text: str, spans: Sequence[CharSpan]) -> bool:
+    if text.isascii() or max(text) <= "\uffff":
+        return False
+    if all(span.end <= len(text) and _matches(text[span.start : span.end], span.quote) for span in spans):
+        return False
+    units = _utf16_offsets(text)
+    covered = (text[bisect_left(units, span.start) : bisect_left(units, span.end)] for span in spans)
+    return all(_matches(words, span.quote) for words, span in zip(covered, spans, strict=True))

@@ -1,0 +1,127 @@
+"""The exports of Prodigy and Argilla, which wrap ordinary labels in their own bookkeeping."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from regild.corpus.item import TaskName
+from regild.formats.base import Record
+from regild.formats.cells import BadRecordError, is_blank
+from regild.formats.names import quoted
+from regild.formats.shapes.content import find_id, find_text
+from regild.formats.shapes.fields import Cells, Field
+from regild.formats.shapes.plain import group_annotators, span_field, spelled
+from regild.formats.shapes.shape import Shape
+from regild.formats.shapes.spans import SpanList, span_keys
+from regild.formats.shapes.spelling import Census
+from regild.formats.shapes.survey import Survey
+
+_RESPONSES = ".responses"
+
+
+@dataclass
+class Wrapper(Field):
+    inner: Field = field(default_factory=lambda: Cells(""))
+
+    @property
+    def holds_spans(self) -> bool:
+        return self.inner.holds_spans
+
+
+@dataclass
+class Accepted(Wrapper):
+    """Prodigy: only an accepted task is labelled. A rejected label says what the text is not."""
+
+    @property
+    def consulted(self) -> list[str]:
+        return [*self.inner.consulted, "answer"]
+
+    def own(self, record: Record) -> list[Any] | None:
+        if record.get("answer", "accept") != "accept":
+            return None
+        own = self.inner.own(record)
+        return [] if own is None and self.holds_spans and "answer" in record else own
+
+    def write(self, record: Record, label: Any) -> Record:
+        return self.inner.write(record, label) | {"answer": "accept"}
+
+
+def prodigy_shape(survey: Survey) -> Shape | None:
+    answers = survey.examples("answer") if "answer" in survey.columns and survey.table.holds_lists else []
+    if not answers or any(answer not in ("accept", "reject", "ignore") for answer in answers) or survey.unlabelled:
+        return None
+    asked, task = survey.asked(survey.options.label_column, "--label-column"), survey.options.task
+    order = ("spans",) if task == "tokens" else ("accept", "label") if task else ("accept", "spans", "label")
+    column = next(iter(asked or [name for name in order if name in survey.columns]), None)
+    if column is None or column == "answer":
+        return None
+    shown: TaskName | None = "tokens"
+    inner: Field | None = span_field(survey, column) or (SpanList(column) if column == "spans" else None)
+    if inner is None:
+        inner, shown = spelled(survey, Cells(column), splits=False)
+        if shown and max(Census.of(survey.values(column)).lengths, default=1) <= 1:
+            configs = [value for value in survey.examples("config") if isinstance(value, dict)]
+            shown = "multi" if any(config.get("choice_style") == "multiple" for config in configs) else "single"
+    if others := sum(answer not in ("accept", None) for answer in survey.values("answer")):
+        survey.note(f"{others:,} tasks were rejected or ignored, and count as unlabelled.")
+    shape = Shape(Accepted(column, inner=inner), survey.task(shown), find_id(survey, "meta"), find_text(survey))
+    # A yes-or-no task asks about one label, so another label for the same text is another question.
+    key = "_task_hash" if column == "label" else "_input_hash"
+    if key in survey.columns:
+        group_annotators(survey, shape, key)
+    return shape
+
+
+@dataclass
+class Responses(Wrapper):
+    """Argilla: parallel lists of responses, users and statuses. Only submitted responses count."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column, f"{self.column}.status", f"{self.column}.users"]
+
+    def _responses(self, record: Record) -> list[tuple[Any, bool]]:
+        responses = record.get(self.column) or []
+        statuses = record.get(f"{self.column}.status") or ["submitted"] * len(responses)
+        if not isinstance(responses, list) or not isinstance(statuses, list) or len(statuses) != len(responses):
+            raise BadRecordError(f"{self.column!r} and its statuses are not lists of the same length. Mend them.")
+        return [(response, status == "submitted") for response, status in zip(responses, statuses, strict=True)]
+
+    def own(self, record: Record) -> list[Any] | None:
+        votes = self.votes(record)
+        return votes[0] if len(votes) == 1 else None
+
+    def votes(self, record: Record) -> list[list[Any]]:
+        read = (self.inner.own({"": response}) for response, submitted in self._responses(record) if submitted)
+        return [vote for vote in read if vote is not None]
+
+    def write(self, record: Record, label: Any) -> Record:
+        value, responses = self.inner.write({}, label)[""], self._responses(record)
+        if any(submitted for _, submitted in responses):
+            return {self.column: [value if submitted else response for response, submitted in responses]}
+        added = zip(self.columns, (value, "submitted", None), strict=True)
+        return {column: [*(record.get(column) or []), new] for column, new in added if column in record}
+
+
+def argilla_shape(survey: Survey) -> Shape | None:
+    questions = [column.removesuffix(_RESPONSES) for column in survey.columns if column.endswith(_RESPONSES)]
+    asked = (survey.options.label_column or "").removesuffix(_RESPONSES)
+    if not questions or not survey.table.holds_lists or (asked and asked not in questions):
+        return None
+    questions = (
+        [asked] if asked else [name for name in questions if survey.examples(name + _RESPONSES)] or questions[:1]
+    )
+    if len(questions) > 1:
+        raise survey.error(f"the labels could be in {quoted(questions)}. Choose a question with --label-column.")
+    column = questions[0] + _RESPONSES
+    responses = [
+        one for value in survey.values(column) if isinstance(value, list) for one in value if not is_blank(one)
+    ]
+    span = next((one[0] for one in responses if isinstance(one, list) and one and span_keys(one[0])), None)
+    inner: Field = SpanList("", example={"label": "", "start": 0, "end": 0})
+    shown: TaskName | None = "tokens"
+    if span is None:
+        census = Census.of(responses)
+        inner = Cells("", spelling=census.spelling())
+        shown = None if not census else "multi" if census.lengths else "single"
+    survey.taken.update(name for name in survey.columns if "." in name or name in ("status", "_server_id"))
+    return Shape(Responses(column, inner=inner), survey.task(shown), find_id(survey), find_text(survey))

@@ -1,0 +1,79 @@
+"""Finding the row of column names in a grid of cells, below any title."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from regild.formats import names
+from regild.formats.base import ReadOptions
+from regild.formats.cells import as_text
+
+LOOK_AHEAD = 200  # rows that decide
+_DEEPEST = 40
+
+
+class Header(NamedTuple):
+    row: int  # -1 when the grid has none
+    first: int  # the row at which records start
+    columns: list[str]
+    roles: int  # how many of id, text and label it names
+
+
+def find_header(grid: Sequence[Sequence[Any]], options: ReadOptions) -> Header:
+    rows = [[as_text(value).strip() for value in row] for row in grid]
+    filled = [sum(map(bool, row)) for row in rows]
+    if not any(filled):
+        return Header(-1, 0, [], 0)
+    usual = max(Counter(filter(None, filled)).items(), key=lambda entry: (entry[1], entry[0]))[0]
+
+    def roles(number: int) -> int:
+        count = _count_roles(rows[number], options)
+        # One familiar word may be a title, or a label further down.
+        if count == 1 and (filled[number] <= max(filled[:number], default=0) or _recurs(rows, number)):
+            return 0
+        return 0 if count == 1 == filled[number] and usual > 1 and _has_wider_names(rows, number, options) else count
+
+    top = max(range(min(len(rows), _DEEPEST)), key=lambda number: (roles(number), roles(number) and filled[number]))
+    if not roles(top):
+        top = next(number for number, count in enumerate(filled) if count >= usual)
+        if _recurs(rows, top) or _looks_like_data(rows[top]):
+            return Header(-1, top, [str(number + 1) for number in range(max(map(len, rows[top:])))], 0)
+    return Header(top, top + 1, _distinct(rows[top]), roles(top))
+
+
+def _count_roles(row: list[str], options: ReadOptions) -> int:
+    asked = (options.id_column, options.text_column, options.label_column)
+    usual = ((names.ID,), (names.TEXT, names.TOKENS, names.WORD, names.HTML, names.PATH), (names.LABEL, names.TAGS))
+    short = [value for value in row if 0 < len(value) < 80]
+    count = 0
+    for option, role in zip(asked, usual, strict=True):
+        wanted = {names.plain(part) for part in [option, *option.split(",")] if not part.isdigit()} if option else set()
+        count += any(names.plain(value) in wanted or names.is_named(value, *role) for value in short)
+    return count
+
+
+def _has_wider_names(rows: list[list[str]], number: int, options: ReadOptions) -> bool:
+    """Whether a lone word is a title: a blank row or a row of names follows it."""
+    below = rows[number + 1 : number + 3]
+    return len(rows[number]) > 1 or any(not any(row) or _count_roles(row, options) for row in below)
+
+
+def _recurs(rows: list[list[str]], number: int) -> bool:
+    """Whether one of a row's cells comes again in its column, as labels do and names do not."""
+    row = rows[number]
+    others = (other for other in rows[number + 1 :] if other != row)
+    return any(value and value == below for other in others for value, below in zip(row, other, strict=False))
+
+
+def _looks_like_data(row: list[str]) -> bool:
+    return any(len(value) > 60 or (value.count(" ") > 3 and not value.endswith("?")) for value in row)
+
+
+def _distinct(row: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    columns = []
+    for number, value in enumerate(row, 1):
+        name = value or f"column {number}"
+        seen[name] += 1
+        columns.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return columns
