@@ -1,0 +1,158 @@
+"""Every draw so far, and what they say about the units that no one has reviewed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from regild.arrays import Bools, Floats, Ints
+from regild.audit import fixed, watched
+from regild.audit.design import Design, chances
+
+IntervalKind = Literal["watched", "fixed", "census"]
+# Earlier draws say nothing of units that came later, so betting also starts afresh when the frame grows this much.
+_GROWTH_SHARE, _GROWTH_UNITS = 0.001, 5
+_MOST_FRESH_STARTS = 3
+
+
+@dataclass
+class Round:
+    """Draws made at one time, from one frame: the units that could be drawn. Runs are rows of (start, stop)."""
+
+    joined: Ints  # runs of units that the last round's frame lacked
+    left: Ints  # runs of units that the last round's frame had, and this one lacks
+    design: Design
+    units: Ints
+    strata: Ints
+    planned: bool = False
+
+
+class Knowledge(NamedTuple):
+    """By unit. Anything in none of these is known not to be at fault."""
+
+    found: Bools
+    unknown: Bools
+    lapsed: Bools  # found, and then removed from the corpus along with who knows how many others
+
+
+class Bounds(NamedTuple):
+    """How many of the unknown units are at fault."""
+
+    best: int
+    low: int
+    high: int
+    kind: IntervalKind
+
+
+def runs_of(mask: Bools) -> Ints:
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+class Sample:
+    """The first `reached` draws are used. `plan` is a planned round whose every draw has been dealt with."""
+
+    def __init__(self, rounds: list[Round], reached: int, plan: int | None = None) -> None:
+        self.rounds, self.plan = rounds, plan
+        counts = [len(each.units) for each in rounds]
+        self._firsts = np.cumsum([0, *counts])
+        self._round_of = np.repeat(np.arange(len(rounds)), counts)[:reached]
+        self.units = np.concatenate([each.units for each in rounds])[:reached]
+        columns = zip(*(chances(each.design, each.strata) for each in rounds), strict=True)
+        self._least, self._worth = (np.concatenate(column)[:reached] for column in columns)
+
+    def bounds(self, known: Knowledge, tail: float, plan_tail: float | None = None) -> Bounds:
+        """Each bound is wrong with chance `tail`, or `plan_tail` if it comes from a plan."""
+        if self.plan is None:
+            return self._watched(known, tail)
+        planned = self._fixed(known, self.plan, plan_tail or tail)
+        if len(self.units) == self._firsts[self.plan + 1]:
+            return planned
+        return min(planned, self._watched(known, tail), key=lambda bounds: bounds.high - bounds.low)
+
+    def evidence_below(self, known: Knowledge, count: float) -> float:
+        """The log of the best wealth from betting that fewer than `count` unknown units are at fault."""
+        draws, seen = self._draws(known.found | known.lapsed | known.unknown), (known.found | known.lapsed).sum()
+        return max(
+            float(watched.evidence_below(draws.since(start), seen + count, scale)) for start, scale in self._starts()
+        )
+
+    def unknown_out_of_frame(self, known: Knowledge) -> int:
+        """Unknown units that no draw so far could have been: they were added or reopened since."""
+        last = self._round_of[-1]
+        outside = known.unknown.copy()
+        outside[self.units[self._round_of < last]] = False
+        return int(outside.sum() - self._in_frames(outside)[last])
+
+    def _watched(self, known: Knowledge, tail: float) -> Bounds:
+        unknown, starts = int(known.unknown.sum()), self._starts()
+        tail /= len(starts)
+        at_best, at_worst = self._draws(known.found), self._draws(known.found | known.lapsed | known.unknown)
+        found, seen = int(known.found.sum()), int((known.found | known.lapsed).sum())
+        low, high = 0, unknown
+        for start, scale in starts:
+            high = watched.upper_bound(at_worst.since(start), seen, seen + high, scale, tail) - seen
+            low = watched.lower_bound(at_best.since(start), found + low, found + unknown, scale, tail) - found
+        return _ordered(self._likeliest(known, found - at_best.out_of_reach), low, high, unknown, "watched")
+
+    def _likeliest(self, known: Knowledge, found_in_reach: Floats) -> int:
+        """The count that makes the draws with known labels likeliest, if units out of reach are like the rest."""
+        unknown = int(known.unknown.sum())
+        share = (self._in_frames(known.unknown) / max(unknown, 1))[self._round_of] * ~known.unknown[self.units]
+        outcome = self._worth * known.found[self.units]
+
+        def too_few(count: int) -> bool:
+            in_reach = np.maximum(found_in_reach + (count - 0.5) * share, 1)
+            return bool(share @ (outcome / in_reach - self._least) > 0)
+
+        return watched.last_kept(0, unknown, too_few)
+
+    def _fixed(self, known: Knowledge, number: int, tail: float) -> Bounds:
+        plan = self.rounds[number]
+        sizes, seen = plan.design.sizes, known.found | known.lapsed
+
+        def by_stratum(mask: Bools) -> Ints:
+            return np.bincount(plan.strata[mask[plan.units]], minlength=len(sizes))
+
+        drawn, found, unsure = np.bincount(plan.strata, minlength=len(sizes)), *map(by_stratum, known[:2])
+        unknown, found_inside = int(known.unknown.sum()), self._in_frames(known.found)[number]
+        inside = self._in_frames(known.unknown)[number]
+        low = fixed.lower_bound(sizes, drawn, found, tail) - found_inside
+        high = fixed.upper_bound(sizes, drawn, by_stratum(seen) + unsure, tail) - self._in_frames(seen)[number]
+        rates = np.where(drawn > unsure, found / np.maximum(drawn - unsure, 1), found.sum() / drawn.sum())
+        best = (sizes @ rates - found_inside) * unknown / max(inside, 1)
+        return _ordered(best, np.floor(low + 0.5), np.ceil(high - 0.5) + unknown - inside, unknown, "fixed")
+
+    def _draws(self, wrong: Bools) -> watched.Draws:
+        hits = wrong[self.units]
+        before = np.cumsum(hits) - hits
+        earlier_in_round = before - before[self._firsts[self._round_of]]
+        outside = wrong.sum() - self._in_frames(wrong)
+        return watched.Draws(self._least, self._worth * hits, outside[self._round_of] + earlier_in_round)
+
+    def _in_frames(self, mask: Bools) -> Ints:
+        """How many of these units each round's frame holds."""
+        units = np.flatnonzero(mask)
+
+        def within(runs: Ints) -> int:
+            return int(np.diff(np.searchsorted(units, runs)).sum())
+
+        return np.cumsum([within(each.joined) - within(each.left) for each in self.rounds])
+
+    def _starts(self) -> list[tuple[int, float]]:
+        """Each draw at which betting starts, with the size of its frame."""
+        sizes = [int(each.design.sizes.sum()) for each in self.rounds]
+        growth = {
+            number: grown
+            for number in range(1, int(self._round_of[-1]) + 1)
+            if (grown := np.diff(self.rounds[number].joined).sum()) >= max(_GROWTH_UNITS, _GROWTH_SHARE * sizes[number])
+        }
+        largest = sorted(growth, key=lambda number: (growth[number], number))[-_MOST_FRESH_STARTS:]
+        return [(int(self._firsts[number]), sizes[number]) for number in (0, *largest)]
+
+
+def _ordered(best: float, low: float, high: float, unknown: int, kind: IntervalKind) -> Bounds:
+    """Bounds can cross, by bad luck or when answers are changed."""
+    low, high = sorted(int(np.clip(bound, 0, unknown)) for bound in (low, high))
+    return Bounds(int(np.clip(round(best), low, high)), low, high, kind)

@@ -1,0 +1,39 @@
+"""The mode that serves a probability sample of the labels that no one has reviewed."""
+
+from regild.arrays import Bools, Ints
+from regild.errors import InputError
+from regild.methods.base import Method
+from regild.methods.registry import DEFAULT
+from regild.project.drawing import AUDIT, DrawLog, unreviewed
+from regild.project.modes.base import Mode
+from regild.project.workspace import Workspace
+
+# A round scores every unit, so rounds grow with the audit. Short ones follow the model as it learns.
+_SHORTEST_ROUND, _LONGEST_ROUND = 25, 200
+
+
+class Audit(Mode):
+    name = AUDIT
+    blind = True
+
+    def available(self, workspace: Workspace, reviewer: str) -> Bools:
+        return unreviewed(workspace.ledger)
+
+    def method(self, workspace: Workspace, name: str | None) -> Method:
+        if name not in (None, DEFAULT):
+            raise InputError(f"There is no method {name!r} for mode 'audit', which always serves a random sample.")
+        return _InDrawnOrder(workspace)
+
+
+class _InDrawnOrder(Method):
+    """A draw waits until someone deals with it, so asking again never shops for an easier sample."""
+
+    def __init__(self, workspace: Workspace) -> None:  # serving old draws needs no pool
+        self._workspace = workspace
+
+    def pick(self, count: int, available: Bools) -> Ints:
+        draws = DrawLog.of(self._workspace)
+        while len(waiting := draws.waiting(available)) < count and (draws.undrawn() & available).any():
+            usual = min(max(len(draws.units) // 4, _SHORTEST_ROUND), _LONGEST_ROUND)
+            draws.draw(max(count - len(waiting), usual))
+        return waiting[:count]
