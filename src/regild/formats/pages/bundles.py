@@ -1,0 +1,153 @@
+"""Folders, zip and tar archives and loose files, all seen as named files. An archive is never unpacked to disk."""
+
+import os
+import posixpath
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from regild.errors import InputError
+from regild.formats.pages.capture import MISSING, OUTSIDE, Refusal, read_page
+from regild.formats.pages.unpacking import Allowance, BoundedStream
+from regild.formats.streams import open_bytes
+
+ARCHIVE_FILES = 5_000_000
+# What the standard library raises for a damaged, encrypted or unreadable file.
+READ_ERRORS = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+
+
+class Member(NamedTuple):
+    name: str  # its path, with forward slashes
+    open: Callable[[], AbstractContextManager[IO[bytes]]] | None  # None for a link or a path that leads outside
+    path: Path | None = None  # where it is on disk
+
+
+@dataclass
+class Bundle:
+    name: str
+    members: Iterator[Member]  # in the order that is quickest to read
+    packed: int | None = None  # an archive's size
+
+
+def read_inside(folder: Path, relative: str) -> bytes | Refusal:
+    """The page at a path that a table gives, which may not lead outside the table's folder."""
+    try:
+        path = (folder / relative.strip().replace("\\", "/")).resolve()
+        if not path.is_relative_to(folder.resolve()):
+            return OUTSIDE
+        if not path.is_file():
+            return MISSING
+        with open_bytes(relative, path) as stream:
+            return read_page(stream)
+    except (OSError, ValueError, RuntimeError) as error:
+        return unreadable(error)
+
+
+def unreadable(error: Exception) -> Refusal:
+    cause = "it is encrypted" if "encrypted" in str(error) else getattr(error, "strerror", None) or "it is damaged"
+    return Refusal(f"it cannot be read ({cause})")
+
+
+def is_archive(path: Path) -> bool:
+    with open_bytes(path.name, path) as stream:
+        head = stream.read(262)
+    return head.startswith(b"PK\x03\x04") or head[257:] == b"ustar"
+
+
+def loose_files(paths: list[Path]) -> Bundle:
+    """Files are known by their names, with as much of their paths as tells them apart."""
+    whole = list(dict.fromkeys(Path(os.path.normpath(path.absolute())) for path in paths))
+    shared = os.path.commonpath([path.parent for path in whole])
+    name = whole[0].name if len(whole) == 1 else f"{whole[0].name} and {len(whole) - 1:,} more"
+    return Bundle(name, (_on_disk(path.relative_to(shared).as_posix(), path) for path in whole))
+
+
+@contextmanager
+def open_bundle(path: Path) -> Iterator[Bundle]:
+    if path.is_dir():
+        yield Bundle(path.resolve().name, _walk(path.resolve()))
+        return
+    size = path.stat().st_size
+    try:
+        with open_bytes(path.name, path) as stream:
+            is_zip = stream.read(2) == b"PK" and zipfile.is_zipfile(stream)
+            stream.seek(0)
+            if is_zip:
+                with zipfile.ZipFile(stream) as archive:
+                    yield Bundle(path.name, _listed(path.name, _zipped(archive)), size)
+            else:
+                bounded: Any = BoundedStream(stream, Allowance(path.name, size))
+                with tarfile.open(fileobj=bounded, mode="r:", errors="replace") as tar:
+                    yield Bundle(path.name, _listed(path.name, _tarred(tar)), size)
+    except (zipfile.BadZipFile, tarfile.TarError) as error:
+        raise InputError(f"{path.name} is cut short or damaged ({error}). Copy or download it again.") from error
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def _on_disk(name: str, path: Path) -> Member:
+    return Member(name, partial(path.open, "rb"), path)
+
+
+def _walk(root: Path) -> Iterator[Member]:
+    for folder, folders, files in os.walk(root, onerror=_raise):
+        if "project.json" in files and "cache" in folders:  # a regild project, kept beside its pages
+            folders.clear()
+            continue
+        folders[:] = sorted(name for name in folders if not _is_hidden(name))
+        linked = [name for name in folders if Path(folder, name).is_symlink()]
+        prefix = Path(folder).relative_to(root).as_posix().removeprefix(".")
+        for name in sorted(name for name in [*files, *linked] if not _is_hidden(name)):
+            path, relative = Path(folder, name), posixpath.join(prefix, os.fsencode(name).decode(errors="replace"))
+            inside = path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(root))
+            yield _on_disk(relative, path) if inside else Member(relative, None)
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def _zipped(archive: zipfile.ZipFile) -> Iterator[Member]:
+    for info in archive.infolist():
+        if not info.is_dir():
+            is_link = info.external_attr >> 28 == 0o12
+            yield Member(_zip_name(info), None if is_link else partial(archive.open, info))
+
+
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without setting the flag that says so."""
+    try:
+        return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
+    except UnicodeError:
+        return info.filename
+
+
+def _tarred(tar: tarfile.TarFile) -> Iterator[Member]:
+    extract: Any = tar.extractfile
+    files: dict[str, tarfile.TarInfo] = {}
+    for info in tar:
+        # tar stores a repeated file as a hard link to its first copy.
+        content = files.get(info.linkname) if info.islnk() else info if info.isfile() else None
+        if content is not None:
+            files[info.name] = content
+        if not info.isdir():
+            yield Member(info.name, content and partial(extract, content))
+
+
+def _listed(archive: str, members: Iterator[Member]) -> Iterator[Member]:
+    for count, member in enumerate(members, 1):
+        if count > ARCHIVE_FILES:
+            raise InputError(f"{archive} holds more than the limit of {ARCHIVE_FILES:,} files. Split it.")
+        name = posixpath.normpath(member.name.replace("\\", "/"))
+        if name.startswith(("/", "../")):
+            yield Member(member.name, None)
+        elif not any(map(_is_hidden, name.split("/"))):
+            yield Member(name, member.open)
