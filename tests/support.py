@@ -1,5 +1,6 @@
 """What tests in every folder share."""
 
+import importlib.util
 import json
 import os
 import random
@@ -20,6 +21,11 @@ def require(condition, reason):
     """Skip on a bare machine, and fail in CI, where everything is installed."""
     if not condition:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def require_module(name):
+    require(importlib.util.find_spec(name), f"{name} is not installed")
+    return importlib.import_module(name)
 
 
 def topic_rows(size=120, noise=0.1, seed=0):

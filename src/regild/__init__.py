@@ -6,14 +6,33 @@ from typing import TYPE_CHECKING, Any
 from regild.errors import InputError, ProjectError, RegildError
 
 if TYPE_CHECKING:
+    from regild.parallel import on_cluster
     from regild.project import Project
     from regild.project.case import Case
+    from regild.project.classifier import Classifier, Prediction
     from regild.project.finding import find
 
-__all__ = ["Case", "InputError", "Project", "ProjectError", "RegildError", "find"]
+__all__ = [
+    "Case",
+    "Classifier",
+    "InputError",
+    "Prediction",
+    "Project",
+    "ProjectError",
+    "RegildError",
+    "find",
+    "on_cluster",
+]
 
 # Imported on first use, so that `regild --help` does not load the engine.
-_HOMES = {"Project": "regild.project", "Case": "regild.project.case", "find": "regild.project.finding"}
+_HOMES = {
+    "Project": "regild.project",
+    "Case": "regild.project.case",
+    "find": "regild.project.finding",
+    "Classifier": "regild.project.classifier",
+    "Prediction": "regild.project.classifier",
+    "on_cluster": "regild.parallel",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import logging
 import re
+import shlex
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -48,6 +49,11 @@ def note(text: str) -> None:
 def fail(text: str) -> NoReturn:
     say(f"Error: {text}", "red", errors=True)
     sys.exit(1)
+
+
+def command(*arguments: object) -> str:
+    """A regild command as the user would type it."""
+    return shlex.join(["regild", *map(str, arguments)])
 
 
 def show_json(value: Any) -> None:

@@ -73,7 +73,7 @@ class CorpusIndex:
                     if label is not None:
                         votes[int(offsets[row]) + position].append(space.encode(label))
         tagged = [(row, item.label) for row, item in enumerate(items) if task.tokenised and item.label]
-        scheme = iob.detect_scheme(space.names, (tags for _, tags in tagged)) if tagged else None
+        scheme = iob.detect_scheme(tags for _, tags in tagged)
         cases = np.arange(len(imported), dtype=np.int32)
         for row, tags in tagged if scheme else ():
             for span in iob.spans(tags):

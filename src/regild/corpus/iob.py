@@ -1,6 +1,8 @@
 """Entity spans under the IOB family of schemes."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 Scheme: TypeAlias = Literal["IOB1", "IOB2", "IOBES", "BILOU"]
@@ -8,7 +10,7 @@ Tags: TypeAlias = Sequence[str | None]
 
 OUTSIDE = "O"
 _OPENS, _CLOSES = frozenset("BSU"), frozenset("ELSU")
-_LAST_AND_ONLY = {"IOBES": "ES", "BILOU": "LU"}
+_LAST_AND_ONLY: dict[Scheme, tuple[str, str]] = {"IOBES": ("E", "S"), "BILOU": ("L", "U")}
 
 
 class Span(NamedTuple):
@@ -62,15 +64,20 @@ def invalid_positions(tags: Tags, scheme: Scheme) -> list[int]:
     ]
 
 
-def detect_scheme(names: Iterable[str], sentences: Iterable[Tags]) -> Scheme | None:
-    """The scheme that most entities follow, or None when the tag names are not entity tags."""
-    entity_names = [name for name in names if name != OUTSIDE]
-    prefixes = {split_tag(name)[0] for name in entity_names}
-    if not entity_names or OUTSIDE in prefixes:
+def detect_scheme(sentences: Iterable[Tags]) -> Scheme | None:
+    """The scheme that most entities follow, or None when most tags are not entity tags.
+
+    It goes by majority, because the tags that break the scheme are among the errors to be found.
+    """
+    tagged = list(sentences)
+    prefixes: Counter[str] = Counter()
+    for tag, count in Counter(chain.from_iterable(tagged)).items():
+        if tag not in (None, OUTSIDE):
+            prefixes[split_tag(tag)[0]] += count
+    if 2 * prefixes[OUTSIDE] >= prefixes.total():
         return None
-    if prefixes & set("ES"):
-        return "IOBES"
-    if prefixes & set("LU"):
-        return "BILOU"
-    starts = [split_tag(tags[span.start])[0] for tags in sentences for span in spans(tags)]
-    return "IOB1" if starts.count("I") > starts.count("B") else "IOB2"
+    starts = Counter(split_tag(tags[span.start])[0] for tags in tagged for span in spans(tags))
+    for scheme, (last, only) in _LAST_AND_ONLY.items():
+        if 2 * (prefixes[last] + prefixes[only]) > starts.total():
+            return scheme
+    return "IOB1" if starts["I"] > starts["B"] else "IOB2"

@@ -75,7 +75,7 @@ class LabelSpace:
             by_column[list(self.sets[code])] += by_code[code]
         return by_column
 
-    def matrix(self, codes: Ints) -> csr_array[np.float32, tuple[int, int]]:
+    def matrix(self, codes: Ints) -> csr_array:
         """The 0/1 matrix of units by labels. An unlabelled unit is a row of zeros."""
         from scipy.sparse import csr_array  # slow to import, and `status` never needs it
 

@@ -1,9 +1,12 @@
 """The three tasks. A task turns an item's label into one label for each unit, and back."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from numbers import Integral
+from numbers import Real
 from typing import Any, TypeAlias, cast
+
+import numpy as np
 
 from regild.corpus.item import Item, Label, TaskName
 from regild.errors import InputError
@@ -46,7 +49,7 @@ class SingleTask(Task):
         return item.label[0] if item.label else None
 
     def check(self, answer: Any, positions: Sequence[int]) -> Label:
-        return _name(answer)
+        return label_name(answer)
 
 
 class MultiTask(Task):
@@ -87,15 +90,20 @@ class TokenTask(Task):
         return cast(Label, list(labels)) if any(label is not None for label in labels) else None
 
 
-def _name(answer: Any) -> str:
-    if not isinstance(answer, str | Integral) or not str(answer).strip():
-        raise InputError(f"A label is a non-empty string, not {answer!r}. To give no answer, skip the case.")
-    return str(answer)
+def label_name(value: Any) -> str:
+    """One label that a caller gave. Whole numbers and truth values are named as they are when read from a file."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, Real) and float(value).is_integer():
+        return str(math.floor(value))
+    if not isinstance(value, str) or not value.strip():
+        raise InputError(f"A label is a non-empty string, not {value!r}.")
+    return str(value)
 
 
 def _names(answer: Any) -> list[str]:
     is_many = isinstance(answer, Iterable) and not isinstance(answer, str | bytes | dict)
-    return [_name(name) for name in (answer if is_many else [answer])]
+    return [label_name(name) for name in (answer if is_many else [answer])]
 
 
 TASKS: dict[str, Task] = {task.name: task for task in (SingleTask(), MultiTask(), TokenTask())}

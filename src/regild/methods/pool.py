@@ -45,6 +45,7 @@ class Pool:
     seed: int = 0
     model: Any = None  # the user's choice of model: None, a registered name, or a scikit-learn classifier
     probabilities: Any = None  # the user's own out-of-sample probabilities, units by labels
+    shared: dict[Any, Any] = field(default_factory=dict)  # fits that several methods use
     cache: Path | None = None  # a folder for this corpus state; anything in it may vanish
     # Set by servers: runs slow refits off the request. None means refit in line, so that order is repeatable.
     background: Callable[[Callable[[], None]], None] | None = None

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from regild.arrays import Floats
 from regild.corpus.item import TaskName
-from regild.corpus.tasks import task_named
+from regild.corpus.tasks import label_name, task_named
 from regild.defaults import DEFAULT_ENCODER
 from regild.errors import InputError
 from regild.project import creating, importing
@@ -53,7 +54,7 @@ class Project(
         overlap: float = Settings.overlap,
         lease_seconds: float = Settings.lease_seconds,
         keep_label_variants: bool = False,
-        encode: bool = True,
+        prepare: bool = True,
         model: Any = None,
         embeddings: Floats | None = None,
         probabilities: Floats | None = None,
@@ -61,33 +62,33 @@ class Project(
     ) -> Self:
         """Make a project from a path, several paths, a data frame or an iterable of dicts.
 
-        With `folder=None` it lives in memory. With `encode=False` the encoder first runs when a model needs it.
+        With `folder=None` it lives in memory. With `prepare=False`, encoding and fitting wait until they are needed.
         `read_options` are the fields of `regild.formats.base.ReadOptions`, such as `label_column`.
         """
-        path = None if folder is None else Path(folder).expanduser().resolve()
-        if path is not None:
-            creating.check_vacant(path)
-        elif db is not None:
-            raise InputError("A project in PostgreSQL still needs a folder, for its sources and caches.")
-        if isinstance(labels, str):
-            raise InputError(f"Give the labels as a list, such as {labels.split(',')}.")
         options = importing.read_options({"task": task and task_named(task).name, **read_options})
-        batches = importing.read_batches(source, options)
-        chosen = Settings(
-            task=task or importing.infer_task(batches),
+        wanted = Settings(
+            task=task or "single",
             encoder=_encoder_name(encoder),
-            labels=[] if labels is None else list(dict.fromkeys(map(str, labels))),
+            labels=_label_names(labels),
             seed=int(seed),
             keep_label_variants=keep_label_variants,
             overlap=overlap,
             lease_seconds=lease_seconds,
         )
-        check_team_settings(chosen)
+        check_team_settings(wanted)
         overrides = Overrides(model, embeddings, probabilities)
-        if path is None:
+
+        def read() -> tuple[Settings, list[importing.Batch]]:
+            batches = importing.read_batches(source, options)
+            return replace(wanted, task=task or importing.infer_task(batches)), batches
+
+        if folder is None:
+            if db is not None:
+                raise InputError("A project in PostgreSQL still needs a folder, for its sources and caches.")
             memory = ProjectFolder(None)
-            return cls(*creating.fill(memory, memory.connect(), chosen, batches, overrides))
-        report = creating.create_folder(path, chosen, batches, overrides, db=db, encode=encode)
+            return cls(*creating.fill(memory, memory.connect(), *read(), overrides))
+        path = Path(folder).expanduser().resolve()
+        report = creating.create_folder(path, read, overrides, db=db, prepare=prepare)
         project = cls.open(path, model=model, embeddings=embeddings, probabilities=probabilities)
         project.last_import = report
         return project
@@ -106,16 +107,16 @@ class Project(
 
     def add(self, source: Any, **read_options: Any) -> ImportReport:
         """Add items. A known id with a new text is a newer snapshot of that item; a repeated source changes nothing."""
-        batches = importing.read_batches(source, importing.read_options({"task": self.task, **read_options}))
-        self.last_import = importing.import_batches(self._workspace, batches)
+        from regild.formats.pages import resumable  # slow to import, and reopening a project never needs it
+
+        options, cache = importing.read_options({"task": self.task, **read_options}), self._workspace.folder.cache
+        with resumable(cache and cache / "extracted"):
+            self.last_import = importing.import_batches(self._workspace, importing.read_batches(source, options))
         return self.last_import
 
     def prepare(self) -> None:
-        """Do the slow first fit now, so that the first case comes quickly, here or in a later process."""
-        mode = "fix" if self.left("fix") else "learn"
-        with self._workspace.synced() as ledger:
-            if ledger.active.any():
-                self._workspace.method(mode).assess(ledger.active.nonzero()[0][:1])
+        """Encode and fit now, so that the next case comes quickly, here or in a later process."""
+        self._workspace.prepare()
 
     @property
     def task(self) -> TaskName:
@@ -144,3 +145,9 @@ def _encoder_name(encoder: str | os.PathLike[str] | None) -> str | None:
     folder = Path(encoder).expanduser()
     # The project may next be opened from another working directory.
     return str(folder.resolve()) if folder.is_dir() else str(encoder)
+
+
+def _label_names(labels: Iterable[str] | None) -> list[str]:
+    if isinstance(labels, str):
+        raise InputError(f"Give the labels as a list, such as {labels.split(',')}.")
+    return list(dict.fromkeys(map(label_name, () if labels is None else labels)))

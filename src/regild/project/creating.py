@@ -1,6 +1,7 @@
 """Making a project in a hidden draft folder, which takes its name only when it is whole."""
 
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from hashlib import blake2b
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from regild.errors import InputError, ProjectError, RegildError
+from regild.errors import ProjectError, RegildError
 from regild.project.folder import MANIFEST, ProjectFolder, is_project
 from regild.project.importing import Batch, ImportReport, import_batches
 from regild.project.workspace import Overrides, Workspace
@@ -37,17 +38,35 @@ def fill(
 
 
 def create_folder(
-    path: Path, chosen: Settings, batches: list[Batch], overrides: Overrides, *, db: str | None, encode: bool
+    path: Path, read: Callable[[], tuple[Settings, list[Batch]]], overrides: Overrides, *, db: str | None, prepare: bool
 ) -> ImportReport:
-    """An interruption leaves the draft, and the same call then carries on from it."""
+    """An interruption or a full disk leaves the draft, and the same call then carries on from it."""
+    from regild.formats.pages import resumable  # slow to import, and reopening a project never needs it
+
+    check_vacant(path)
     draft = path.with_name(f".{path.name}.draft")
+    resuming, database = draft.exists(), None
     draft.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
-        with FileLock(draft / "create.lock", timeout=0):
+        with FileLock(draft / "create.lock", timeout=0), resumable(draft / "cache" / "extracted"):
+            chosen, batches = read()
             request = blake2b(repr([asdict(chosen), db is None, [batch.digest for batch in batches]]).encode())
-            report = _build(_draft_folder(draft, request.hexdigest(), db), chosen, batches, overrides, encode)
+            folder = _draft_folder(draft, request.hexdigest(), db)
+            database = folder.connect(new=True)
+            workspace, report = fill(folder, database, chosen, batches, overrides)
+            batches.clear()  # the fit needs the memory
+            if prepare:
+                workspace.prepare()
     except Timeout as error:
         raise ProjectError(f"Another process is creating {path}. Wait for it to finish.") from error
+    except RegildError as error:
+        store_failed_midway = database is not None and isinstance(error, ProjectError)
+        if not resuming and not store_failed_midway:
+            _discard(draft, database)
+        raise
+    finally:
+        if database is not None:
+            database.close()
     for name in ("create.lock", "request"):
         (draft / name).unlink(missing_ok=True)
     check_vacant(path)
@@ -73,30 +92,12 @@ def _draft_folder(draft: Path, request: str, db: str | None) -> ProjectFolder:
     return folder
 
 
-def _build(
-    folder: ProjectFolder, chosen: Settings, batches: list[Batch], overrides: Overrides, encode: bool
-) -> ImportReport:
-    assert folder.path is not None
-    database = None
-    try:
-        database = folder.connect(new=True)
-        workspace, report = fill(folder, database, chosen, batches, overrides)
-        if encode and chosen.encoder and not workspace.task.tokenised:
-            with workspace.synced():
-                _ = workspace.pool.features.dense
-    except RegildError as error:
-        # Running it again cannot mend bad input, or a store that never opened. A full disk can be mended.
-        if database is None or isinstance(error, InputError):
-            if database is not None:
-                with suppress(ProjectError):
-                    database.drop()
-                database.close()
-            shutil.rmtree(folder.path, ignore_errors=True)
-        raise
-    finally:
-        if database is not None:
-            database.close()
-    return report
+def _discard(draft: Path, database: Database | None) -> None:
+    if database is not None:
+        with suppress(ProjectError):
+            database.drop()
+        database.close()
+    shutil.rmtree(draft, ignore_errors=True)
 
 
 def _move_into_place(draft: Path, path: Path) -> None:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from regild.corpus.item import Item
-from regild.project.wording import listing, plural
 from regild.project.workspace import Workspace
 from regild.store import items
 from regild.store.items import NewItem
+from regild.store.sources import Source
+from regild.wording import listing, plural
 
 if TYPE_CHECKING:
     from regild.project.importing import Batch
@@ -32,21 +33,22 @@ class Placement:
         return self.first_row + len(self.new) - 1
 
 
-def place(workspace: Workspace, batches: list[Batch], earlier_names: list[str]) -> Placement:
+def place(workspace: Workspace, batches: list[Batch], earlier: list[Source]) -> Placement:
     placement = Placement(len(workspace.ledger.index))
-    name_uses = Counter(earlier_names)
+    name_uses = Counter(source.name for source in earlier)
     newest: dict[str, tuple[int, Item]] = {}  # by id
     for batch in batches:
         name = batch.reading.name
         name_uses[name] += 1
         prefix = f"{name}:" if name_uses[name] == 1 else f"{name}({name_uses[name]}):"
         _separate_conflicts(batch, placement.notes)
+        _recognise_by_text(workspace, batch, earlier)
         newest.update(_stored(workspace, [item.id for item in batch.items if item.id and item.id not in newest]))
-        if not _ids_name_same_items(batch, newest, placement.first_row):
+        if not _ids_name_same_items(batch, newest, placement.first_row, known_name=name_uses[name] > 1):
             placement.notes.append(f"{name} reuses ids for other texts, so its ids now start with {prefix!r}.")
             for item in batch.items:
                 item.id = item.id and prefix + item.id
-        _number_missing_ids(batch, prefix if earlier_names or len(batches) > 1 else "", newest)
+        _number_missing_ids(batch, prefix if earlier or len(batches) > 1 else "", newest)
         first_new, rows = placement.first_row + len(placement.new), []
         for item in batch.items:
             assert item.id is not None
@@ -95,6 +97,19 @@ def _stored(workspace: Workspace, ids: list[str]) -> dict[str, tuple[int, Item]]
     return {item_id: (row, stored[row]) for item_id, row in rows.items()}
 
 
+def _recognise_by_text(workspace: Workspace, batch: Batch, earlier: list[Source]) -> None:
+    """When a file without ids comes again, edited or grown, each known text takes the id that it was given."""
+    versions = [source for source in earlier if source.name == batch.reading.name and source.copy]
+    if not versions or any(item.id for item in batch.items):
+        return
+    ids: dict[str, deque[str | None]] = defaultdict(deque)
+    for known in workspace.items(versions[-1].rows).values():
+        ids[known.text].append(known.id)
+    for item in batch.items:
+        if ids.get(item.text):
+            item.id = ids[item.text].popleft()
+
+
 def _separate_conflicts(batch: Batch, notes: list[str]) -> None:
     """Keep both texts of an id that one file uses twice, and report it."""
     taken = {item.id for item in batch.items}
@@ -119,17 +134,20 @@ def _separate_conflicts(batch: Batch, notes: list[str]) -> None:
         )
 
 
-def _ids_name_same_items(batch: Batch, newest: dict[str, tuple[int, Item]], first_row: int) -> bool:
-    """False when a file only happens to count its rows as another did, as train and test files do."""
+def _ids_name_same_items(
+    batch: Batch, newest: dict[str, tuple[int, Item]], first_row: int, *, known_name: bool
+) -> bool:
+    """False when a file only happens to count its rows, or name its pages, as another did."""
     differing = alike = 0
     for item in batch.items:
         if item.id in newest and not _is_capture(item):
             row, known = newest[item.id]
+            local_id = item.id.isdecimal() or (item.page is not None and not known_name)
             if known.text == item.text:
                 alike += 1
             elif row >= first_row and item.page is None:
                 return False  # files given together are parts of a corpus, not versions of it
-            elif item.id.isdecimal() and word_overlap(known.text, item.text) < SAME_TEXT_OVERLAP:
+            elif local_id and word_overlap(known.text, item.text) < SAME_TEXT_OVERLAP:
                 differing += 1
             else:
                 alike += 1

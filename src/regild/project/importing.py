@@ -21,11 +21,11 @@ from regild.formats.base import Reading, ReadOptions
 from regild.progress import step
 from regild.project.identity import Placement, place
 from regild.project.spelling import merge_variants
-from regild.project.wording import listing, plural
 from regild.project.workspace import Workspace
 from regild.store import items, log, settings, sources
 from regild.store.log import Entry, Kind
 from regild.store.values import storable, storable_all
+from regild.wording import listing, plural
 
 MAX_LABELS = 20_000
 SMALL_CLASS = 2
@@ -99,7 +99,7 @@ def import_batches(workspace: Workspace, batches: list[Batch]) -> ImportReport:
                 _fit_task(batch, workspace.task)
                 report.notes += batch.reading.notes
             declared = _declared_labels(workspace, batches, report)
-            placement = place(workspace, batches, [source.name for source in known])
+            placement = place(workspace, batches, known)
             report.notes += [*placement.notes, *_remarks(workspace, placement)]
             _write(workspace, batches, placement, declared, len(known))
             report.updated = sum(new.replaces is not None for new in placement.new)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from regild.corpus.iob import split_tag
+from regild.corpus.tasks import label_name
 from regild.errors import InputError
 from regild.project.ledger import Ledger
 from regild.project.serving import reviewer_name
@@ -46,12 +47,12 @@ class Labelling(Part):
         self, name: str, definition: str = "", *, reviewer: str | None = None, key: str | None = None
     ) -> int:
         """Say what a label means. An unknown label is added to the set."""
-        detail = {"label": _checked(name), "definition": storable(definition)}
+        detail = {"label": storable(label_name(name)), "definition": storable(definition)}
         return self._workspace.append([Entry(kind=Kind.DEFINE, reviewer=reviewer_name(reviewer), detail=detail)], key)
 
     def rename_label(self, old: str, new: str, *, reviewer: str | None = None, key: str | None = None) -> int:
         """Rename a label everywhere. If `new` exists, the two are merged. An entity kind renames all of its tags."""
-        new = _checked(new)
+        new = storable(label_name(new))
         with self._workspace.synced() as ledger:
             if key is not None and (earlier := self._workspace.action_with_key(key)) is not None:
                 return earlier
@@ -64,9 +65,3 @@ class Labelling(Part):
             who = reviewer_name(reviewer)
             entries = [Entry(kind=Kind.RENAME, reviewer=who, detail={"old": was, "new": now}) for was, now in pairs]
             return self._workspace.append(entries, key)
-
-
-def _checked(name: str) -> str:
-    if not isinstance(name, str) or not name.strip():
-        raise InputError(f"A label is a non-empty string, not {name!r}.")
-    return storable(name)

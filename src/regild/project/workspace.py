@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 from zipfile import BadZipFile
 
+import numpy as np
 from sqlalchemy import Connection
 
 from regild.arrays import Floats, Ints
 from regild.corpus.index import CorpusIndex
 from regild.corpus.item import Item, Label
+from regild.corpus.labels import UNLABELLED
 from regild.corpus.tasks import TASKS
 from regild.errors import InputError
 from regild.methods import registry
@@ -125,6 +127,15 @@ class Workspace:
     def method(self, mode: str, name: str | None = None) -> Method:
         name = name or registry.DEFAULT
         return self.kept((mode, name), lambda: registry.look_up(mode, name).create(self.pool))
+
+    def prepare(self) -> None:
+        """Make the default method do its first fit, which it keeps in the cache."""
+        with self.synced() as ledger:
+            labelled = np.flatnonzero(ledger.active & (ledger.given != UNLABELLED))
+            if len(labelled):
+                self.method("fix").assess(labelled[:1])
+            elif ledger.active.any():
+                _ = self.pool.features.dense
 
     def items(self, rows: Iterable[int]) -> dict[int, Item]:
         """Items by row, with their imported labels."""

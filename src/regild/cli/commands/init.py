@@ -1,0 +1,96 @@
+"""`regild init` and `regild add`: putting items into a project."""
+
+from typing import Any
+
+import typer
+
+from regild.cli import output
+from regild.cli.cluster import SchedulerOption
+from regild.cli.options import (
+    DatabaseOption,
+    EncoderOption,
+    FilesArgument,
+    JsonOption,
+    KeepVariantsOption,
+    LabelsOption,
+    OverlapOption,
+    ProjectArgument,
+    SeedOption,
+    declared_labels,
+)
+from regild.cli.read_options import with_read_options
+from regild.defaults import DEFAULT_ENCODER
+from regild.wording import plural
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(with_read_options(init))
+    app.command()(with_read_options(add))
+
+
+def init(
+    folder: ProjectArgument,
+    files: FilesArgument,
+    labels: LabelsOption = None,
+    encoder: EncoderOption = DEFAULT_ENCODER,
+    seed: SeedOption = 0,
+    db: DatabaseOption = None,
+    overlap: OverlapOption = None,
+    keep_label_variants: KeepVariantsOption = False,
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+    *,
+    read_options: dict[str, Any],
+) -> None:
+    """Create a project from one or more files.
+
+    If it is interrupted, the same command carries on.
+    """
+    from regild import Project, on_cluster
+
+    with (
+        on_cluster(scheduler),
+        Project.create(
+            folder,
+            files,
+            labels=declared_labels(labels),
+            encoder=encoder,
+            seed=seed,
+            db=db,
+            overlap=overlap or 0,
+            keep_label_variants=keep_label_variants,
+            **read_options,
+        ) as project,
+    ):
+        status = project.status()
+        if as_json:
+            output.show_json(vars(status) | {"notes": project.last_import.notes if project.last_import else []})
+            return
+    output.say(
+        f"Created {folder}: {plural(status.items, 'item')}, {plural(len(status.labels), 'label')}, "
+        f"task {status.task!r}."
+    )
+    output.say(f"Next: {output.command('review', folder)}")
+
+
+def add(
+    folder: ProjectArgument,
+    files: FilesArgument,
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+    *,
+    read_options: dict[str, Any],
+) -> None:
+    """Add files to a project, and report how they differ from what is labelled."""
+    from regild import Project, on_cluster
+    from regild.cli.drift import show_drift
+
+    with on_cluster(scheduler), Project.open(folder) as project:
+        report = project.add(files, **read_options)
+        project.prepare()
+    if as_json:
+        output.show_json({name: value for name, value in vars(report).items() if name != "rows"})
+        return
+    output.say(f"Added {plural(report.added, 'item')}; {report.updated:,} updated, {report.unchanged:,} already there.")
+    if report.drift is not None:
+        show_drift(report.drift)

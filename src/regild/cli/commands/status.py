@@ -1,0 +1,86 @@
+"""`regild status`: where a project stands."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from regild.cli import output
+from regild.cli.options import JsonOption, ProjectArgument
+from regild.wording import listing, plural
+
+if TYPE_CHECKING:
+    from regild.project.status import Status
+    from regild.project.teams import Agreement
+
+_LABELS_SHOWN = 15
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(status)
+
+
+def status(
+    folder: ProjectArgument,
+    max_error_rate: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="Exit with 1 unless the audit's upper bound on wrong labels is below this."),
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what is reviewed, what was corrected, and how many errors remain."""
+    from regild import Project
+    from regild.cli.estimates import require_error_rate, show_estimate
+
+    with Project.open(folder) as project:
+        counts, agreement, estimate = project.status(), project.agreement(), project.estimate()
+    if as_json:
+        output.show_json(vars(counts) | {"agreement": agreement, "estimate": estimate})
+    else:
+        _show_counts(counts)
+        _show_agreement(agreement)
+        show_estimate(estimate)
+    if max_error_rate is not None:
+        require_error_rate(estimate, max_error_rate)
+
+
+def _show_counts(counts: Status) -> None:
+    task = f"{counts.task} ({counts.scheme})" if counts.scheme else counts.task
+    output.say(f"{plural(counts.items, 'item')} from {listing(counts.sources, 4)}; task: {task}", "bold")
+    noun = "Tokens" if counts.task == "tokens" else "Items"
+    rows = [
+        (f"{noun} in play", counts.units),
+        ("Reviewed", counts.reviewed),
+        ("  corrected", counts.corrected),
+        ("  confirmed", counts.confirmed),
+    ]
+    occasional = [
+        ("  newly labelled", counts.newly_labelled),
+        ("  disputed", counts.disputed),
+        ("Unlabelled", counts.unlabelled),
+        ("Skipped", counts.skipped),
+        ("Items excluded", counts.excluded),
+    ]
+    output.show_table(None, rows + [row for row in occasional if row[1]])
+    if counts.recent_hit_rate is not None:
+        output.say(f"{counts.recent_hit_rate:.0%} of the latest cases were errors.")
+    commonest = sorted(counts.labels.items(), key=lambda pair: -pair[1])
+    if commonest:
+        output.show_table(["label", noun.lower()], commonest[:_LABELS_SHOWN], "Labels")
+    if len(commonest) > _LABELS_SHOWN:
+        output.say(f"  and {len(commonest) - _LABELS_SHOWN:,} more: `regild labels` lists them all")
+    if counts.small_classes:
+        output.say(f"Too small to judge: {listing(counts.small_classes)}")
+
+
+def _show_agreement(agreement: Agreement) -> None:
+    if len(agreement.reviewers) < 2:
+        return
+    rows = [
+        (one.name, one.answers, one.shared, "" if one.agreement is None else f"{one.agreement:.0%}")
+        for one in agreement.reviewers
+    ]
+    output.show_table(["reviewer", "answers", "shared", "agreement"], rows, "Reviewers")
+    if agreement.alpha is not None:
+        output.say(f"Krippendorff's alpha: {agreement.alpha:.2f}, over {agreement.shared:,} shared.")

@@ -1,0 +1,97 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from support import require_module, topic_rows
+
+from regild import InputError, Project
+from regild.audit.agreement import krippendorff_alpha, set_distance
+
+
+@pytest.fixture
+def project(tmp_path, db):
+    with Project.create(tmp_path / "p", topic_rows(60)[0], encoder=None, db=db) as made:
+        yield made
+
+
+def ids(cases):
+    return {case.id for case in cases}
+
+
+def test_two_reviewers_get_different_cases_and_one_gets_the_same_again(project):
+    first, second = project.next(5, reviewer="first"), project.next(5, reviewer="second")
+    assert ids(first).isdisjoint(ids(second))
+    assert ids(project.next(5, reviewer="first")) == ids(first)
+
+
+def test_a_lease_expires(project):
+    project.configure_team(lease_seconds=0.05)
+    first = project.next(60, reviewer="first")
+    time.sleep(0.1)
+    assert ids(project.next(60, reviewer="second")) == ids(first)
+
+
+def test_separate_connections_never_serve_a_case_twice(project):
+    def review(name):
+        served = []
+        with Project.open(project.folder) as own:
+            while cases := own.next(2, reviewer=name):
+                for case in cases:
+                    own.answer(case, name)
+                    served.append(case.id)
+        return served
+
+    with ThreadPoolExecutor(4) as pool:
+        served = [item for items in pool.map(review, "abcd") for item in items]
+    assert len(served) == len(set(served)) == project.status().corrected == 60
+
+
+def test_a_disagreement_keeps_both_answers_until_it_is_settled(project):
+    case = project.case("d0")
+    project.answer(case, "a", reviewer="first")
+    project.answer(case, "b", reviewer="second")
+    assert (project.case("d0").label, project.status().disputed) == (case.label, 1)
+    assert "d0" not in ids(project.next(60, reviewer="third"))
+    (dispute,) = project.next(5, mode="settle", reviewer="third")
+    assert dispute.opinions == {"first": "a", "second": "b"}
+    project.answer(dispute, "a")
+    assert (project.case("d0").label, project.status().disputed) == ("a", 0)
+    assert project.agreement().reviewers[0].agreement == 0
+    project.undo()
+    assert project.status().disputed == 1
+
+
+def test_overlap_asks_one_other_reviewer_without_showing_the_first_answer(project):
+    project.configure_team(overlap=0.5)
+    for case in project.next(60, reviewer="first"):
+        project.answer(case, "a")
+    assert project.next(60, reviewer="first") == []
+    again = project.next(60, reviewer="second")
+    assert 18 <= len(again) <= 42
+    assert all(case.label != "a" and case.suggestion is None for case in again)
+    for number, case in enumerate(again):
+        project.answer(case, "b" if number < 2 else "a")
+    assert project.next(60, reviewer="third") == []
+    agreement = project.agreement()
+    assert (agreement.shared, agreement.disputed) == (len(again), 2)
+    assert agreement.reviewers[1].agreement == pytest.approx(1 - 2 / len(again))
+
+
+def test_overlap_is_a_share(project):
+    with pytest.raises(InputError, match="0 to 1"):
+        project.configure_team(overlap=10)
+
+
+def test_alpha_equals_an_independent_implementation():
+    krippendorff = require_module("krippendorff")
+    rng = np.random.default_rng(0)
+    table = np.where(rng.random((4, 60)) < 0.7, rng.integers(3, size=60), rng.integers(3, size=(4, 60))).astype(float)
+    table[rng.random(table.shape) < 0.4] = np.nan
+    units = [[(int(value),) for value in column if not np.isnan(value)] for column in table.T]
+    expected = krippendorff.alpha(table, level_of_measurement="nominal")
+    assert krippendorff_alpha(units, set_distance) == pytest.approx(expected)
+
+
+def test_label_sets_that_overlap_agree_in_part():
+    assert (set_distance((1, 2), (2, 3)), set_distance((), ())) == (pytest.approx(2 / 3), 0)
