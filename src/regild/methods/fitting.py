@@ -1,0 +1,101 @@
+"""A pool's labels at one moment, and the fits that several methods share."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from regild.arrays import Floats, Ints
+from regild.corpus.labels import UNLABELLED
+from regild.errors import InputError
+from regild.methods.checks import as_probabilities
+from regild.methods.pool import Pool
+from regild.models.choice import Fitted, fit_model
+from regild.models.folds import cross_validated
+from regild.models.targets import Labels
+
+Shared = TypeVar("Shared")
+
+_UNUSABLE = -2  # in place of the label of a unit that is excluded or held out
+
+
+def usable_codes(pool: Pool) -> Ints:
+    return np.where(pool.active & ~pool.held_out, pool.current, _UNUSABLE)
+
+
+class Snapshot:
+    """Later answers do not change it, so a fit can read it on another thread."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool, self.seed, self.model = pool, pool.seed, pool.model
+        self.codes, self.changes = usable_codes(pool), len(pool.changes)
+        self.width, self.multi_label = len(pool.space.names), not pool.space.exclusive
+        self.labelled = np.flatnonzero(self.codes >= 0)
+        self.unlabelled = np.flatnonzero(self.codes == UNLABELLED)
+        self.reviewed = self.labelled[pool.answered[self.labelled]]
+        self._sets = list(pool.space.sets)
+
+    @cached_property
+    def labels(self) -> Labels:
+        """Of the `labelled` units."""
+        return self.decode(self.codes[self.labelled])
+
+    def vectors(self, units: Ints) -> Floats:
+        """`units` must be ascending. The result is read-only."""
+        dense = self.pool.features.dense
+        return dense if len(units) == len(dense) else dense[units]
+
+    def decode(self, codes: Ints) -> Labels:
+        if not self.multi_label:
+            return codes.astype(np.intp)
+        table = np.zeros((len(self._sets), self.width), bool)
+        for code, columns in enumerate(self._sets):
+            table[code, list(columns)] = True
+        return table[codes]
+
+    def own_probabilities(self, units: Ints) -> Floats | None:
+        """The user's, if there are any. Labels that reviewers have added since get zero."""
+        if self.pool.probabilities is None:
+            return None
+        own = as_probabilities(self.pool.probabilities)
+        if len(own) != len(self.codes) or own.shape[1] > self.width:
+            raise InputError(
+                f"The probabilities have the shape {own.shape}, but there are {len(self.codes):,} units and "
+                f"{self.width} labels. Give a row for each unit and a column for each label."
+            )
+        return np.pad(own[units], ((0, 0), (0, self.width - own.shape[1])))
+
+    def fitted(self) -> Fitted:
+        """The chosen model, trained on every labelled unit."""
+        return self.shared(
+            "model", lambda: fit_model(self.model, self.vectors(self.labelled), self.labels, self.width, self.seed)
+        )
+
+    def out_of_sample(self, default_model: str = "network") -> Floats:
+        """Probabilities for the `labelled` units: the user's own, or else from five folds."""
+        own = self.own_probabilities(self.labelled)
+        if own is not None:
+            return own
+        model = default_model if self.model is None else self.model
+
+        def validate() -> Floats:
+            groups = self.pool.families[self.labelled]
+            return cross_validated(self.vectors(self.labelled), self.labels, model=model, groups=groups, seed=self.seed)
+
+        return self.shared(f"out of sample, {default_model}", validate)
+
+    def shared(self, name: str, make: Callable[[], Shared]) -> Shared:
+        """Make something once for these labels and this model, whichever method asks."""
+        kept: tuple[Snapshot, Any] | None = self.pool.shared.get((Snapshot, name))
+        if kept is None or not self._equals(kept[0]):
+            kept = self.pool.shared[Snapshot, name] = (self, make())
+        return cast(Shared, kept[1])
+
+    def _equals(self, other: "Snapshot") -> bool:
+        return (self.model, self.width) == (other.model, other.width) and np.array_equal(self.codes, other.codes)
+
+
+def fitted_model(pool: Pool) -> Fitted:
+    """`pool.model`, trained on the labels as they stand."""
+    return Snapshot(pool).fitted()
