@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from regild.corpus.item import Item, Label, TaskName
+from regild.errors import InputError
 
 Original: TypeAlias = Path | bytes
 Layout: TypeAlias = dict[str, Any]
@@ -61,3 +62,14 @@ class Entry(NamedTuple):
 
     item: Item
     extras: Record
+    spans: list[tuple[int, int, str]] | None = None  # by character
+    by_spans: bool = False  # the source marks spans, and `item.text` is the text that they index
+    confidence: float | None = None  # set when the label is a model's
+
+
+def model_marks(confidence: float) -> Record:
+    return {"label_source": "model", "label_confidence": round(confidence, 4)}
+
+
+def cannot_mark(format: str) -> InputError:
+    return InputError(f"The format {format} cannot mark a label as a model's. Export to .jsonl or .csv instead.")

@@ -36,6 +36,7 @@ FORMATS = {
     "folders": Format("jsonfile", "JsonFile", ("",)),
 }
 TOOLS = ("label-studio", "prodigy", "doccano", "folders")
+ARCHIVE = re.compile(r"\.(zip|tar(\.gz|\.bz2|\.xz)?|tgz)$", re.IGNORECASE)
 _ALIASES = {"excel": "xlsx", "labelstudio": "label-studio", "conll-u": "conllu", "ndjson": "jsonl", "text": "fasttext"}
 _HEAD = 65_536
 

@@ -1,10 +1,11 @@
 """Data frames and lists of dicts, packed as Parquet or JSON Lines so that they are read and kept like files."""
 
+import importlib
 import io
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from regild.errors import InputError
+from regild.errors import InputError, RegildError
 from regild.formats import limits, names
 from regild.formats.tables.jsonfile import dump
 
@@ -62,6 +63,24 @@ def pack_frame(frame: Any) -> tuple[str, bytes, str | None]:
         table = frame.with_format("arrow")[:].replace_schema_metadata(frame.features.arrow_schema.metadata)
     else:
         table = frame
+    categories = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
     packed = io.BytesIO()
-    pq.write_table(table, packed, compression="none", use_dictionary=False)
+    pq.write_table(table, packed, compression="none", use_dictionary=categories)
     return ".parquet", packed.getvalue(), index
+
+
+def from_arrow(table: Any, library: str) -> Any:
+    """An Arrow table as a frame of "pandas", "polars" or "datasets"."""
+    try:
+        module = importlib.import_module(library)
+    except ImportError as error:
+        raise RegildError(f"This needs {library}. Install it with: pip install {library}") from error
+    if library == "datasets":
+        return module.Dataset(table)
+    if library == "polars":
+        return module.from_arrow(table)
+    frame = table.to_pandas()
+    for name in frame.columns.intersection(table.column_names):
+        if "list" in str(table.schema.field(name).type):  # Arrow would give NumPy arrays where there were lists
+            frame[name] = module.Series(table[name].to_pylist(), frame.index, object)
+    return frame

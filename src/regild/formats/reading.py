@@ -3,24 +3,26 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from regild import progress
 from regild.corpus.item import Item
 from regild.errors import InputError
-from regild.formats import bundles, catalogue, frames
+from regild.formats import catalogue, frames
 from regild.formats.base import Original, Reading, ReadOptions
 from regild.formats.cells import BadRecordError
-from regild.formats.linked import with_linked_content
 from regild.formats.shapes.catalogue import choose_shape, to_json
 from regild.formats.shapes.shape import Shape
 from regild.formats.tables.base import Table
 
+if TYPE_CHECKING:
+    from regild.formats.pages.linked import FindPage
+
 # A path, several paths, a data frame (pandas, Polars, Arrow or Hugging Face), or an iterable of dicts.
 Source: TypeAlias = Any
+_LASTING_OPTIONS = ("id_column", "text_column", "label_column", "label_separator", "annotator_column", "sheet", "clean")
 
 
 def read(source: Source, options: ReadOptions | None = None) -> Iterator[Reading]:
@@ -74,10 +76,13 @@ def _read_paths(paths: list[Path], options: ReadOptions) -> Iterator[Reading]:
             if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
                 raise InputError(f"There is no file {str(path)[:300]}. Check its name and folder.")
         web = [path for path in paths if _holds_pages(path, options)]
+        among_web = set(web)
         for path in paths:
             if web and path is web[0]:
-                yield from import_module("regild.formats.pages").read_pages(web, options)
-            elif path not in web:
+                from regild.formats.pages import read_pages
+
+                yield from read_pages(web, options)
+            elif path not in among_web:
                 yield from _read_path(path, options)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or 'the source'}: {error.strerror or error}.") from error
@@ -88,22 +93,28 @@ def _holds_pages(path: Path, options: ReadOptions) -> bool:
         return options.format.lower() in ("html", "warc", "pages")
     if not path.is_dir() and (catalogue.by_suffix(path.name) or not path.is_file()):
         return False
-    return bool(import_module("regild.formats.pages").holds_pages(path))
+    from regild.formats.pages import holds_pages  # its parsers are slow to import
+
+    return holds_pages(path)
 
 
 def _read_path(path: Path, options: ReadOptions) -> Iterator[Reading]:
-    if not bundles.is_bundle(path):
+    if not path.is_dir() and not catalogue.ARCHIVE.search(path.name):
         # A pipe can be read only once.
         yield read_table(path.name, path if path.is_file() else path.read_bytes(), options)
         return
-    for part in bundles.unbundle(path, options):
+    from regild.formats.folders import unbundle
+
+    for part in unbundle(path, options):
         reading = read_table(part.name, part.original, _unpacked(options) if part.format else options)
         reading.format = part.format or reading.format
         reading.notes[:0] = part.notes
+        reading.layout["origin"] = str(path.resolve())
         yield reading
 
 
-def read_table(name: str, original: Original, options: ReadOptions) -> Reading:
+def read_table(name: str, original: Original, options: ReadOptions, find: "FindPage | None" = None) -> Reading:
+    """One container of records. `find` gives the pages that it names, where they have been read already."""
     format = catalogue.checked(options.format) if options.format else None
     if format is None or format in catalogue.TOOLS:
         format = catalogue.detect(name, original)
@@ -117,14 +128,18 @@ def read_table(name: str, original: Original, options: ReadOptions) -> Reading:
         except BadRecordError as problem:
             raise InputError(f"{name}: {problem}") from None
     layout = {"name": name, "table": table.format, "settings": table.settings, "shape": to_json(shape)}
+    # A newer version of the file is read the same way.
+    layout["options"] = {name: value for name in _LASTING_OPTIONS if (value := getattr(options, name))}
     declared = getattr(shape.labels, "names", None)
     labels = declared if isinstance(declared, list) else table.declared(shape.labels.column)
     reading = Reading(name, table.format, (), shape.task, labels, layout, table.notes, original, table.unit)
-    reading.items = _items(reading, table, shape, options)
+    reading.items = _items(reading, table, shape, options, find)
     return reading
 
 
-def _items(reading: Reading, table: Table, shape: Shape, options: ReadOptions) -> Iterator[Item]:
+def _items(
+    reading: Reading, table: Table, shape: Shape, options: ReadOptions, find: "FindPage | None"
+) -> Iterator[Item]:
     def with_records() -> Iterator[tuple[Item, dict[str, Any]]]:
         for rows in shape.groups(table, shape.consulted):
             reading.places.append(rows[0].place)
@@ -136,6 +151,8 @@ def _items(reading: Reading, table: Table, shape: Shape, options: ReadOptions) -
     if shape.content == "text":
         yield from (item for item, _ in with_records())
     else:
-        yield from with_linked_content(with_records(), reading, shape, options)
+        from regild.formats.pages.linked import with_linked_content
+
+        yield from with_linked_content(with_records(), reading, shape, options, find)
     for remark, places in shape.remarks.items():
         table.note_places(places, remark)

@@ -76,8 +76,7 @@ def survey_text(name: str, original: Original, encoding: str | None, notes: list
         if len(telling) < _SAMPLE and not chunk.isascii():
             # Only lines with other bytes than ASCII say anything about a code page.
             telling += b"\n".join(line for line in chunk.splitlines() if not line.isascii()) + b"\n"
-    wide = head.count(0) * 20 > len(head) or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    chosen = encoding or _detect(name, head if wide else bytes(telling[:_SAMPLE]), notes)
+    chosen = encoding or _detect(name, head if _is_wide(head) else bytes(telling[:_SAMPLE]), notes)
     try:
         codec = codecs.lookup(chosen).name.removesuffix("-sig")
         "".encode(codec)
@@ -88,12 +87,16 @@ def survey_text(name: str, original: Original, encoding: str | None, notes: list
     return codec
 
 
+def _is_wide(head: bytes) -> bool:
+    """Whether this may be UTF-16 or UTF-32, or else not text at all."""
+    return head.count(0) * 5 > len(head) or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
 def _detect(name: str, sample: bytes, notes: list[str]) -> str:
     lines = sample.decode(errors="replace").splitlines()
     # UTF-8 with a few damaged lines is still UTF-8: reading it then names the line, and garbles nothing.
-    if b"\0\0" not in sample and sample.count(0) * 20 <= len(sample) and not sample.startswith((b"\xff", b"\xfe")):
-        if sum("\ufffd" in line for line in lines) * 2 <= len(lines):
-            return "utf-8"
+    if not _is_wide(sample) and sum("\ufffd" in line for line in lines) * 2 <= len(lines):
+        return "utf-8"
     import chardet
 
     found = chardet.detect(sample, include_encodings=_ENCODINGS.split())["encoding"]

@@ -1,39 +1,54 @@
 """Writing a source again with its corrections."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
+from regild.corpus.item import Item
 from regild.formats import catalogue
-from regild.formats.base import Edits, Layout, Original, Record
+from regild.formats.base import Edits, Entry, Layout, Original, Record
 from regild.formats.shapes.catalogue import from_json
 from regild.formats.shapes.shape import Shape
 from regild.formats.tables.base import Table
 
 
-def reopen(original: Original, layout: Layout) -> tuple[Table, Shape]:
-    table = catalogue.table_of(layout["table"])(layout["name"], original, layout["table"], layout["settings"])
-    return table, from_json(layout["shape"])
+def shape_of(layout: Layout) -> Shape:
+    shape: Shape = from_json(layout["shape"])
+    return shape
+
+
+def _table_of(original: Original, layout: Layout) -> Table:
+    return catalogue.table_of(layout["table"])(layout["name"], original, layout["table"], layout["settings"])
 
 
 def rewrite(
-    original: Original, layout: Layout, edits: Edits, target: Path, marks: Mapping[int, Record] | None = None
+    original: Original, layout: Layout, edits: Edits, target: Path, predicted: Mapping[int, float] | None = None
 ) -> None:
-    """Write the source in its own shape. `marks` are further cells for some records, in columns that may be new."""
-    table, shape = reopen(original, layout)
+    """Write the source in its own shape. The edits in `predicted` are a model's, and are marked with its confidence."""
+    table, shape = _table_of(original, layout), shape_of(layout)
     patches: dict[int, Record | None] = {}
-    for number, rows in enumerate(shape.groups(table, shape.consulted) if edits or marks else ()):
-        if number in edits:
-            label = edits[number]
-            if label is None:
-                patches |= dict.fromkeys(row.number for row in rows)
-                continue
-            patches.update(shape.patches(rows, label))
-        if marks and number in marks:
-            patches |= {row.number: (patches.get(row.number) or {}) | marks[number] for row in rows}
+    blanks = shape.labels.new_cells(label for label in edits.values() if label is not None)
+    for number, rows in enumerate(shape.groups(table, shape.consulted) if edits else ()):
+        if blanks:
+            patches |= {row.number: blanks for row in rows if shape.labels.own(row.record) is not None}
+        if number not in edits:
+            continue
+        if (label := edits[number]) is None:
+            patches |= dict.fromkeys(row.number for row in rows)
+        else:
+            for row, patch in shape.patches(rows, label, predicted.get(number) if predicted else None):
+                patches[row] = blanks | patch
     table.rewrite(patches, target)
 
 
-def extras(original: Original, layout: Layout) -> Iterator[Record]:
-    """For each record, the cells that its item does not stand for."""
-    table, shape = reopen(original, layout)
-    return map(shape.extras, shape.groups(table, None))
+def entries(original: Original, layout: Layout, items: Iterable[Item | None]) -> Iterator[Entry | None]:
+    """Join each record's item, as it now stands, with what else the source holds. None stays None."""
+    table, shape = _table_of(original, layout), shape_of(layout)
+    for rows, item in zip(shape.groups(table, None), items, strict=True):
+        if item is None:
+            yield None
+        elif shape.labels.holds_spans:
+            text, spans = shape.text_and_spans(rows, item.label)
+            yield Entry(replace(item, text=text), shape.extras(rows), spans, by_spans=True)
+        else:
+            yield Entry(item, shape.extras(rows))

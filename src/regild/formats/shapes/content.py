@@ -9,7 +9,8 @@ from regild.formats.names import quoted
 from regild.formats.shapes.survey import Survey
 
 _HTML_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html[\s>])", re.IGNORECASE)
-_FILE_NAME = re.compile(r"[^\n<>]{1,300}\.(html?|xhtml|txt)(\.gz)?", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^\n<>]{1,300}\.(html?|xhtml|txt)(\.gz)?\s*$", re.IGNORECASE)
+_PATH = re.compile(r"[^\n<>]{0,300}([/\\]|\.\w{1,5}\s*$)")
 
 
 def find_id(survey: Survey, within: str | None = None) -> str | None:
@@ -30,11 +31,11 @@ def _all_differ(survey: Survey, column: str) -> bool:
 def find_text(survey: Survey, within: str | None = None) -> list[str]:
     if survey.options.text_column:
         return survey.asked(survey.options.text_column, "--text-column")
-    for tiers in (names.TEXT[:-1], names.HTML, names.TEXT, names.PATH):
+    for tiers in (names.TEXT[:-2], names.HTML, names.TEXT[:-1], names.PATH, names.TEXT):
         for outer in [within] if within else [None, *dict.fromkeys(name.partition(".")[0] for name in survey.nested)]:
             found = survey.usual(tiers, outer)
             if tiers is names.PATH:
-                found = [column for column in found if _all_match(_FILE_NAME, survey.examples(column))]
+                found = [column for column in found if _mostly(_PATH, survey.examples(column))]
             if column := survey.one(found, "text", "--text-column"):
                 return [column]
     if within:
@@ -75,12 +76,12 @@ def content_of(survey: Survey, text_columns: list[str]) -> Any:
     if len(text_columns) != 1:
         return "text"
     examples = survey.examples(text_columns[0])
-    if names.is_named(text_columns[0].rpartition(".")[2], names.HTML) or _all_match(_HTML_PAGE, examples, start=True):
+    if names.is_named(text_columns[0].rpartition(".")[2], names.HTML) or _mostly(_HTML_PAGE, examples):
         return "html"
-    named = survey.options.text_column or names.is_named(text_columns[0], names.PATH)
-    return "path" if named and _all_match(_FILE_NAME, examples) and not any("://" in v for v in examples) else "text"
+    named = names.is_named(text_columns[0], names.PATH)
+    is_path = named or (survey.options.text_column and _mostly(_FILE_NAME, examples))
+    return "path" if is_path and not _mostly(re.compile(r"\w+://"), examples) else "text"
 
 
-def _all_match(pattern: re.Pattern[str], values: list[Any], *, start: bool = False) -> bool:
-    match = pattern.match if start else pattern.fullmatch
-    return bool(values) and all(isinstance(value, str) and match(value) for value in values)
+def _mostly(pattern: re.Pattern[str], values: list[Any]) -> bool:
+    return 2 * sum(isinstance(value, str) and bool(pattern.match(value)) for value in values) > len(values)

@@ -1,10 +1,13 @@
 """Where a record keeps its labels. A field reads and writes names, tags or character spans, always as a list."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from regild.formats.base import Record
+from regild.corpus.item import Label
+from regild.corpus.tasks import names_in
+from regild.formats.base import Record, model_marks
 from regild.formats.cells import BadRecordError, as_text, assign, cell
 from regild.formats.shapes.spelling import Spelling
 
@@ -44,6 +47,14 @@ class Field(ABC):
     @abstractmethod
     def write(self, record: Record, label: Any) -> Record:
         """The cells that must change for the record to have this label."""
+
+    def new_cells(self, labels: Iterable[Label]) -> Record:
+        """What every labelled record gains if these labels are written."""
+        return {}
+
+    def write_predicted(self, record: Record, label: Any, confidence: float) -> Record:
+        """The same for a model's label, which must never pass for a person's."""
+        return self.write(record, label) | model_marks(confidence)
 
 
 @dataclass
@@ -100,6 +111,10 @@ class Flags(Field):
                 raise BadRecordError(f"the 0/1 column {flag!r} holds {value[:40]!r}. Make it 0 or 1.")
             answered = answered or bool(value)
         return names if answered else None
+
+    def new_cells(self, labels: Iterable[Label]) -> Record:
+        columns = dict.fromkeys(self.column + name for label in labels for name in names_in(label))
+        return {} if self.column.endswith(".") else {column: self.off for column in columns if column not in self.flags}
 
     def write(self, record: Record, label: Any) -> Record:
         before = self.own(record)

@@ -1,11 +1,13 @@
 """Label Studio's exports: JSON with whole annotations, and the flat JSON-MIN and CSV."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
-from regild.corpus.item import Item, TaskName
+from regild.corpus.item import TaskName
+from regild.formats import names
 from regild.formats.base import Record
 from regild.formats.cells import BadRecordError, as_text, is_blank
 from regild.formats.names import quoted
@@ -92,6 +94,10 @@ class Annotations(Control):
             self.column: [*others, {"result": self._results([], label), "was_cancelled": False, "ground_truth": True}]
         }
 
+    def write_predicted(self, record: Record, label: Any, confidence: float) -> Record:
+        prediction = {"model_version": "regild", "score": round(confidence, 4), "result": self._results([], label)}
+        return {"predictions": [*(record.get("predictions") or []), prediction]}
+
     def _results(self, before: list[Record], label: Any) -> list[Record]:
         blank = {"from_name": self.from_name, "to_name": self.to_name, "type": self.control}
         ours = [result for result in before if self._is_ours(result)]
@@ -163,7 +169,14 @@ def label_studio_shape(survey: Survey) -> Shape | None:
         return _whole_export(survey, column)
     if "annotation_id" in survey.columns and {"annotator", "lead_time"} & set(survey.columns):
         return _flat_export(survey)
-    return None
+    # Without its bookkeeping, only a control's value tells. A column of the usual name comes first.
+    columns = survey.usual(names.LABEL[:1]) or ([] if survey.options.label_column else survey.columns)
+    chosen = (
+        _control_in(survey.examples(name))
+        for name in [*columns, survey.options.label_column or ""]
+        if name in survey.columns
+    )
+    return _flat_export(survey) if {"choices", "taxonomy"} & set(chosen) else None
 
 
 def _whole_export(survey: Survey, column: str) -> Shape:
@@ -214,7 +227,7 @@ def _task_of(control: str, *, several: bool) -> TaskName:
 
 def _flat_export(survey: Survey) -> Shape:
     survey.taken.update(_BOOKKEEPING)
-    structured = [column for column in survey.free if _control_of(survey, column)]
+    structured = [column for column in survey.free if _control_in(survey.values(column))]
     if survey.unlabelled:
         return plain_shape(survey)
     asked = survey.asked(survey.options.label_column, "--label-column")
@@ -222,7 +235,7 @@ def _flat_export(survey: Survey) -> Shape:
     if column is None:
         column = plain_shape(survey.with_options(task="single")).labels.column
         survey.taken.add(column)
-    control = _control_of(survey, column)
+    control = _control_in(survey.values(column))
     labels: Field = FlatControl(column, survey.table.holds_lists, control or "choices", survey.options.task != "single")
     if spans := span_field(survey, column):
         labels = FlatSpans(column, spans.holds_lists, spans.example)
@@ -232,16 +245,20 @@ def _flat_export(survey: Survey) -> Shape:
     return shape
 
 
-def _control_of(survey: Survey, column: str) -> str | None:
-    for value in map(decoded, survey.values(column)):
+def _control_in(values: Iterable[Any]) -> str | None:
+    for value in map(decoded, values):
         first = value[0] if isinstance(value, list) and value else value
         if isinstance(first, dict):
-            return next((control for control in _CONTROLS if control in first), None)
+            return next((control for control in _CONTROLS if isinstance(first.get(control), list)), None)
     return None
 
 
-def task_record(item: Item, data: Record, spans: list[CharSpan] | None) -> Record:
+def task_record(data: Record, label: Any, by_spans: bool, confidence: float | None) -> Record:
     """A new task, ready to import."""
-    labels = Annotations("annotations", control="choices" if spans is None else "labels")
+    labels = Annotations("annotations", control="labels" if by_spans else "choices")
     record: Record = {"data": data, "annotations": []}
-    return record if item.label is None else record | labels.write(record, item.label if spans is None else spans)
+    if label is None:
+        return record
+    return record | (
+        labels.write(record, label) if confidence is None else labels.write_predicted(record, label, confidence)
+    )

@@ -1,7 +1,7 @@
 """The shape of a table that no particular tool wrote, from its column names and values."""
 
-import os
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from regild.corpus.item import TaskName
@@ -68,9 +68,8 @@ def _sentences(survey: Survey, asked: list[str]) -> Shape | None:
         return None
     candidates = [] if survey.unlabelled else asked or [name for name in survey.free if name != tokens]
     aligned = [column for column in candidates if _tags_each_token(survey, tokens, column, surely=is_list)]
-    if not aligned:
-        if texts or not (is_list or listed):
-            return None
+    if not aligned and (texts or not (is_list or listed)):
+        return None
     survey.taken.add(tokens)
     if asked or not aligned:
         column = _tag_column(survey, asked)
@@ -113,6 +112,11 @@ def _tags_each_token(survey: Survey, tokens: str, column: str, *, surely: bool) 
 
 def _documents(survey: Survey, asked: list[str]) -> Shape:
     id_column, texts = find_id(survey), find_text(survey)
+    if any(isinstance(value, list | dict) for value in survey.examples(texts[0])[:1]):
+        raise survey.error(
+            f"{texts[0]!r} holds lists or objects, not text. Each record must be one item (in pandas, save with "
+            "orient='records'). To read another column, use --text-column."
+        )
     within = texts[0].partition(".")[0] if texts[0] in survey.nested else None
     labels, task = _find_labels(survey, asked, within)
     if survey.options.task == "tokens" and task is None:
@@ -146,6 +150,10 @@ def _find_labels(survey: Survey, asked: list[str], within: str | None) -> tuple[
     if any(isinstance(value, dict) for value in survey.examples(column)[:1]):
         inner = (f"{column}.{name}" for value in survey.values(column) if isinstance(value, dict) for name in value)
         return _flags(survey, list(dict.fromkeys(inner)), f"{column}.")
+    if named and not asked and _are_flags(survey.examples(column)):
+        others = [other for other in survey.free if (seen := survey.examples(other)) and _are_flags(seen)]
+        if len(others) > 1:
+            survey.note(f"Only {column!r} was read as labels. If {quoted(others)} are too, list them all in {_FLAG}.")
     labels = Cells(column, survey.table.holds_lists)
     _add_annotators(survey, labels)
     return spelled(survey, labels)
@@ -171,13 +179,14 @@ def spelled(survey: Survey, labels: Cells, *, splits: bool = True) -> tuple[Cell
             spelling.separator = as_written(asked, census.strings)
         elif task != "single" and splits:
             plural = names.plain(labels.column).endswith("s") and names.plain(labels.column) not in ("class", "status")
+            multi = task == "multi"
             try:
-                spelling.separator = find_separator(census.strings, multi=task == "multi", plural=plural)
+                spelling.separator = find_separator(census.strings, multi=multi, plural=plural)
             except BadRecordError as problem:
                 raise survey.error(f"in column {labels.column!r}, {problem}") from None
             if spelling.separator:
                 survey.note(f"Labels were split at {spelling.separator!r}. To keep them whole, use --task single.")
-        spelling.notation = "separated" if spelling.separator else "one"
+        spelling.notation = "separated" if spelling.separator else "json" if "[]" in census.strings else "one"
     if not census and not labels.ballots:
         return labels, None
     # doccano lists a label even where only one is allowed.
@@ -222,13 +231,17 @@ def _flag_columns(survey: Survey) -> list[str]:
         column
         for column, profile in survey.profiles.items()
         if profile.filled and column not in survey.taken and not names.is_named(column, names.METADATA, names.ID)
-        if all(value.strip().lower() in ON or value.strip().lower() in OFF for value in profile.values)
+        if _are_flags(profile.values)
     ]
 
 
+def _are_flags(values: Iterable[Any]) -> bool:
+    return all((text := as_text(value).strip().lower()) in ON or text in OFF for value in values)
+
+
 def _shared_prefix(flags: list[str]) -> str:
-    shared = re.match(r"(labels?|tags?|class|topic|category|is)[_:. -]+", os.path.commonprefix(flags), re.IGNORECASE)
-    return shared[0] if shared else ""
+    shared = re.match(r"(labels?|tags?|class|topic|category|is)[_:. -]+", flags[0], re.IGNORECASE)
+    return shared[0] if shared and all(flag.startswith(shared[0]) for flag in flags) else ""
 
 
 def _flags(survey: Survey, columns: list[str], prefix: str) -> tuple[Field, TaskName]:

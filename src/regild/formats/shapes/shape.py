@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from regild.corpus.item import Item, Label, TaskName
 from regild.formats import limits
-from regild.formats.base import Record
+from regild.formats.base import Record, model_marks
 from regild.formats.cells import BadRecordError, as_text, cell, is_blank
 from regild.formats.names import quoted
 from regild.formats.shapes.fields import Field
@@ -74,8 +74,8 @@ class Shape:
         text = self._text(record) if tokens is None else " ".join(tokens)
         return Item(self._id(record), text, label, tokens, labels if several else None)
 
-    def patches(self, rows: list[Row], label: Label) -> Iterator[tuple[int, Record]]:
-        """The cells to change in each of an item's rows."""
+    def patches(self, rows: list[Row], label: Label, confidence: float | None) -> Iterator[tuple[int, Record]]:
+        """The cells to change in each of an item's rows. A `confidence` says that the label is a model's."""
         sentence = self._sentence(rows[0].record, *self._opinions(rows)) if self.labels.holds_spans else None
         for number, _, record in rows:
             own, votes = self.labels.own(record), self.labels.votes(record)
@@ -85,8 +85,19 @@ class Shape:
                 value = sentence.spans_for(list(label), before)
             elif self.task != "tokens" and not isinstance(label, str):
                 value = [*dict.fromkeys([*(name for name in before if name in label), *label])]
-            if own != ([value] if isinstance(value, str) else value):
+            if confidence is not None:
+                yield number, self.labels.write_predicted(record, value, confidence)
+            elif own != ([value] if isinstance(value, str) else value):
                 yield number, self.labels.write(record, value)
+
+    def text_and_spans(self, rows: list[Row], tags: Label | None) -> tuple[str, list[tuple[int, int, str]] | None]:
+        """The text that an item's spans index, and the spans that these tags mean, in code points."""
+        own, votes = self._opinions(rows)
+        sentence = self._sentence(rows[0].record, own, votes)
+        if tags is None:
+            return sentence.text, None
+        spans = sentence.spans_for(list(tags), _agreed(votes) if own is None else own)
+        return sentence.text, [(sentence.point(span.start), sentence.point(span.end), span.kind) for span in spans]
 
     def extras(self, rows: list[Row]) -> Record:
         """The cells that the item does not stand for."""
@@ -116,10 +127,7 @@ class Shape:
         if not any(column in record or column.partition(".")[0] in record for column in self.text_columns):
             raise BadRecordError(f"this record has no {quoted(self.text_columns)}. Add it, or remove the record.")
         if any(isinstance(value, list | dict) for value in values):
-            raise BadRecordError(
-                f"{quoted(self.text_columns)} holds a list or an object, not text. Each record must be one item "
-                "(in pandas, save with orient='records'). To read another column, use --text-column."
-            )
+            raise BadRecordError(f"{quoted(self.text_columns)} holds a list or an object, not text. Mend it.")
         return "\n\n".join(filter(None, map(as_text, values)))
 
     def _tokens(self, record: Record) -> list[str]:
@@ -203,10 +211,10 @@ class TokenRows(Shape):
         tags = [(self.labels.own(row.record) or [None])[0] for row in rows]
         return Item(self._id(rows[0].record), " ".join(tokens), self._label(tags, tokens), tokens)
 
-    def patches(self, rows: list[Row], label: Label) -> Iterator[tuple[int, Record]]:
+    def patches(self, rows: list[Row], label: Label, confidence: float | None) -> Iterator[tuple[int, Record]]:
         for (number, _, record), tag in zip(rows, label, strict=True):
             if tag is not None and [tag] != self.labels.own(record):
-                yield number, self.labels.write(record, tag)
+                yield number, self.labels.write(record, tag) | ({} if confidence is None else model_marks(confidence))
 
     def extras(self, rows: list[Row]) -> Record:
         columns = (column for column in rows[0].record if column not in (*self.own_columns, *self.group_by))

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, count, pairwise
 from typing import Any, NamedTuple
 
 from regild.corpus import iob
@@ -89,7 +89,7 @@ class SpanList(Field):
 
     @property
     def consulted(self) -> list[str]:
-        return [self.column, "tokens"]
+        return [self.column, "tokens", "relations"]
 
     def _listed(self, record: Record) -> list[Any] | None:
         value = decoded(cell(record, self.column))
@@ -104,7 +104,10 @@ class SpanList(Field):
     def write(self, record: Record, label: Any) -> Record:
         values = [self._new(span, record) if span.raw is None else relabelled(span.raw, span.kind) for span in label]
         values += filter(_refused, self._listed(record) or [])
-        return assign(record, self.column, values if self.holds_lists else json.dumps(values, ensure_ascii=False))
+        patch = _tend_ids(record, self._listed(record) or [], values)
+        return patch | assign(
+            record, self.column, values if self.holds_lists else json.dumps(values, ensure_ascii=False)
+        )
 
     def _new(self, span: CharSpan, record: Record) -> Any:
         example = self.example or {"start": 0, "end": 0, "label": ""}
@@ -117,6 +120,22 @@ class SpanList(Field):
             known["token_start"] = max(0, bisect_right([first for first, _ in offsets], span.start) - 1)
             known["token_end"] = min(len(offsets) - 1, bisect_left([last for _, last in offsets], span.end))
         return {key: known[key] for key in example if key in known}
+
+
+def _tend_ids(record: Record, before: list[Any], after: list[Any]) -> Record:
+    """Where spans are numbered, as in doccano: number the new ones, and drop the relations of those that are gone."""
+    old = {span["id"] for span in before if isinstance(span, dict) and type(span.get("id")) is int}
+    if not old:
+        return {}
+    numbers = count(max(old) + 1)
+    after[:] = [{"id": next(numbers)} | span if isinstance(span, dict) and "id" not in span else span for span in after]
+    gone = [number for number in old if all(span.get("id") != number for span in after if isinstance(span, dict))]
+    if not gone or not isinstance(relations := record.get("relations"), list):
+        return {}
+    broken = [
+        one for one in relations if isinstance(one, dict) and (one.get("from_id") in gone or one.get("to_id") in gone)
+    ]
+    return {"relations": [relation for relation in relations if relation not in broken]}
 
 
 def _refused(value: Any) -> bool:
@@ -145,7 +164,7 @@ class Sentence:
                     f"the span {span.start} to {span.end} does not fit a text of {len(text)} characters. Mend it."
                 )
         pieces = given or [match.span() for match in _TOKEN.finditer(text)]
-        cuts = {self._point(offset) for span in spans for offset in span[:2]}
+        cuts = {self.point(offset) for span in spans for offset in span[:2]}
         if inside := sorted(cuts.difference(*zip(*pieces, strict=True))):
             pieces = [
                 piece
@@ -155,18 +174,18 @@ class Sentence:
         self.starts, self.ends = [start for start, _ in pieces], [end for _, end in pieces]
         self.tokens = [text[start:end] for start, end in pieces]
 
-    def _point(self, offset: int) -> int:
+    def point(self, offset: int) -> int:
         return bisect_left(self._units, offset) if self._units else offset
 
     def _written(self, point: int) -> int:
         return self._units[min(point, len(self.text))] if self._units else point
 
     def misquotes(self, span: CharSpan) -> bool:
-        return not _matches(self.text[self._point(span.start) : self._point(span.end)], span.quote)
+        return not _matches(self.text[self.point(span.start) : self.point(span.end)], span.quote)
 
     def on_tokens(self, span: CharSpan) -> iob.Span:
-        first = bisect_left(self.starts, self._point(span.start))
-        return iob.Span(first, bisect_right(self.ends, self._point(span.end)), span.kind)
+        first = bisect_left(self.starts, self.point(span.start))
+        return iob.Span(first, bisect_right(self.ends, self.point(span.end)), span.kind)
 
     def place(self, spans: Iterable[CharSpan]) -> dict[iob.Span, CharSpan]:
         """The spans that tags can show. Of two that overlap, the longer is shown."""

@@ -15,6 +15,7 @@ from regild.formats.names import quoted
 
 _QUOTED = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|\bNone\b""")
 _SURELY_A_LIST = re.compile(r"""\s*(\[\s*\]|[\[({]\s*(np\.\w+\()?u?["'].*[\])}]|\[[\d\s,.-]+\]|\[.*,.*\])\s*$""", re.S)
+_TYPES: tuple[tuple[type, Any], ...] = ((int, "int"), (float, "float"), (bool, "bool"))
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]*[1-9])?")
 
@@ -32,7 +33,7 @@ class Spelling:
         if isinstance(value, str):
             if self.notation == "one":
                 return [value]
-            if is_list_text(value):
+            if is_list_text(value) or (not self.separator and value[0] + value[-1] == "[]"):
                 value = parse_list(value)
             elif self.separator:
                 return [name for part in value.split(self.separator.strip() or None) if (name := part.strip())]
@@ -131,14 +132,15 @@ class Census:
     def spelling(self) -> Spelling:
         """All but the separator."""
         spelling, types = Spelling("list" if self.lengths else "one"), self.types
-        if lists := [text for text in self.strings if is_list_text(text)]:
+        if lists := [text for text in self.strings if is_list_text(text) and text.strip("[ ]")]:
             python = any("'" in text[:3] or "np." in text[:5] for text in lists)
             spelling.notation = "list" if self.lengths else "python" if python else "json"
             if all(re.fullmatch(r"[\[\]\d\s,-]+", text) for text in lists) and re.search(r"\d", "".join(lists)):
                 types = types | {int}
+        elif self.strings.keys() == {"[]"}:
+            spelling.notation = "json"
         if str not in types:
-            spelling.value_type = "int" if int in types else "float" if float in types else "bool" if types else "str"
-            spelling.value_type = spelling.value_type if types & {int, float, bool} else "str"
+            spelling.value_type = next((name for kind, name in _TYPES if kind in types), "str")
         return spelling
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from regild.errors import InputError
 from regild.formats import limits, names
-from regild.formats.base import Entry, ReadOptions, Record
+from regild.formats.base import Entry, ReadOptions, Record, cannot_mark, model_marks
 from regild.formats.streams import BOM, create_text, open_text, split_line_end, survey_text
 from regild.formats.tables.base import Patches, Table
 
@@ -152,6 +152,10 @@ class Conll(Table):
 
     def rewrite(self, patches: Patches, target: Path) -> None:
         added, row = self.added_columns(patches), -1
+        remarks = [name for name in added if name in model_marks(0)]  # these are about a sentence, so they are comments
+        added = [name for name in added if name not in remarks]
+        if remarks and self.format != "conllu":
+            raise cannot_mark(self.format)
         carried: list[str] = []  # from removed sentences: the lines that speak of more than the sentence
         with create_text(target, self.settings["encoding"]) as file:
             for start, block in self._blocks():
@@ -171,10 +175,15 @@ class Conll(Table):
                     ]
                     continue
                 for column, values in (dict.fromkeys(added, [MISSING] * len(rows)) | patch).items():
+                    if column in remarks:
+                        continue
                     number = (self.columns + added).index(column)
                     for position, cells, value in zip(positions, rows, values, strict=True):
                         if number >= len(cells) or cells[number].strip() != value:
                             block[position] = self._with_cell(block[position], number, value)
+                if comments := {name: patch[name] for name in remarks if name in patch}:
+                    top = next(at for at, line in enumerate(block) if not line.startswith("#"))
+                    block[top:top] = _comments(comments, split_line_end(block[top])[1] or "\n")
                 file.writelines(carried + block)
                 carried = []
 
@@ -189,11 +198,15 @@ class Conll(Table):
         return body[: cells[number].start()] + value + body[cells[number].end() :] + line_end
 
 
+def _comments(values: Record, line_end: str = "\n") -> list[str]:
+    return [f"# {name} = {_cell(value)}{line_end}" for name, value in values.items()]
+
+
 def write_sentences(entries: Iterable[Entry], target: Path, format: str, tag_column: str) -> None:
     """New CoNLL-U, with the tags in `tag_column` if it has one of that name; or new columns of word and tag."""
     place = tag_column.upper() if tag_column.upper() in UNIVERSAL[2:] else None
     with create_text(target) as file:
-        for item, extras in entries:
+        for item, extras, *_, confidence in entries:
             if item.tokens is None:
                 raise InputError(
                     "CoNLL holds tagged tokens, and these items are whole texts. Export to .csv or .jsonl."
@@ -205,7 +218,8 @@ def write_sentences(entries: Iterable[Entry], target: Path, format: str, tag_col
                 known = {name: list(map(_cell, value)) for name, value in known.items() if len(value) == len(tags)}
                 known |= {"ID": list(map(str, range(1, len(tags) + 1))), "FORM": columns[0], place or "UPOS": tags}
                 columns = [known.get(name, [MISSING] * len(tags)) for name in UNIVERSAL]
-                file.write(f"# sent_id = {_cell(item.id)}\n# text = {_cell(item.text)}\n")
+                marks = {} if confidence is None else model_marks(confidence)
+                file.writelines(_comments({SENTENCE_ID: item.id, "text": item.text} | marks))
             file.write("".join("\t".join(cells) + "\n" for cells in zip(*columns, strict=True)) + "\n")
 
 

@@ -157,7 +157,9 @@ class Delimited(Table):
         body, line_end = split_line_end(raw)
         mark = BOM if body.startswith(BOM) else ""
         cells = self._written_cells(body.removeprefix(BOM))
-        all_quoted = len(cells) > 1 and all(value.lstrip(" ").startswith('"') for value in cells if value)
+        all_quoted = all(value.lstrip(" ").startswith('"') for value in cells) and any(
+            _needlessly_quoted(value, delimiter) for value in cells
+        )
         cells += [""] * (max(values) + 1 - len(cells))
         for position, value in values.items():
             old, text = cells[position], as_text(value)
@@ -166,7 +168,7 @@ class Delimited(Table):
             if not self.settings["quoted"]:
                 if special:
                     raise InputError(f"{text!r} cannot be written in {self.name}, which has no quoting. Try .csv.")
-            elif special or '"' in text or old.lstrip(" ").startswith('"') or (all_quoted and not old):
+            elif special or '"' in text or all_quoted or _needlessly_quoted(old, delimiter):
                 text = '"' + text.replace('"', '""') + '"'
             cells[position] = padding + text
         return mark + delimiter.join(cells) + line_end
@@ -177,6 +179,10 @@ class Delimited(Table):
             return list(body.split(delimiter))
         padding, mark = " *" if self.settings["padded"] else "", re.escape(delimiter)
         return re.findall(rf'((?:{padding}"(?:[^"]++|"")*+")?[^{mark}]*){mark}', body + delimiter)
+
+
+def _needlessly_quoted(cell: str, delimiter: str) -> bool:
+    return bool(re.fullmatch(rf' *"[^"\r\n{re.escape(delimiter)}]*"', cell))
 
 
 def _reader(lines: Iterable[str], delimiter: str, padded: bool, quoted: bool, strict: bool) -> Iterator[list[str]]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from regild.errors import InputError
-from regild.formats.base import Entry, ReadOptions, Record
+from regild.formats.base import Entry, ReadOptions, Record, cannot_mark, model_marks
 from regild.formats.streams import BOM, create_text, open_text, split_line_end, survey_text
 from regild.formats.tables.base import Patches, Table
 
@@ -38,6 +38,8 @@ class FastText(Table):
 
     def rewrite(self, patches: Patches, target: Path) -> None:
         row = -1
+        if model_marks(0).keys() & self.added_columns(patches):
+            raise cannot_mark(self.format)
         with create_text(target, self.settings["encoding"]) as file:
             for _, line, body in self._lines():
                 row += bool(body.strip())
@@ -70,7 +72,7 @@ def _relabelled(body: str, label: str | list[str] | None) -> str:
 
 def write_lines(entries: Iterable[Entry], target: Path) -> None:
     with create_text(target) as file:
-        for item, _ in entries:
+        for item, *_ in entries:
             if item.tokens is not None:
                 raise InputError("fastText holds whole texts, and these items are tagged tokens. Export to .conll.")
             # The format has no escapes, so a word that would read as a label loses an underscore.

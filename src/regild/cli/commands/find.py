@@ -1,0 +1,91 @@
+"""`regild find`: one ranking, no project."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from regild.cli import options, output
+from regild.cli.cluster import SchedulerOption
+from regild.cli.read_options import with_read_options
+from regild.defaults import DEFAULT_ENCODER
+
+_SHOWN = 20
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(find)
+
+
+@with_read_options
+def find(
+    files: options.FilesArgument,
+    target: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Write the ranking: .csv, .xlsx, .jsonl, ... or - to print."
+        ),
+    ] = None,
+    top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Keep only the N most suspect.")] = None,
+    flagged: Annotated[
+        bool, typer.Option("--flagged", help="Keep only those that the method takes for errors.")
+    ] = False,
+    error_rate: Annotated[
+        float | None, typer.Option(min=0, max=1, metavar="SHARE", help="As --flagged, with the share that you expect.")
+    ] = None,
+    method: Annotated[str | None, typer.Option(metavar="NAME", help="Any that `regild methods` lists for fix.")] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For methods that train one: network, logistic or forest.")
+    ] = None,
+    encoder: options.EncoderOption = DEFAULT_ENCODER,
+    embeddings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own vectors, a row for each item: .npy, .csv, .parquet.")
+    ] = None,
+    probabilities: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your own out-of-sample probabilities: columns named, or sorted, by label."),
+    ] = None,
+    labels: options.LabelsOption = None,
+    keep_label_variants: options.KeepVariantsOption = False,
+    seed: options.SeedOption = 0,
+    scheduler: SchedulerOption = None,
+    as_json: options.JsonOption = False,
+    *,
+    read_options: dict[str, Any],
+) -> None:
+    """Rank every label in a corpus, most suspect first."""
+    from regild.formats.reports import report_format
+    from regild.parallel import on_cluster
+    from regild.project import delivering, finding
+
+    if target is not None:  # before the slow part
+        report_format(target.name)
+        delivering.protect([target], [*files, *filter(None, [embeddings, probabilities])])
+    with on_cluster(scheduler):
+        suspects = finding.find(
+            files,
+            method=method,
+            top=_SHOWN if top is None and target is None and not as_json else top,
+            flagged=flagged,
+            error_rate=error_rate,
+            embeddings=embeddings,
+            probabilities=probabilities,
+            model=model,
+            encoder=encoder,
+            labels=options.declared_labels(labels),
+            keep_label_variants=keep_label_variants,
+            seed=seed,
+            **read_options,
+        )
+    printed = target is None or str(target) == delivering.STANDARD_OUTPUT
+    if as_json and printed:
+        output.show_json(suspects.to_dicts())
+    elif target is None:
+        output.show_table(*suspects.table(len(suspects)))
+        output.say(f"{len(suspects):,} of {suspects.total:,} labels. To save the ranking, add: -o suspects.csv")
+    else:
+        suspects.save(target)
+        if as_json:
+            output.show_json({"file": target, "rows": len(suspects), "labels": suspects.total})
+        elif not printed:
+            output.say(f"Wrote {len(suspects):,} of {suspects.total:,} labels to {target}, most suspect first.")

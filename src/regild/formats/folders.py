@@ -1,0 +1,176 @@
+"""Folders and archives: a folder of text files for each class, or several data files together."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from regild.errors import InputError
+from regild.formats import catalogue, limits
+from regild.formats.base import Entry, Original, ReadOptions
+from regild.formats.frames import pack_records
+from regild.formats.names import quoted
+from regild.formats.pages.bundles import READ_ERRORS, open_bundle, unreadable
+from regild.formats.streams import BOM, decode
+from regild.formats.tables.jsonfile import JsonFile
+
+_PIECE = 1 << 20
+_TEXT_FILE = re.compile(r"[^.]*|.*\.(txt|text|md|eml|\d+)", re.IGNORECASE | re.DOTALL)
+_PAPERWORK = re.compile(r"(readme|licen[cs]e|changes|dataset_info|dataset_infos|state)(\.\w+)?|~\$.*", re.IGNORECASE)
+_UNLABELLED = ("unlabelled", "unlabeled", "unsup")
+
+
+class Part(NamedTuple):
+    name: str
+    original: Original
+    notes: list[str]
+    format: str | None = None  # set when regild packed the part itself
+
+
+def unbundle(path: Path, options: ReadOptions) -> list[Part]:
+    listed, stem = _members(path)
+    members = {name: content for name, content in listed.items() if content is not None}
+    data = [name for name in members if not _PAPERWORK.fullmatch(_base(name))]
+    texts = [name for name in data if _TEXT_FILE.fullmatch(_base(name))]
+    tables = [name for name in data if catalogue.by_suffix(name) not in (None, "fasttext")]
+    if options.format not in (None, "folders") or _are_corpora(texts, members):
+        tables, texts = tables + texts, []
+    chosen = texts if len(texts) > len(tables) or options.format == "folders" else tables
+    if not chosen:
+        raise InputError(f"{path.name} holds no text files, and no files in a format that regild reads.")
+    left = sorted(listed.keys() - set(chosen))
+    notes = [f"{len(left):,} other files in {path.name} were not read: {quoted(left, 5)}."] if left else []
+    if chosen is texts:
+        return [Part(stem, _class_folders({name: members[name] for name in texts}, options, notes), notes, "folders")]
+    repeated = len({_base(name) for name in tables}) < len(tables)
+    parts = [Part(name.replace("/", "-") if repeated else _base(name), members[name], []) for name in tables]
+    parts = _doccano_members(stem, parts) or parts
+    parts[0].notes.extend(notes)
+    return parts
+
+
+def _base(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+def _members(path: Path) -> tuple[dict[str, Original | None], str]:
+    """Each file by its path within the bundle (None for a link that leads outside), and the bundle's name."""
+    found: dict[str, Original | None] = {}
+    total = 0
+    with open_bundle(path) as bundle:
+        for member in bundle.members:
+            found[member.name] = member.path
+            if member.open is None or member.path is not None:
+                continue
+            try:
+                with member.open() as stream:
+                    pieces = []
+                    while piece := stream.read(_PIECE):
+                        total += len(piece)
+                        limits.check_whole(path.name, bundle.packed or 0, total)
+                        pieces.append(piece)
+            except READ_ERRORS as error:
+                raise InputError(
+                    f"{path.name}, {member.name}: {unreadable(error).reason}. Unpack it yourself."
+                ) from error
+            found[member.name] = b"".join(pieces)
+    # Archives usually wrap everything in one folder, which is not a class.
+    tops = {name.partition("/")[0] for name in found}
+    wrapper = f"{tops.pop()}/" if len(tops) == 1 and bundle.packed is not None else ""
+    return {name.removeprefix(wrapper): found[name] for name in sorted(found)}, catalogue.ARCHIVE.sub("", bundle.name)
+
+
+def _are_corpora(texts: list[str], members: dict[str, Original]) -> bool:
+    """Whether a few .txt files are fastText or CoNLL files, rather than one document each."""
+    if not 0 < len(texts) <= 12:
+        return False
+    heads = [_bytes(members[name], 20_000).decode(errors="replace") for name in texts]
+    return all(
+        "__label__" in head or catalogue.module_of("conll").looks_like_conll(head.splitlines()) for head in heads
+    )
+
+
+def _bytes(content: Original, most: int) -> bytes:
+    if isinstance(content, bytes):
+        return content[:most]
+    with content.open("rb") as file:
+        return file.read(min(most, os.fstat(file.fileno()).st_size))
+
+
+def _class_folders(files: dict[str, Original], options: ReadOptions, notes: list[str]) -> bytes:
+    unique = len({_base(name) for name in files}) == len(files)
+    encodings: Counter[str] = Counter()
+
+    def records() -> Iterator[dict[str, str | None]]:
+        total = 0
+        for name, content in files.items():
+            data = _bytes(content, limits.RECORD_CHARACTERS + 1)
+            total += len(data)
+            limits.check_whole("The folder", total, total)
+            if len(data) > limits.RECORD_CHARACTERS:
+                raise limits.too_long(name)
+            text, encoding = decode(name, data, options.encoding, [])
+            encodings[encoding] += 1
+            label = _base(name.rpartition("/")[0])
+            record = {
+                "id": _base(name) if unique else name,
+                "text": text.removeprefix(BOM),
+                "label": label if label and label.lower() not in _UNLABELLED else None,
+                "file": name,
+            }
+            marked = encoding + ("+bom" if text.startswith(BOM) else "")
+            yield record if marked == "utf-8" else record | {"file_encoding": marked}
+
+    packed = pack_records(records())
+    if others := [f"{count:,} as {name}" for name, count in encodings.items() if not name.startswith("utf")]:
+        notes.append(f"Files that are not Unicode were read so: {', '.join(others)}. To choose, use --encoding.")
+    return packed
+
+
+def _doccano_members(stem: str, parts: list[Part]) -> list[Part]:
+    """doccano exports the same items once for each annotator. Together they are one table of votes."""
+    if len(parts) < 2 or not all(part.name.endswith(".jsonl") for part in parts):
+        return []
+    if not all(b'"Comments"' in _bytes(part.original, 1_000_000) for part in parts):
+        return []
+    records = []
+    for part in parts:
+        table = JsonFile(part.name, part.original, "jsonl")
+        table.survey(ReadOptions())
+        # An item that a member never opened is listed with no labels.
+        unopened = {"label": None} if "label" in table.columns else {}
+        annotator = {"annotator": part.name.removesuffix(".jsonl")}
+        records += [record | ({} if record.get("label") else unopened) | annotator for _, record in table.rows()]
+    return [Part(f"{stem}.jsonl", pack_records(records), [], "jsonl")]
+
+
+def write_folders(entries: Iterable[Entry], target: Path) -> None:
+    """A folder for each class. A file keeps its name, its bytes and the folders above its class."""
+    target.mkdir()
+    made, taken = {target}, set()
+    for item, extras, *_ in entries:
+        labels = [item.label] if isinstance(item.label, str) else item.label or []
+        if len(labels) > 1 or item.tokens is not None:
+            raise InputError(f"Item {item.id} has several labels, which class folders cannot hold. Export to .jsonl.")
+        if any(label != _safe(label or "") for label in labels):
+            raise InputError(f"The label {labels[0]!r} cannot be a folder's name. Export to .jsonl or .csv instead.")
+        source = extras.get("file")
+        old = PurePosixPath(source if isinstance(source, str) and source else f"{_safe(item.id or '')}.txt")
+        above = [*old.parts[:-2], *labels] if labels else old.parts[:-1]
+        folder, name, copy = target.joinpath(*(_safe(part or "") for part in above)), _safe(old.name), 1
+        while (folder, name.casefold()) in taken:
+            copy += 1
+            name = _safe(f"{old.stem}-{copy}{old.suffix}")
+        taken.add((folder, name.casefold()))
+        if folder not in made:
+            folder.mkdir(parents=True, exist_ok=True)
+            made.add(folder)
+        encoding, marked, _ = str(extras.get("file_encoding") or "utf-8").partition("+bom")
+        (folder / name).write_bytes(((BOM if marked else "") + item.text).encode(encoding))
+
+
+def _safe(name: str) -> str:
+    """A name that stays inside its folder."""
+    return re.sub(r"^\.|[/\\\0]", "_", name)[-200:] or "_"

@@ -1,0 +1,92 @@
+import pytest
+from support import require_module
+
+from regild import InputError
+
+TREEBANK = """\
+# newdoc id = d1
+# sent_id = s1
+# text = Dilo.
+1-2	Dilo	_	_	_	_	_	_	_	SpaceAfter=No
+1	Di	decir	VERB	v	Mood=Imp	0	root	_	_
+2	lo	él	PRON	p	_	1	obj	_	_
+2.1	va	ir	VERB	v	_	_	_	1:conj	_
+3	#	#	PUNCT	f	_	1	punct	_	_
+
+# sent_id = s2
+1	10 000	10 000	NUM	_	_	0	root	_	_
+2	_	_	_	_	_	1	dep	_	_
+
+"""
+NEWS = """\
+-DOCSTART- -X- -X- O
+
+Ana NNP I-NP I-PER
+Ruiz  NNP I-NP I-PER
+# # I-NP O
+
+left VBD I-VP O
+"""
+
+
+@pytest.mark.parametrize(
+    "content",
+    [TREEBANK, TREEBANK.replace("\n", "\r\n"), "\ufeff" + TREEBANK, TREEBANK.rstrip(), "\n" + TREEBANK + " \n\n"],
+)
+def test_a_treebank_differs_only_in_the_corrected_cell(load, content):
+    file = load("a.conllu", content)
+    assert file.rows == [("s1", "Di lo #", ["VERB", "PRON", "PUNCT"]), ("s2", "10 000 _", ["NUM", None])]
+    assert file.text({}) == content
+    assert file.text({0: ["VERB", "DET", "PUNCT"], 1: ["X", None]}) == content.replace("PRON", "DET").replace(
+        "NUM", "X"
+    )
+
+
+def test_words_agree_with_an_independent_parser(load):
+    sentences = require_module("conllu").parse(TREEBANK)
+    words = [[word for word in sentence if isinstance(word["id"], int)] for sentence in sentences]
+    file = load("a.conllu", TREEBANK, label_column="deprel")
+    assert [item.tokens for item in file.items] == [[word["form"] for word in sentence] for sentence in words]
+    assert file.labels == [[word["deprel"] for word in sentence] for sentence in words]
+
+
+def test_any_column_can_hold_the_tags(load):
+    assert load("a.conllu", TREEBANK, label_column="XPOS").labels == [["v", "p", "f"], None]
+    assert load("a.conllu", TREEBANK, label_column="feats").labels[0] == ["Mood=Imp", "_", "_"]
+    assert load("a.conll", NEWS, label_column="2").labels == [["NNP", "NNP", "#"], ["VBD"]]
+
+
+def test_a_removed_sentence_leaves_its_document_mark(load):
+    assert load("a.conllu", TREEBANK).text({0: None}) == "# newdoc id = d1\n" + TREEBANK.partition("\n\n")[2]
+
+
+@pytest.mark.parametrize("name", ["a.conll", "train.txt", "eng.testa", "a.tsv"])
+def test_columns_under_any_name(load, name):
+    file = load(name, NEWS)
+    assert file.rows == [(None, "Ana Ruiz #", ["I-PER", "I-PER", "O"]), (None, "left", ["O"])]
+    assert file.text({0: ["I-PER", "O", "O"]}) == NEWS.replace("I-PER\n#", "O\n#")
+
+
+def test_label_studios_columns_and_a_header(load):
+    assert load("a.conll", "-DOCSTART- -X- O\nAna -X- _ B-PER\nleft -X- _ O\n").labels == [["B-PER", "O"]]
+    assert load("a.tsv", "token\ttag\nAna\tB-PER\nleft\tO\n\nSo\tO\n").labels == [["B-PER", "O"], ["O"]]
+
+
+def test_a_models_tags_are_marked_in_a_comment(load):
+    text = load("a.conllu", TREEBANK).text({1: ["NUM", "X"]}, {1: 0.5})
+    assert "# sent_id = s2\n# label_source = model\n# label_confidence = 0.5\n1\t" in text
+    with pytest.raises(InputError, match="cannot mark"):
+        load("a.conll", NEWS).text({1: ["O"]}, {1: 0.5})
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (TREEBANK.replace("\tobj", ""), "line 6: this line has 9 columns"),
+        (TREEBANK.replace("2\tlo", "two\tlo"), "line 6: 'two' is not a word's number"),
+        (TREEBANK.replace("\n\n#", "\n#"), "line 10: a new sentence starts here"),
+    ],
+)
+def test_bad_lines_are_named(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load("a.conllu", content)

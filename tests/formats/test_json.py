@@ -1,0 +1,104 @@
+import json
+
+import pytest
+
+from regild import InputError
+from regild.formats import read
+from regild.formats.tables import jsonfile
+
+RECORDS = [{"id": 1, "text": "é one", "label": "a"}, {"id": 2, "text": "two", "label": "b"}, {"id": 3, "text": "three"}]
+LAYOUTS = {
+    "lines": lambda records: "".join(json.dumps(record) + "\n" for record in records),
+    "compact lines": lambda records: "\r\n".join(json.dumps(record, separators=(",", ":")) for record in records),
+    "indented objects": lambda records: "\n".join(json.dumps(record, indent=2) for record in records),
+    "array": json.dumps,
+    "indented array": lambda records: "\ufeff" + json.dumps(records, indent=4, ensure_ascii=False) + "\n",
+    "wrapped": lambda records: json.dumps({"version": [1], "data": records, "after": {"x": 1}}, indent=1),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("buffer", [7, 1 << 20])
+def test_an_edit_looks_as_if_it_had_always_been_there(load, monkeypatch, layout, buffer):
+    dump, (one, two, three) = LAYOUTS[layout], RECORDS
+    file = load("a.json", dump(RECORDS))
+    monkeypatch.setattr(jsonfile, "_BUFFER", buffer)
+    assert file.rows == [("1", "é one", "a"), ("2", "two", "b"), ("3", "three", None)]
+    assert file.text({}) == dump(RECORDS)
+    assert file.text({0: "ü", 2: "c"}) == dump([one | {"label": "ü"}, two, three | {"label": "c"}])
+    for gone in range(3):
+        assert file.text({gone: None}) == dump(RECORDS[:gone] + RECORDS[gone + 1 :])
+
+
+def test_removing_every_record_leaves_valid_json(load):
+    assert json.loads(load("a.json", RECORDS).text(dict.fromkeys(range(3)))) == []
+
+
+def test_other_values_keep_their_spelling(load):
+    line = '{"n": 1.10, "big": 123456789012345678901234567890, "text": "a\\/b", "label" :  "x", "f": NaN}\n'
+    assert load("a.jsonl", line).text({0: "y"}) == line.replace('"x"', '"y"')
+
+
+@pytest.mark.parametrize(
+    ("values", "names", "answer", "written"),
+    [
+        ([0, 1], ["0", "1"], "2", 2),
+        ([0, 1], ["0", "1"], "new", "new"),
+        ([True, False], ["true", "false"], "False", False),
+        ([1.0, float("nan")], ["1", None], "0", 0.0),
+        (["0", "1"], ["0", "1"], "1", "1"),
+        ([[1, 2], []], [["1", "2"], []], ["3", "2"], [2, 3]),
+    ],
+)
+def test_labels_go_back_in_their_own_type(load, values, names, answer, written):
+    file = load("a.jsonl", [{"text": "t", "label": value} for value in values])
+    assert file.labels == names
+    assert repr(file.records({0: answer})[0]["label"]) == repr(written)
+
+
+def test_nested_columns(load):
+    file = load("a.jsonl", [{"text": "t", "meta": {"kind": "a", "n": 1}}], label_column="meta.kind")
+    assert file.records({0: "b"}) == [{"text": "t", "meta": {"kind": "b", "n": 1}}]
+
+
+def test_labels_that_start_late(load):
+    assert load("a.jsonl", [{"text": "t"}] * 500 + [{"text": "u", "labels": ["a"]}]).task == "multi"
+
+
+def test_half_an_emoji(load):
+    file = load("a.jsonl", '{"text": "cut \\ud83d", "label": "a"}\n')
+    assert file.items[0].text == "cut \ufffd"
+    assert file.text({0: "b"}) == '{"text": "cut \\ud83d", "label": "b"}\n'
+
+
+def test_dicts_with_numpy_values():
+    import numpy as np
+
+    [reading] = read({"text": np.str_("t"), "labels": np.array(["a", "b"]), "id": np.int64(n)} for n in range(2))
+    assert [(item.id, item.label) for item in reading.items] == [("0", ["a", "b"]), ("1", ["a", "b"])]
+    assert reading.place(1) == "record 2"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('{"text": "a"}\n\n{"text": "b\n{"text": "c"}\n', "line 3: .* not valid JSON"),
+        ('{"text": "a"}\n{\'text\': 1}\n', "line 2: .* not valid JSON"),
+        ('{"text": "a"}\n{"text": "b"', "line 2: .* not valid JSON"),
+        ('{"text": "a"}\n"b"\n', "line 2: each record must be a JSON object"),
+        ('{"text": "a"}\n{"label": "b"}\n', "line 2: this record has no 'text'"),
+        ('[{"text": "a"},\n', "ends before its list does"),
+        ('{"text": {"0": "a"}, "label": {"0": "b"}}', "orient='records'"),
+        ('{"text": "a", "label": [["b"]]}', "is not a label"),
+        ('{"tokens": ["a"], "tags": ["O"]}\n{"tokens": ["a", "b"], "tags": ["O"]}', "line 2: there are 2 tokens and 1"),
+    ],
+)
+def test_bad_input_is_named(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load("a.jsonl", content)
+
+
+@pytest.mark.parametrize("source", ["nowhere.csv", [], [1, 2], {"text": ["a"]}, 7, [{"text": "a"}, "b"]])
+def test_what_is_not_a_source(source):
+    with pytest.raises(InputError):
+        list(read(source))
