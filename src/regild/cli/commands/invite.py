@@ -1,0 +1,63 @@
+"""`regild invite`, `invitations` and `revoke`: sign-in links for a shared review page."""
+
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from regild.cli import output
+from regild.cli.options import JsonOption, ProjectArgument
+from regild.web.listening import DEFAULT_PORT, Access, checked_origin
+
+NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="The reviewer.", show_default=False)]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (invite, invitations, revoke):
+        app.command()(command)
+
+
+def invite(
+    folder: ProjectArgument,
+    name: NameArgument,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="The page's address, as `regild review` prints it.")
+    ] = None,
+) -> None:
+    """Print a reviewer's sign-in link. It replaces the reviewer's earlier one."""
+    from regild import Project
+
+    address = checked_origin(url or Access("0.0.0.0").address(DEFAULT_PORT))
+    with Project.open(folder) as project:
+        output.say(f"{address}/#invite={project.invite(name)}")
+    output.say(
+        f"Anyone with this link can read the corpus and answer as {name}. It cannot be shown again.", errors=True
+    )
+
+
+def invitations(folder: ProjectArgument, as_json: JsonOption = False) -> None:
+    """List the reviewers' sign-in links."""
+    from regild import Project
+
+    with Project.open(folder) as project:
+        found = project.invitations()
+    if as_json:
+        output.show_json(found)
+    elif found:
+        rows = [(one.reviewer, _when(one.created), _when(one.revoked)) for one in found]
+        output.show_table(("Reviewer", "Invited", "Revoked"), rows)
+    else:
+        output.say(f"No one is invited. Make a link with: {output.command('invite', folder, 'NAME')}")
+
+
+def revoke(folder: ProjectArgument, name: NameArgument) -> None:
+    """Stop a reviewer's sign-in link from working. The reviewer's answers stay."""
+    from regild import Project
+
+    with Project.open(folder) as project:
+        project.revoke(name)
+    output.say(f"Revoked the link of {name}.")
+
+
+def _when(seconds: float | None) -> str:
+    return "" if seconds is None else f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}"

@@ -1,0 +1,138 @@
+"""`regild review`: the review page."""
+
+from __future__ import annotations
+
+import socket
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from regild.cli import output
+from regild.cli.cluster import SchedulerOption
+from regild.cli.options import DatabaseOption, KeepVariantsOption, LabelsOption, OverlapOption, declared_labels
+from regild.cli.read_options import with_read_options
+from regild.cli.resuming import open_or_create
+from regild.defaults import DEFAULT_ENCODER
+from regild.errors import InputError
+from regild.web.listening import DEFAULT_PORT, Access, listen
+
+if TYPE_CHECKING:
+    from regild import Project
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(with_read_options(review))
+
+
+def review(
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE...|PROJECT", help="The corpus, or its project.")],
+    folder: Annotated[
+        Path | None, typer.Option("--project", metavar="FOLDER", help="Keep the project here, not beside the file.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help=f"By default {DEFAULT_PORT}, or the next free one.")
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")] = False,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Listen here. Any address but loopback requires sign-in.")
+    ] = Access.host,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where a proxy serves the page. It requires sign-in.")
+    ] = None,
+    sign_in: Annotated[bool, typer.Option("--sign-in", help="Require sign-in on loopback too.")] = False,
+    reviewer: Annotated[str | None, typer.Option(metavar="NAME", help="The name that answers are kept under.")] = None,
+    mode: Annotated[
+        str, typer.Option(metavar="NAME", help="The first queue: auto, fix, learn, audit, recheck, holdout or settle.")
+    ] = "auto",
+    method: Annotated[str | None, typer.Option(metavar="NAME", help="One from `regild methods`.")] = None,
+    recipe: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The learning loop's parts: 'default', or 'paper' for San Gil et al.'s."),
+    ] = None,
+    overlap: OverlapOption = None,
+    db: DatabaseOption = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help=f"A hub model, a local folder, or 'none'. By default {DEFAULT_ENCODER}."),
+    ] = None,
+    labels: LabelsOption = None,
+    keep_label_variants: KeepVariantsOption = False,
+    scheduler: SchedulerOption = None,
+    *,
+    read_options: dict[str, Any],
+) -> None:
+    """Review a corpus in the browser.
+
+    The first run makes a project beside the file, and the same command resumes it. The file is never changed.
+    """
+    from regild import on_cluster
+    from regild.project.serving import reviewer_name
+
+    access = Access(host, public_url, sign_in)
+    _check_queue(mode, method)
+    choices = {"reviewer": reviewer and reviewer_name(reviewer), "mode": mode, "method": method}
+    given = {
+        "db": db,
+        "encoder": encoder,
+        "labels": declared_labels(labels),
+        "keep_label_variants": keep_label_variants,
+    }
+    options = {name: value for name, value in given.items() if value}
+    with (
+        listen(host, port) as listener,
+        on_cluster(scheduler),
+        open_or_create(paths, folder, options, read_options) as project,
+    ):
+        project.configure_team(overlap=overlap)
+        if recipe is not None:
+            project.set_loop(recipe=recipe)
+        _serve(project, listener, access, not no_browser, **choices)
+
+
+def serve(project: Project, port: int | None = None, open_browser: bool = True) -> None:
+    """Serve a project's page on loopback until interrupted."""
+    with listen(Access.host, port) as listener:
+        _serve(project, listener, Access(), open_browser)
+
+
+def _check_queue(mode: str, method: str | None) -> None:
+    from regild.methods import registry
+    from regild.project.modes import MODES
+
+    if mode != "auto" and mode not in MODES:
+        raise InputError(f"There is no mode {mode!r}. Choose from: auto, {', '.join(MODES)}.")
+    if method is not None:
+        modes = {"auto": ("fix", "learn"), "recheck": ("recheck", "fix")}.get(mode, (mode,))
+        names = dict.fromkeys(entry.name for entry in registry.registrations() if entry.mode in modes)
+        if method not in names:
+            raise InputError(
+                f"There is no method {method!r} for mode {mode!r}. Choose from: {', '.join(names) or 'none'}."
+            )
+
+
+def _serve(project: Project, listener: socket.socket, access: Access, open_browser: bool, **choices: Any) -> None:
+    import webbrowser
+
+    from regild.web import server
+    from regild.web.activity import Activity
+    from regild.web.context import Site
+
+    address = access.address(listener.getsockname()[1])
+    output.say(f"The review page is at {address}", "bold")
+    if access.needs_sign_in:
+        invite = output.command("invite", project.folder, "NAME", "--url", address)
+        output.say(f"Reviewers sign in through a link. Make one for each with: {invite}")
+        if access.is_exposed:
+            output.note("This connection is not encrypted. Outside a trusted network, serve it behind TLS.")
+    elif open_browser:  # on a thread, since some browsers do not return until they are closed
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    output.say("Each answer is saved as it is given. Press Ctrl-C to stop.")
+    with suppress(KeyboardInterrupt):
+        server.run(Site(project, access, Activity(output.show_step), **choices), listener)
+    if project.folder is not None:
+        output.say(
+            f"\nStopped. To write the corrected corpus: {output.command('export', project.folder, '-o', 'FILE')}"
+        )

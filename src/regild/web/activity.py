@@ -1,0 +1,63 @@
+"""Long work that is under way, for the page to show."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+
+from regild.errors import RegildError
+from regild.progress import Advance, Display
+
+_SECONDS_BEFORE_SHOWN = 0.5
+
+logger = logging.getLogger("regild")
+
+
+@dataclass(eq=False)
+class Step:
+    title: str
+    total: int | None
+    done: int = 0
+    started: float = field(default_factory=time.monotonic)
+
+
+class Activity:
+    def __init__(self, terminal: Display | None = None) -> None:
+        self._terminal = terminal
+        self._steps: list[Step] = []
+        self.problem: str | None = None  # why background work last failed
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for step in list(self._steps) if time.monotonic() - step.started > _SECONDS_BEFORE_SHOWN]
+
+    @contextmanager
+    def show(self, title: str, total: int | None) -> Iterator[Advance]:
+        """A `regild.progress.Display` for both the page and the terminal."""
+        step = Step(title, total)
+        with self._terminal(title, total) if self._terminal else nullcontext(None) as advance_terminal:
+
+            def advance(amount: int) -> None:
+                step.done += amount
+                if advance_terminal:
+                    advance_terminal(amount)
+
+            self._steps.append(step)
+            try:
+                yield advance
+            finally:
+                self._steps.remove(step)
+
+    def run(self, work: Callable[[], object]) -> None:
+        """Start work that no request waits for."""
+
+        def guarded() -> None:
+            try:
+                work()
+            except (RegildError, OSError, MemoryError) as error:
+                self.problem = str(error) or "Out of memory."
+                logger.warning("%s", self.problem)
+
+        threading.Thread(target=guarded, daemon=True).start()

@@ -1,0 +1,109 @@
+"""Cases as the page gets them, and the tickets with which it hands them back."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from regild.corpus.iob import Scheme
+from regild.corpus.item import Label
+from regild.corpus.segments import Segment, segments
+from regild.project import Project
+from regild.project.case import Case
+from regild.store.values import storable
+
+FIRST_CHARACTERS = 20_000  # of a long document; the page asks for the rest when the reviewer does
+LISTED_CHARACTERS = 400
+_LEAD_IN = 80
+
+Number = Annotated[int, Field(ge=0, lt=2**31)]
+Name = Annotated[str, Field(max_length=2_000), AfterValidator(storable)]
+Prose = Annotated[str, Field(max_length=20_000), AfterValidator(storable)]
+QueueMode = Literal["fix", "learn", "audit", "recheck", "holdout", "settle"]
+
+
+class Ticket(BaseModel):
+    """All that an answer needs to know of its case, so that the server keeps nothing and can restart at any time."""
+
+    row: Number
+    positions: list[Number] = []
+    label: Name | list[Name | None] | None = None
+    mode: QueueMode | Literal["edit", "pattern"] = "edit"
+    method: Name | None = None
+    score: float | None = None
+    revision: Number = 0
+
+    def case(self, reviewer: str) -> Case:
+        return Case(
+            id="",
+            text="",
+            label=self.label,
+            score=self.score or 0.0,
+            positions=sorted(set(self.positions)),
+            mode=self.mode,
+            method=self.method,
+            reviewer=reviewer,
+            row=self.row,
+        )
+
+
+class Saving(BaseModel):
+    """A request that changes the project. The page repeats it, with the same key, until it gets a reply."""
+
+    key: Name
+
+
+class Presenter:
+    def __init__(self, project: Project) -> None:
+        # Made before the cases are, so that a rename in between is still applied to their answers.
+        self._revision, self._scheme = project.revision, project.scheme
+
+    def whole(self, case: Case, most: int | None = FIRST_CHARACTERS) -> dict[str, Any]:
+        """For the review screen."""
+        return self._shared(case) | {
+            "text": case.text[:most],
+            "length": len(case.text),
+            "cut": most is not None and len(case.text) > most,
+            "url": case.url,
+            "suggestion": self._answer(case, case.suggestion),
+            "score": case.score if case.method else None,
+            "confidence": case.confidence,
+            "reasons": case.reasons,
+            "neighbours": case.neighbours,
+            "opinions": [
+                {"reviewer": reviewer, "answer": self._answer(case, label)} for reviewer, label in case.opinions.items()
+            ],
+        }
+
+    def listed(self, case: Case, words: Iterable[str] = ()) -> dict[str, Any]:
+        """For a list. A long text is shown from a little before the first of `words`."""
+        places = [case.text.lower().find(word.lower().strip('"')) for word in words]
+        first = min((place for place in places if place >= 0), default=0)
+        start = first - _LEAD_IN if first > 2 * _LEAD_IN else 0
+        stop = start + LISTED_CHARACTERS
+        text = "…" * (start > 0) + case.text[start:stop] + "…" * (stop < len(case.text))
+        return self._shared(case) | {"text": text}
+
+    def _shared(self, case: Case) -> dict[str, Any]:
+        ticket = {name: getattr(case, name) for name in Ticket.model_fields if name != "revision"}
+        shown = {
+            "ticket": ticket | {"revision": self._revision},
+            "id": case.id,
+            "label": self._answer(case, case.label),
+        }
+        if case.tags is not None:
+            shown |= {"tokens": case.tokens, "segments": [*map(list, segments(case.tags, self._scheme))]}
+        return shown
+
+    def _answer(self, case: Case, label: Label | None) -> Any:
+        if case.tags is None or label is None:
+            return label
+        return [*map(list, _as_segments(case, label, self._scheme))]
+
+
+def _as_segments(case: Case, label: Label, scheme: Scheme | None) -> list[Segment]:
+    """Tags for a case's positions, as the segments that they make there. One may reach into the words around."""
+    tags = list(case.tags or ())
+    for position, tag in zip(case.positions, label, strict=True):
+        tags[position] = tag
+    return [part for part in segments(tags, scheme) if any(part.start <= at < part.stop for at in case.positions)]

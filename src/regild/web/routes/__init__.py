@@ -1,0 +1,1 @@
+"""One module for each resource. Routes only translate between JSON and `Project`."""

@@ -1,0 +1,32 @@
+"""Past actions, and taking them back."""
+
+from fastapi import APIRouter, Response
+
+from regild.web.cases import Name, Number, Saving
+from regild.web.context import Visiting, reply
+
+router = APIRouter()
+
+
+class Undoing(Saving):
+    """Names the action by its number or by its key. With neither, it is the reviewer's latest."""
+
+    action: Number | None = None
+    of: Name | None = None
+
+
+@router.get("/history")
+def history(
+    visit: Visiting, reviewer: Name | None = None, row: Number | None = None, before: Number | None = None
+) -> Response:
+    return reply(visit.project.history(reviewer=reviewer, row=row, before=before))
+
+
+@router.post("/undo")
+def undo(given: Undoing, visit: Visiting) -> Response:
+    project = visit.project
+    action = given.action if given.of is None else project.action_with_key(given.of)
+    if given.of is not None and action is None:  # it was refused, so there is nothing to take back
+        return reply({"undone": None})
+    undone = project.undo(action, reviewer=visit.reviewer, key=given.key)
+    return reply({"undone": undone and project.history(before=undone + 1, limit=1)[0]})

@@ -1,0 +1,50 @@
+"""The label set. Under an IOB scheme the page deals in entity kinds, and never in prefixes."""
+
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from regild.corpus.iob import OUTSIDE
+from regild.corpus.segments import lone_tag, plain_name
+from regild.errors import InputError
+from regild.web.cases import Name, Prose, Saving
+from regild.web.context import Visiting, reply
+
+router = APIRouter()
+
+
+class Definition(Saving):
+    name: Name
+    definition: Prose = ""
+
+
+class Renaming(Saving):
+    old: Name
+    new: Name
+
+
+@router.get("/labels")
+def labels(visit: Visiting) -> Response:
+    project, scheme = visit.project, visit.project.scheme
+    revision = project.label_revision
+    table: dict[str, dict[str, Any]] = {OUTSIDE: {"name": OUTSIDE, "count": 0, "definition": ""}} if scheme else {}
+    for label in project.label_table():
+        name = plain_name(label.name, scheme)
+        entry = table.setdefault(name, {"name": name, "count": 0, "definition": ""})
+        entry["count"] += label.count
+        if label.name == lone_tag(name, scheme) or not entry["definition"]:
+            entry["definition"] = label.definition
+    return reply({"labels": list(table.values()), "scheme": scheme, "revision": revision})
+
+
+@router.post("/labels/define")
+def define(given: Definition, visit: Visiting) -> Response:
+    name = lone_tag(given.name, visit.project.scheme) if given.name.strip() else ""
+    return reply({"action": visit.project.define_label(name, given.definition, reviewer=visit.reviewer, key=given.key)})
+
+
+@router.post("/labels/rename")
+def rename(given: Renaming, visit: Visiting) -> Response:
+    if visit.project.scheme and OUTSIDE in (given.old, given.new):
+        raise InputError("O marks the tokens outside entities. To turn entities into O, change them as a group.")
+    return reply({"action": visit.project.rename_label(given.old, given.new, reviewer=visit.reviewer, key=given.key)})

@@ -1,0 +1,66 @@
+"""Pattern fixes: the offers, one page of a pattern's members, and applying it to them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from regild.project.pattern_scope import Pattern
+from regild.web.cases import Name, Number, Presenter, Saving, Ticket
+from regild.web.context import Visiting, reply
+from regild.web.routes.answers import present_label
+
+router = APIRouter()
+
+
+class Described(BaseModel):
+    old: Name | None = None
+    new: Name | None = None
+    words: list[Name] = []
+    like: Number | None = None
+
+    def pattern(self) -> Pattern:
+        return Pattern(self.old, self.new, tuple(self.words), self.like)
+
+
+class Listing(BaseModel):
+    pattern: Described
+    limit: Annotated[int, Field(ge=1, le=100)]
+
+
+class Applying(Saving):
+    pattern: Described
+    ticked: list[Ticket]
+    unticked: list[Ticket]
+
+
+@router.get("/patterns")
+def offers(visit: Visiting, action: Number | None = None) -> Response:
+    return reply(visit.project.patterns(action, reviewer=visit.reviewer))
+
+
+@router.post("/patterns/members")
+def members(wanted: Listing, visit: Visiting) -> Response:
+    project, pattern, presenter = visit.project, wanted.pattern.pattern(), Presenter(visit.project)
+    offer = project.weigh_pattern(pattern, reviewer=visit.reviewer)
+    cases = project.pattern_members(pattern, wanted.limit, reviewer=visit.reviewer)
+    return reply(
+        {
+            "size": offer.size,
+            "supported": offer.supported,
+            "members": [presenter.listed(case, pattern.words) for case in cases],
+            "like": None if pattern.like is None else presenter.listed(project.case_at(pattern.like)),
+        }
+    )
+
+
+@router.post("/patterns/apply")
+def apply(given: Applying, visit: Visiting) -> Response:
+    described, reviewer = given.pattern, visit.reviewer
+    seen = min((ticket.revision for ticket in (*given.ticked, *given.unticked)), default=0)
+    described.old, described.new = (
+        name and present_label(visit, name, seen) for name in (described.old, described.new)
+    )
+    ticked, unticked = ([ticket.case(reviewer) for ticket in part] for part in (given.ticked, given.unticked))
+    action = visit.project.apply_pattern(described.pattern(), ticked, unticked=unticked, key=given.key)
+    return reply({"action": action, "disputed": visit.project.disputed_by(action)})

@@ -1,0 +1,35 @@
+// What this reviewer has done in this tab, so that Undo can bring a case back without waiting for the server.
+
+import { acrossReloads } from "./api.js";
+import { post } from "./outbox.js";
+import { toast } from "./parts/toast.js";
+
+const REMEMBERED = 40;
+
+/** Each is { key, summary }, and for a case from the queue also its `shown` case, `draft` and `outcome`. */
+export const deeds = [];
+
+export function openJournal() {
+  deeds.push(...(acrossReloads("journal", () => deeds) ?? []));
+}
+
+/** Save a change that can be undone. Resolves to the server's reply, or to null if it was refused. */
+export async function record(path, body, deed) {
+  const { key, saved } = post(path, body, deed.summary);
+  deeds.push({ ...deed, key });
+  if (deeds.length > REMEMBERED) deeds.shift();
+  const reply = await saved;
+  if (reply?.disputed) toast("Another reviewer answered otherwise. Both answers are kept, in the Disagreements queue.");
+  return reply;
+}
+
+/** Undo the latest deed, or with none left, the reviewer's latest action in the project. */
+export function takeBack() {
+  const deed = deeds.pop();
+  return { deed, saved: post("undo", { of: deed?.key }, `Undo${deed ? `: ${deed.summary}` : ""}`).saved };
+}
+
+/** A note or a "difficult" mark goes with its answer. If the case leaves the screen unanswered, it is saved alone. */
+export function saveRemarks(shown, { note, difficult }) {
+  if (shown && (note || difficult)) post("note", { ticket: shown.ticket, note, difficult }, "A note");
+}

@@ -1,0 +1,92 @@
+// Every change goes through here, in order. It stays in the browser's storage until the server has it,
+// and carries a key, so that sending it twice records it once.
+
+import { call, session } from "./api.js";
+import { lasting } from "./storage.js";
+
+const LONGEST_PAUSE = 4000;
+const LONGEST_WAIT = 30_000;
+
+/** Fires "change". `trouble` is why the first of `waiting` is not saved yet. `refused` need the reviewer's decision. */
+export const outbox = Object.assign(new EventTarget(), { waiting: [], refused: [], trouble: null });
+
+const onSaved = new Map();
+let draining = null;
+let wake = () => {};
+let lastOrder = 0;
+
+const place = (key) => `outbox ${session.project} ${key}`;
+const announce = () => outbox.dispatchEvent(new Event("change"));
+
+/** Take over what an earlier page left unsaved. */
+export function openOutbox() {
+  lasting
+    .under(place(""))
+    .sort((one, other) => one.order - other.order)
+    .forEach(enqueue);
+  addEventListener("beforeunload", (event) => outbox.trouble && event.preventDefault());
+}
+
+/** `saved` resolves to the server's reply, or to null if the server refuses. */
+export function post(path, body, summary) {
+  const key = crypto.getRandomValues(new BigUint64Array(2)).join("-");
+  lastOrder = Math.max(Date.now(), lastOrder + 1);
+  const letter = { key, order: lastOrder, path, body, summary, reviewer: session.reviewer };
+  const saved = new Promise((resolve) => onSaved.set(key, resolve));
+  lasting.set(place(key), letter);
+  enqueue(letter);
+  return { key, saved };
+}
+
+/** Resolves when nothing waits to be saved. */
+export async function settled() {
+  while (draining) await draining;
+}
+
+export function retry() {
+  outbox.refused.splice(0).forEach(enqueue);
+  wake();
+}
+
+export function discard(letter) {
+  if (letter === outbox.waiting[0]) finish(outbox.waiting.shift(), null);
+  outbox.refused = outbox.refused.filter((other) => other !== letter);
+  lasting.remove(place(letter.key));
+  wake();
+  announce();
+}
+
+function enqueue(letter) {
+  outbox.waiting.push(letter);
+  draining ??= drain();
+  announce();
+}
+
+function finish(letter, reply) {
+  outbox.trouble = null;
+  onSaved.get(letter.key)?.(reply);
+  onSaved.delete(letter.key);
+}
+
+async function drain() {
+  for (let pause = 250; outbox.waiting.length; announce()) {
+    const letter = outbox.waiting[0];
+    const options = { reviewer: letter.reviewer, signal: AbortSignal.timeout(LONGEST_WAIT) };
+    const reply = await call(letter.path, { ...letter.body, key: letter.key }, options).catch((error) => error);
+    if (letter !== outbox.waiting[0]) continue; // discarded meanwhile
+    if (!(reply instanceof Error)) {
+      lasting.remove(place(letter.key));
+      finish(outbox.waiting.shift(), reply);
+      pause = 250;
+    } else if (reply.final) {
+      outbox.refused.push({ ...letter, reason: reply.message });
+      finish(outbox.waiting.shift(), null);
+    } else {
+      outbox.trouble = reply;
+      announce();
+      await new Promise((resolve) => setTimeout((wake = resolve), pause));
+      pause = Math.min(2 * pause, LONGEST_PAUSE);
+    }
+  }
+  draining = null;
+}

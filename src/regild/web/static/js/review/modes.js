@@ -1,0 +1,56 @@
+// The queues, in words, and the dialog that chooses one.
+
+import { call, unit } from "../api.js";
+import { field, fill, form, h, select } from "../dom.js";
+import { plural } from "../format.js";
+import { dialog } from "../parts/dialog.js";
+
+export const MODES = {
+  auto: { title: "Automatic", about: "Mixes the queues below, as the project needs them." },
+  fix: { title: "Fix", about: "The labels most likely to be wrong." },
+  learn: { title: "Learn", about: "The unlabelled texts that teach the model most." },
+  audit: { title: "Audit", about: "A random sample, shown without hints, to count the errors that remain." },
+  recheck: { title: "Recheck", about: "Earlier answers that may be slips." },
+  holdout: { title: "Test set", about: "A random sample, shown without hints, to test the model. It never trains on these." },
+  settle: { title: "Disagreements", about: "Cases that reviewers answered differently. Your answer settles it." },
+};
+
+export const modeTitle = (mode) => MODES[mode]?.title ?? { edit: "Edit", pattern: "Group" }[mode] ?? mode;
+
+// The modes whose methods each queue can use.
+const METHODS_OF = { auto: ["fix", "learn"], fix: ["fix"], learn: ["learn"], recheck: ["recheck", "fix"] };
+
+export function chooseMode({ mode, method }, chosen) {
+  const counts = {};
+  const methodField = h("div.stack");
+  let methods = [];
+
+  function option([name, { title, about }]) {
+    const onchange = () => drawMethods((mode = name), (method = null));
+    const radio = h("input", { type: "radio", name: "mode", checked: name === mode, autofocus: name === mode, onchange });
+    counts[name] = h("span.quiet");
+    return h("label.mode-option", null, radio, h("span", null, h("strong", null, title), h("span.quiet", null, about)), counts[name]);
+  }
+
+  function drawMethods() {
+    const usable = new Map(methods.filter((entry) => METHODS_OF[mode]?.includes(entry.mode) && entry.name !== "default").map((entry) => [entry.name, entry]));
+    const about = h("p.quiet");
+    const describe = () => (about.textContent = usable.get(method)?.summary ?? "");
+    const options = [["", "Default"], ...[...usable.values()].map(({ name, kind }) => [name, `${name} (${kind})`])];
+    const onchange = (event) => describe((method = event.target.value || null));
+    fill(methodField, field("Method", select(options, method ?? "", { onchange, disabled: !usable.size })), about);
+    describe();
+  }
+
+  function submit() {
+    box.close();
+    chosen(mode, method);
+  }
+
+  const options = h("div.mode-options", { role: "radiogroup", "aria-label": "Queue" }, Object.entries(MODES).map(option));
+  const box = dialog("Queue", form("stack", submit, options, methodField, h("div.row", null, h("button.solid.primary", null, "Use this queue"))));
+  drawMethods();
+  const complain = (error) => methodField.append(h("p.problem", null, error.message));
+  call("modes").then((left) => Object.entries(left).forEach(([name, count]) => (counts[name].textContent = plural(count, unit()))), complain);
+  call("methods").then((all) => drawMethods((methods = all)), complain);
+}

@@ -1,0 +1,108 @@
+// The case on the screen and the next few, fetched ahead so that an answer never waits for the server.
+
+import { acrossReloads, call, session } from "../api.js";
+import { saveRemarks } from "../journal.js";
+import { labelset, loadLabels } from "../labelset.js";
+import { settled } from "../outbox.js";
+
+const AHEAD = 2;
+const PAUSE_AFTER_FAILURE = 1500;
+const PAUSE_WHEN_EMPTY = 15_000; // other reviewers' leases may lapse
+
+/** Fires "change" when `current`, `ended` or `error` has. `draft` holds the unsaved edits to `current`. */
+export const queue = Object.assign(new EventTarget(), { current: null, draft: {}, ended: false, error: null });
+
+let ahead = [];
+let overtaken = new Set(); // rows that were answered after the request under way was sent
+let generation = 0;
+let [wanted, fetching, watched] = [false, false, false];
+let timer;
+
+const rowOf = (shown) => shown.ticket.row;
+const placeOf = ({ ticket }) => (ticket.positions.length ? ticket.positions : [0]);
+const overlap = (one, other) => rowOf(one) === rowOf(other) && placeOf(one).some((at) => placeOf(other).includes(at));
+const announce = () => queue.dispatchEvent(new Event("change"));
+
+export function openQueue() {
+  const chosen = JSON.stringify(session.chosen);
+  const saved = acrossReloads("queue", () => ({ chosen, mode: queue.mode, method: queue.method, current: queue.current, draft: queue.draft }));
+  Object.assign(queue, saved?.chosen === chosen ? saved : { mode: session.chosen.mode, method: session.chosen.method });
+}
+
+/** Cases are fetched, and so leased, only while the review screen is open. */
+export function watchQueue(isOpen) {
+  watched = isOpen;
+  if (isOpen) refill();
+}
+
+export function chooseQueue(mode, method) {
+  Object.assign(queue, { mode, method });
+  resetQueue();
+}
+
+/** Forget the fetched cases, after a change that may have reached them. */
+export function resetQueue() {
+  generation += 1;
+  ahead = [];
+  saveRemarks(queue.current, queue.draft);
+  show(null);
+}
+
+/** Move on from the current case. If its sentence was `edited`, later cases in it are out of date. */
+export function advance(edited) {
+  const row = rowOf(queue.current);
+  overtaken.add(row);
+  if (edited) ahead = ahead.filter((shown) => rowOf(shown) !== row);
+  show(ahead.shift() ?? null);
+}
+
+export function putBack(shown, draft = {}) {
+  generation += 1;
+  saveRemarks(queue.current, queue.draft);
+  ahead = [queue.current, ...ahead].filter((other) => other && rowOf(other) !== rowOf(shown)).slice(0, AHEAD);
+  show(shown, draft);
+}
+
+function show(current, draft = {}) {
+  Object.assign(queue, { current, draft, ended: false, error: null });
+  announce();
+  refill();
+}
+
+async function refill() {
+  wanted = true;
+  if (fetching) return;
+  fetching = true;
+  clearTimeout(timer);
+  while (wanted && watched) {
+    await settled(); // so that the ranking has learnt from every answer so far
+    wanted = false;
+    await fetchCases().catch((error) => {
+      queue.error = error;
+      if (!queue.current) announce();
+      if (!error.final) timer = setTimeout(refill, PAUSE_AFTER_FAILURE);
+    });
+  }
+  fetching = false;
+}
+
+async function fetchCases() {
+  const asked = generation;
+  overtaken = new Set();
+  const holding = [queue.current, ...ahead].filter(Boolean).map((shown) => shown.ticket);
+  const reply = await call("next", { mode: queue.mode, method: queue.method, count: AHEAD + 1, holding });
+  if (reply.labels !== labelset.revision) {
+    await loadLabels();
+    queue.dispatchEvent(new Event("labels"));
+  }
+  if (asked !== generation) return;
+  ahead = reply.cases.filter((shown) => !overtaken.has(rowOf(shown)) && !(queue.current && overlap(shown, queue.current)));
+  // The server mixes modes by turns, and the case on the screen is taking the first turn.
+  const nextTurn = queue.current ? ahead.findIndex((shown) => shown.ticket.mode === reply.cases[1]?.ticket.mode) : -1;
+  if (nextTurn > 0) ahead.unshift(...ahead.splice(nextTurn, 1));
+  queue.error = null;
+  if (queue.current) return;
+  Object.assign(queue, { current: ahead.shift() ?? null, draft: {}, ended: !reply.cases.length });
+  if (queue.ended) timer = setTimeout(refill, PAUSE_WHEN_EMPTY);
+  announce();
+}
