@@ -8,7 +8,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from scipy.sparse import csr_array
 
 from regild.arrays import Floats

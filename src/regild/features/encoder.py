@@ -13,6 +13,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from regild.arrays import Floats
+from regild.defaults import DEFAULT_ENCODER
 from regild.errors import InputError, RegildError, import_extra
 from regild.features.projection import unit_length
 
@@ -20,7 +21,6 @@ from regild.features.projection import unit_length
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
-DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 _DEFAULT_FOR_TORCH = "sentence-transformers/all-MiniLM-L6-v2"  # the model that the default was exported from
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", "model.onnx")  # best first
 _SETTINGS = ["tokenizer.json", "modules.json", "sentence_bert_config.json", "*Pooling/config.json"]

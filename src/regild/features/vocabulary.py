@@ -14,7 +14,7 @@ from regild.features.cache import Arrays
 from regild.features.hashing import BUCKET_BITS, BUCKETS, Hashes
 from regild.features.ngrams import WORD_REACH, character_grams, word_grams
 from regild.features.windows import window_grams
-from regild.parallel import map_shards as map_threads
+from regild.parallel import map_threads
 from regild.progress import Advance
 
 Texts = Sequence[str] | Sequence[Sequence[str]]  # documents, or sentences as lists of tokens

@@ -1,0 +1,81 @@
+"""Chooses the learner for a pool, and fits its prior or reads it from the cache."""
+
+from pathlib import Path
+
+import numpy as np
+from xxhash import xxh3_64
+
+from regild.arrays import Bools
+from regild.features.cache import Arrays, cached_arrays
+from regild.methods.pool import Pool
+from regild.models.doubt.document_learner import DocumentLearner, calibrate
+from regild.models.doubt.document_prior import fit_document_prior, fit_exactly
+from regild.models.doubt.kernel import Space
+from regild.models.doubt.learner import Learner
+from regild.models.doubt.options import Focus
+from regild.models.doubt.prior import Prior
+from regild.models.doubt.token_learner import TokenLearner
+from regild.models.doubt.token_prior import FLOOR, fit_token_prior
+
+_VERSION = 1  # raise it when a prior's definition changes, so that old caches are not read
+_SAMPLE = 2500  # documents that a provisional prior judges, and that a prior is calibrated on
+
+
+def final_learner(pool: Pool) -> Learner:
+    features, train = pool.features, _trainable(pool)
+
+    def compute() -> Arrays:
+        if features.tokenised:
+            count = max(1, pool.given.max(initial=0) + 1)
+            prior = fit_token_prior(features.windows, pool.given, count, pool.rows, pool.groups, train)
+        else:
+            prior = fit_document_prior(features, pool.space.matrix(pool.given), np.flatnonzero(train))
+        if pool.probabilities is not None:
+            chances = np.nan_to_num(np.asarray(pool.probabilities, np.float32))
+            prior = Prior.blank(*chances.shape)._replace(neighbours=prior.neighbours)
+            prior.record(
+                np.arange(len(pool)), np.log((chances * np.exp(FLOOR)).clip(min=1)) if features.tokenised else chances
+            )
+        return prior._asdict() | ({} if features.tokenised else {"calibration": _calibration(pool, prior, train)})
+
+    arrays = cached_arrays(_path(pool), compute)
+    prior = Prior(arrays["labels"], arrays["scores"], arrays["neighbours"])
+    if features.tokenised:
+        return TokenLearner(pool.space, pool.given, prior, features.windows, pool.rows, pool.cases)
+    return DocumentLearner(pool.space, pool.given, prior, Space(features, features.semantic), arrays["calibration"])
+
+
+def provisional_learner(pool: Pool) -> Learner | None:
+    """A quick stand-in that judges a sample by n-grams alone, or None if the final learner is about as quick."""
+    features, path = pool.features, _path(pool)
+    if features.tokenised or (features.dense_is_ready and (len(pool) <= 2 * _SAMPLE or (path and path.exists()))):
+        return None
+    sample, vectors, labels = _sample(_trainable(pool)), Space(features, False), pool.space.matrix(pool.given)
+    prior = fit_exactly(vectors, labels, np.flatnonzero(sample))
+    for units in np.array_split(np.flatnonzero(~sample), 1 + len(pool) * labels.shape[1] // 10_000_000):
+        prior.record(units, labels[units].toarray())  # taken on trust for now
+    return DocumentLearner(pool.space, pool.given, prior, vectors, _calibration(pool, prior, sample))
+
+
+def _trainable(pool: Pool) -> Bools:
+    trainable: Bools = (pool.given >= 0) & pool.active & ~pool.held_out
+    return trainable
+
+
+def _sample(among: Bools) -> Bools:
+    sample = np.zeros(len(among), bool)
+    sample[np.random.default_rng(0).permutation(np.flatnonzero(among))[:_SAMPLE]] = True
+    return sample
+
+
+def _calibration(pool: Pool, prior: Prior, judged: Bools) -> np.ndarray:
+    options = Focus(pool.space, pool.given, prior).options(np.flatnonzero(_sample(judged)))
+    return calibrate(options, pool.space.exclusive)
+
+
+def _path(pool: Pool) -> Path | None:
+    if pool.cache is None or pool.probabilities is not None:
+        return None
+    key = xxh3_64(repr((_VERSION, pool.features.encoder)).encode())
+    key.update(np.where(pool.held_out, -1, pool.given).tobytes())
+    return pool.cache / f"prior-{key.hexdigest()}.arrays"

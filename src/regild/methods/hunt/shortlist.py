@@ -1,0 +1,114 @@
+"""Keeps a learner in step with a pool's answers, and keeps a shortlist of the units most worth a look."""
+
+import threading
+from collections.abc import Callable
+
+import numpy as np
+
+from regild.arrays import Bools, Floats, Ints, highest
+from regild.methods.hunt.learners import final_learner, provisional_learner
+from regild.methods.pool import Pool
+from regild.models.doubt.learner import Learner
+
+_CHUNK = 8192
+_RELATED_ANSWERS = 40  # the newest answers, whose related units join the shortlist
+
+
+class Shortlist:
+    """Scoring every unit is slow, so it happens at checkpoints, which fall at fixed numbers of answers.
+
+    Between them only the shortlist is scored. So the same answers give the same order, also after reopening.
+    """
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self._answers: dict[int, int] = {}  # unit -> code, oldest first
+        self._read = 0  # of pool.changes
+        self._working = threading.Lock()  # held while a checkpoint runs
+        self._upgrade: Learner | None = None
+        provisional = provisional_learner(pool) if pool.background else None
+        self._adopt(provisional or final_learner(pool))
+        if provisional and pool.background:
+            pool.background(lambda: setattr(self, "_upgrade", final_learner(pool)))
+
+    @classmethod
+    def of(cls, pool: Pool) -> "Shortlist":
+        """The pool's one ranking, up to date with its answers."""
+        if cls not in pool.shared:
+            pool.shared[cls] = cls(pool)
+        ranking: Shortlist = pool.shared[cls]
+        ranking._catch_up()
+        return ranking
+
+    def best(self, count: int, available: Bools) -> Ints:
+        priorities, shortlist = self._scan
+        recent = self.learner.answers[max(self._checkpoint, len(self.learner.answers) - _RELATED_ANSWERS) :]
+        units = np.unique(np.concatenate([shortlist, *(self.learner.related(*answer) for answer in recent)]))
+        units = units[available[units]]
+        if available[shortlist].sum() < 2 * count + self.learner.shortlist_size // 4:
+            units = np.union1d(units, highest(priorities, 2 * count + self.learner.shortlist_size, available))
+        return units[highest(in_chunks(self.learner.priority, units), count)]
+
+    def _adopt(self, learner: Learner) -> None:
+        self.learner = learner
+        self._checkpoints = [0]
+        self._checkpoint = -1  # how many answers the last one had; -1 when it must be redone
+        self._scan: tuple[Floats, Ints] = np.zeros(0), np.zeros(0, int)
+
+    def _catch_up(self) -> None:
+        pool, changed = self.pool, self.pool.changes[self._read :]
+        self._read += len(changed)
+        if self._upgrade and not self._working.locked():
+            self._adopt(self._upgrade)
+            self._upgrade = None
+        elif not changed and self._checkpoint >= 0:
+            return
+        for unit in changed:
+            if pool.answered[unit] and pool.active[unit] and not pool.held_out[unit] and pool.current[unit] >= 0:
+                self._answers[unit] = int(pool.current[unit])
+            else:
+                self._answers.pop(unit, None)
+        learner, answers = self.learner, list(self._answers.items())
+        agreed = len(learner.answers)
+        if learner.answers != answers[:agreed]:
+            agreed = next(
+                (n for n, (a, b) in enumerate(zip(learner.answers, answers, strict=False)) if a != b), len(answers)
+            )
+        while self._checkpoints[-1] <= len(answers):
+            self._checkpoints.append(self._checkpoints[-1] + learner.interval(self._checkpoints[-1]))
+        due = max(count for count in self._checkpoints if count <= len(answers))
+        if agreed < self._checkpoint:
+            self._checkpoint = -1
+        if due != self._checkpoint and self._working.acquire(blocking=False):
+            learner.rewind(min(agreed, due))
+            learner.learn(answers[len(learner.answers) : due])
+            agreed = self._checkpoint = due
+            if pool.background and len(self._scan[0]):
+                learner.learn(answers[due:])
+                pool.background(lambda: self._run_checkpoint(answers[:due]))
+                return
+            self._run_checkpoint(answers[:due])
+        learner.rewind(agreed)
+        learner.learn(answers[agreed:])
+
+    def _run_checkpoint(self, answers: list[tuple[int, int]]) -> None:
+        try:
+            self.learner.refit(answers)
+            waiting = self.pool.given >= 0
+            waiting[[unit for unit, _ in answers]] = False
+            priorities = np.full(len(waiting), -np.inf, np.float32)
+            priorities[waiting] = in_chunks(self.learner.priority, np.flatnonzero(waiting))
+            size = self.learner.shortlist_size + self.learner.interval(len(answers))
+            self._scan = priorities, highest(priorities, size, waiting)
+        except BaseException:
+            self._checkpoint = -1
+            raise
+        finally:
+            self._working.release()
+
+
+def in_chunks(score: Callable[[Ints], Floats], units: Ints) -> Floats:
+    """Score any number of units in bounded memory."""
+    return np.concatenate(
+        [score(units[start : start + _CHUNK]) for start in range(0, len(units) or 1, _CHUNK)], axis=-1
+    )

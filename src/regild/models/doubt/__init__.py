@@ -1,0 +1,1 @@
+"""The models behind the default ranking: a prior from the imported labels, and learners that correct it."""

@@ -1,0 +1,185 @@
+"""Learning from answers about documents.
+
+Kernel regression carries each answer's surprise (its label, less the prior's scores) to similar documents. A stack
+then turns the corrected scores and the given label into chances. It is fitted on each answered document's scores with
+that document's own answer left out.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from regild.arrays import Floats, Ints
+from regild.corpus.labels import LabelSpace
+from regild.models.doubt.kernel import Space, Vectors, inverse_factor, sparse_products
+from regild.models.doubt.learner import ASSUMED_ERROR_RATE, Learner
+from regild.models.doubt.options import Options, marks_of
+from regild.models.doubt.prior import Prior
+from regild.models.doubt.stack import Stack, fit_stack
+
+DENSE, SPARSE, CONSTANT, RIDGE = 0.25, 0.6, 0.1, 0.5  # the kernel's parts
+RECENT_RIDGE = 1.0
+SHRINK = 0.3
+GENERATION = 2500  # answers that are solved together; later ones fit what these leave over
+_STACK_EXAMPLES = 5000
+_CALIBRATION_CELLS = 200_000
+_WORK_AN_ANSWER = 2e7  # multiplications that a refit may cost for each answer since the last
+_LIKE = 0.2
+
+
+class Regression(NamedTuple):
+    """Surprise at each label in focus, as a linear function of a document's vectors."""
+
+    dense: Floats
+    sparse: Floats
+    constant: Floats
+    left_out: Floats  # for each answer in turn, what the other answers predict
+
+    def predict(self, vectors: Vectors, width: int) -> Floats:
+        return _widen(vectors.dense @ self.dense + vectors.sparse @ self.sparse + self.constant, width)
+
+
+class Fit(NamedTuple):
+    answers: list[tuple[int, int]]
+    places: dict[int, int]  # unit -> its place among them
+    regression: Regression | None
+    stack: Stack
+
+
+class DocumentLearner(Learner):
+    shortlist_size = 120
+
+    def __init__(self, space: LabelSpace, given: Ints, prior: Prior, vectors: Space, calibration: Floats) -> None:
+        super().__init__(space, given, prior)
+        self.vectors = vectors
+        score, odds, bias = calibration
+        trust = np.log(max(1, self.focus.imported - 1) / ASSUMED_ERROR_RATE)
+        if not space.exclusive:  # an absent label is evidence too
+            trust, bias = trust - np.log(ASSUMED_ERROR_RATE), bias + np.log(ASSUMED_ERROR_RATE)
+        self._expected = np.array([score, odds, bias, -SHRINK * (score + odds), trust], np.float32)
+        self._fit = Fit([], {}, None, Stack(space.exclusive, self._expected, np.zeros((1, 0), np.float32)))
+        self._finished: list[tuple[list[tuple[int, int]], Regression]] = []  # whole generations
+        self._gram = np.zeros(0, int), np.zeros((0, 0), np.float32)
+        self._recent: tuple[Fit, list[tuple[int, int]], _Recent | None] = self._fit, [], None
+
+    def interval(self, count: int) -> int:
+        work = self.vectors.sparse.nnz * max(8, min(self.focus.imported, self.focus.limit))
+        return int(max(np.clip(count / 4, 10, 25), min(count, GENERATION) / 30, min(count / 2, work / _WORK_AN_ANSWER)))
+
+    def refit(self, answers: list[tuple[int, int]]) -> None:
+        if not answers:
+            self._fit = Fit([], {}, None, Stack(self.space.exclusive, self._expected, np.zeros((1, 0), np.float32)))
+            return
+        regression = None
+        for number, start in enumerate(range(0, len(answers), GENERATION)):
+            generation = answers[start : start + GENERATION]
+            if number < len(self._finished) and self._finished[number][0] == generation:
+                regression = self._finished[number][1]
+                continue
+            regression = self._regress(generation, regression)
+            self._finished[number:] = [(generation, regression)] if len(generation) == GENERATION else []
+        assert regression is not None
+        units, codes = np.array(answers[-_STACK_EXAMPLES:]).T
+        options = self.focus.options(units)
+        signals = _signals(options, regression.left_out[-len(units) :], self.space.exclusive)
+        truth = marks_of(self.space, codes, options.labels)
+        stack = fit_stack(self.space.exclusive, self._expected, signals, options.given[:, : options.in_focus], truth)
+        self._fit = Fit(answers, {unit: place for place, (unit, _) in enumerate(answers)}, regression, stack)
+
+    def chances(self, units: Ints) -> tuple[Options, Floats]:
+        fit, options = self._fit, self.focus.options(units)
+        surprise, recent = np.zeros((len(units), options.in_focus), np.float32), self._since(fit)
+        if fit.regression or recent:
+            vectors = self.vectors[units]
+            if fit.regression:
+                surprise += fit.regression.predict(vectors, options.in_focus)
+            if recent:
+                surprise += _widen(recent.predict(units, vectors), options.in_focus)
+        if fit.regression:
+            answered = np.flatnonzero(np.isin(units, np.fromiter(fit.places, int)))
+            places = [fit.places[unit] for unit in units[answered].tolist()]
+            surprise[answered] = _widen(fit.regression.left_out[places], options.in_focus)
+        return options, fit.stack.chances(_signals(options, surprise, self.space.exclusive), options.given)
+
+    def likeness(self, unit: int, others: Ints) -> Floats:
+        one, many = self.vectors[np.array([unit])], self.vectors[others]
+        shared = many.sparse @ one.sparse.toarray()[0]
+        return np.asarray((shared + many.dense @ one.dense[0]) / 2 if one.dense.size else shared) - _LIKE
+
+    def _surprises(self, answers: list[tuple[int, int]], earlier: Regression | None) -> tuple[Ints, Vectors, Floats]:
+        """Units, their vectors, and what the prior and an earlier regression missed about their answers."""
+        units, codes = np.array(answers).T
+        options, vectors = self.focus.options(units), self.vectors[units]
+        surprises = (marks_of(self.space, codes, options.labels) - options.scores)[:, : options.in_focus]
+        return units, vectors, surprises - earlier.predict(vectors, options.in_focus) if earlier else surprises
+
+    def _regress(self, answers: list[tuple[int, int]], earlier: Regression | None) -> Regression:
+        units, vectors, surprises = self._surprises(answers, earlier)
+        width, kernel = surprises.shape[1], self._kernel(units, vectors) + CONSTANT
+        kernel[np.diag_indices(len(units))] += RIDGE
+        factor = inverse_factor(kernel)
+        duals = factor.T @ (factor @ surprises)
+        left_out = surprises - duals / np.einsum("ij,ij->j", factor, factor)[:, None]
+        parts = [vectors.dense.T @ (DENSE * duals), vectors.sparse.T @ (SPARSE * duals), CONSTANT * duals.sum(axis=0)]
+        if earlier:
+            parts = [part + _widen(before, width) for part, before in zip(parts, earlier[:3], strict=True)]
+            left_out = np.vstack([_widen(earlier.left_out, width), left_out + earlier.predict(vectors, width)])
+        return Regression(parts[0], parts[1], parts[2], left_out)
+
+    def _kernel(self, units: Ints, vectors: Vectors) -> Floats:
+        """Among the units. Only the rows that the last call did not have are computed."""
+        known_units, known = self._gram
+        size = min(len(units), len(known_units))
+        size = int(np.argmin(np.append(units[:size] == known_units[:size], False)))
+        kernel = np.empty((len(units), len(units)), np.float32)
+        kernel[:size, :size] = known[:size, :size]
+        products = sparse_products(vectors.sparse, vectors.sparse[size:] if size else vectors.sparse)
+        kernel[:, size:] = SPARSE * products + DENSE * (vectors.dense @ vectors.dense[size:].T)
+        kernel[size:, :size] = kernel[:size, size:].T
+        self._gram = units, kernel
+        return kernel
+
+    def _since(self, fit: Fit) -> "_Recent | None":
+        """What the answers since the fit add to it."""
+        answers = self.answers[len(fit.answers) :][-_Recent.MOST :]
+        if self._recent[0] is not fit or self._recent[1] != answers:
+            self._recent = fit, answers, _Recent(*self._surprises(answers, fit.regression)) if answers else None
+        return self._recent[2]
+
+
+class _Recent:
+    """The same regression on a few answers, quick enough to redo after each."""
+
+    MOST = 50
+
+    def __init__(self, units: Ints, vectors: Vectors, surprises: Floats) -> None:
+        self.units, self.dense, self.columns = units, vectors.dense.T, vectors.sparse.T.tocsr()
+        self.duals = np.linalg.solve(self._kernel(vectors) + RECENT_RIDGE * np.eye(len(units)), surprises)
+
+    def predict(self, units: Ints, vectors: Vectors) -> Floats:
+        return np.asarray((self._kernel(vectors) @ self.duals) * ~np.isin(units, self.units)[:, None])
+
+    def _kernel(self, vectors: Vectors) -> Floats:
+        return np.asarray(SPARSE * (vectors.sparse @ self.columns).toarray() + DENSE * (vectors.dense @ self.dense))
+
+
+def calibrate(focus_options: Options, exclusive: bool) -> Floats:
+    """Weights that turn the prior's scores into chances of the given labels: where the stack starts."""
+    signals = _signals(focus_options, focus_options.scores[:, :0], exclusive)[:3]
+    expected = np.array([3, 3, 0 if exclusive else -1.5], np.float32)
+    return fit_stack(exclusive, expected, signals, focus_options.given[:, :0], focus_options.given).weights
+
+
+def _signals(options: Options, surprise: Floats, exclusive: bool) -> Floats:
+    surprise = _widen(surprise, options.scores.shape[1])
+    scores = options.scores + surprise
+    bounded = scores.clip(0, 1)
+    odds = np.log(bounded + 0.05) if exclusive else np.log((bounded + 0.05) / (1.05 - bounded))
+    return np.stack([scores, odds / 4, np.ones_like(scores), surprise, options.given], dtype=np.float32)
+
+
+def _widen(values: Floats, width: int) -> Floats:
+    """Add zeros for the labels that came into focus after `values` were computed."""
+    if values.shape[-1] >= width:
+        return values[..., :width]
+    return np.concatenate([values, np.zeros((*values.shape[:-1], width - values.shape[-1]), values.dtype)], axis=-1)

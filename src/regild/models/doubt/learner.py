@@ -1,0 +1,67 @@
+"""What the default ranking needs from a model that learns from answers."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from regild.arrays import Floats, Ints
+from regild.corpus.labels import LabelSpace
+from regild.models.doubt.options import Focus, Options
+from regild.models.doubt.prior import Prior
+
+ASSUMED_ERROR_RATE = 0.1  # until answers say otherwise
+ASSUMED_SLIP_RATE = 0.02  # of reviewers' answers
+
+
+class Learner(ABC):
+    """Its state depends on the answers and their order, and not on how they were split into calls."""
+
+    shortlist_size: int  # how many units `priority` can score after every answer
+
+    def __init__(self, space: LabelSpace, given: Ints, prior: Prior) -> None:
+        self.space, self.given, self.prior = space, given, prior
+        self.focus = Focus(space, given, prior)
+        self.answers: list[tuple[int, int]] = []  # (unit, code), oldest first
+
+    def learn(self, answers: list[tuple[int, int]]) -> None:
+        for unit, code in answers:
+            self.focus.notice(unit, code)
+        self.answers += answers
+
+    def rewind(self, count: int) -> None:
+        """Forget all but the first `count` answers."""
+        del self.answers[count:]
+
+    @abstractmethod
+    def refit(self, answers: list[tuple[int, int]]) -> None:
+        """Do the slow part of learning, for these first answers. It may run beside the other methods."""
+
+    @abstractmethod
+    def interval(self, count: int) -> int:
+        """How many answers should pass between refits, once there are `count`."""
+
+    @abstractmethod
+    def chances(self, units: Ints) -> tuple[Options, Floats]:
+        """The chance that each option is true of its unit. An answered unit's own answer is left out."""
+
+    @abstractmethod
+    def likeness(self, unit: int, others: Ints) -> Floats:
+        """Positive for the others that a person would accept as similar cases, and highest for the closest."""
+
+    def priority(self, units: Ints) -> Floats:
+        """Higher is served sooner."""
+        options, chances = self.chances(units)
+        return chance_of_error(chances, options.given, self.space.exclusive)
+
+    def related(self, unit: int, code: int) -> Ints:
+        """Units that this answer may have brought to the front."""
+        near = self.prior.neighbours[unit]
+        return near[(near >= 0) & (code != self.given[unit])]
+
+
+def chance_of_error(chances: Floats, marks: Floats, exclusive: bool) -> Floats:
+    """The chance that the marked options are not exactly the true ones."""
+    if exclusive:
+        return np.asarray((chances * (1 - marks)).sum(axis=1).clip(max=1))
+    flips = np.abs(marks - chances).clip(max=1 - 1e-7)
+    return np.asarray(-np.expm1(np.log1p(-flips).sum(axis=1)))

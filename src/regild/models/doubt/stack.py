@@ -1,0 +1,63 @@
+"""A small logistic model of the true label, from each option's signals and from the label that was given."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from regild.arrays import Floats
+from regild.models.doubt.learner import ASSUMED_SLIP_RATE
+from regild.models.doubt.options import softmax
+
+WEIGHT_SPREAD, PAIR_SPREAD, BIAS_SPREAD = 2.0, 1.0, 0.5  # standard deviations of the Gaussian priors
+CROSS_SPREAD = 0.5
+
+
+class Stack(NamedTuple):
+    """Signals are signals by units by options. `given` is units by labels in focus, which are the first options."""
+
+    exclusive: bool
+    weights: Floats  # one for each signal
+    confusions: Floats  # given label, then a row for any unit, by true label
+
+    def chances(self, signals: Floats, given: Floats) -> Floats:
+        logits = np.tensordot(self.weights, signals, 1)
+        size = self.confusions.shape[1]
+        logits[:, :size] += given[:, :size] @ self.confusions[:-1] + self.confusions[-1]
+        return softmax(logits) if self.exclusive else 1 / (1 + np.exp(-logits.clip(-30, 30)))
+
+
+def fit_stack(exclusive: bool, expected: Floats, signals: Floats, given: Floats, truth: Floats) -> Stack:
+    """The most probable stack, with weights near the `expected` ones unless the examples disagree."""
+    from scipy.optimize import minimize  # slow to import, and not needed before the first answers
+
+    if exclusive:
+        known = truth.any(axis=1)
+        signals, given, truth = signals[:, known], given[known], truth[known]
+    size, flat = given.shape[1], signals.reshape(len(signals), -1)
+    inputs = np.pad(given, ((0, 0), (0, 1)), constant_values=1)
+    spreads = np.full((size + 1, size), PAIR_SPREAD if exclusive else CROSS_SPREAD)
+    np.fill_diagonal(spreads, PAIR_SPREAD)
+    spreads[-1] = BIAS_SPREAD
+    precisions = np.concatenate([np.full(len(expected), WEIGHT_SPREAD), spreads.ravel()]) ** -2
+    # Searching in units of each parameter's rough uncertainty takes far fewer steps.
+    evidence = np.concatenate([np.full(len(expected), len(truth) / 10), (inputs.T @ truth[:, :size]).ravel() / 4])
+    scales = (precisions + evidence) ** -0.5
+    guess = ASSUMED_SLIP_RATE / max(1, truth.shape[1])
+
+    def unpack(point: Floats) -> Stack:
+        moved = (point * scales).astype(np.float32)
+        return Stack(exclusive, expected + moved[: len(expected)], moved[len(expected) :].reshape(size + 1, size))
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        chances = unpack(point).chances(signals, given)
+        right = (chances * truth).sum(axis=1, keepdims=True) if exclusive else 1 - np.abs(truth - chances)
+        # An answer that the model finds very unlikely may be a slip, and counts for less.
+        errors = (chances - truth) * (right / (right + guess))
+        gradient = np.concatenate([flat @ errors.ravel(), (inputs.T @ errors[:, :size]).ravel()])
+        pull = precisions * point * scales
+        return pull @ (point * scales) / 2 - np.log(right + guess).sum(dtype=float), (gradient + pull) * scales
+
+    start = np.zeros(len(scales))
+    if not truth.size:
+        return unpack(start)
+    return unpack(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 40, "ftol": 1e-5}).x)
