@@ -1,3 +1,0 @@
-from regild.wording import listing, plural
-
-__all__ = ["listing", "plural"]
