@@ -115,7 +115,7 @@ def test_a_new_snapshot_keeps_its_label_and_is_rechecked_if_it_changed_much():
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [
-        ([], {}, "no items"),
+        ([], {}, "empty"),
         (rows("a"), {"colour": 1}, "no option 'colour'"),
         (rows("a"), {"task": "many"}, "no task 'many'"),
         (rows(["a", "b"]), {"task": "single"}, "multi"),

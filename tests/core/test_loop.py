@@ -126,7 +126,7 @@ def test_a_closed_project_says_so(project):
 def test_hostile_strings_are_stored_as_text(tmp_path, db):
     text = "'); DROP TABLE items; -- %s :x \\ \U0001f600"
     with Project.create(
-        tmp_path / "p", [{"id": text, "text": text + "\0", "label": text}], encoder=None, db=db
+        tmp_path / "p", [{"id": text, "text": text + "\0", "label": text}], task="single", encoder=None, db=db
     ) as made:
         made.answer(made.case(text), text + "!", reviewer=text, note="\0\ud800")
         assert (made.case(text).text, made.case(text).label) == (text + "\ufffd", text + "!")

@@ -42,6 +42,7 @@ class Pool:
     changes: list[int] = field(default_factory=list)
     # Finds `families`. It is slow, so it runs only when a method asks.
     find_families: Callable[[], Ints] | None = None
+    definitions: Callable[[], dict[str, str]] = dict  # the labels on offer, each with what it means, or ""
     seed: int = 0
     model: Any = None  # the user's choice of model: None, a registered name, or a scikit-learn classifier
     probabilities: Any = None  # the user's own out-of-sample probabilities, units by labels

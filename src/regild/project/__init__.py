@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from regild.arrays import Floats
 from regild.corpus.item import TaskName
 from regild.corpus.tasks import label_name, task_named
 from regild.defaults import DEFAULT_ENCODER
@@ -19,20 +18,33 @@ from regild.project.auditing import Auditing
 from regild.project.browsing import Browsing
 from regild.project.crawling import Crawling
 from regild.project.exporting import Exporting
+from regild.project.flagging import Flagging
 from regild.project.folder import ProjectFolder
 from regild.project.importing import ImportReport
 from regild.project.labelling import Labelling
 from regild.project.learning import Learning
+from regild.project.overrides import Overrides
 from regild.project.patterns import Patterns
 from regild.project.serving import Serving
 from regild.project.status import Counting
 from regild.project.teams import Teams, check_team_settings
-from regild.project.workspace import Overrides, Workspace
+from regild.project.workspace import Workspace
 from regild.store.settings import Settings
 
 
 class Project(
-    Serving, Answering, Labelling, Teams, Counting, Exporting, Browsing, Patterns, Crawling, Learning, Auditing
+    Serving,
+    Answering,
+    Labelling,
+    Teams,
+    Counting,
+    Exporting,
+    Browsing,
+    Patterns,
+    Crawling,
+    Learning,
+    Auditing,
+    Flagging,
 ):
     """A corpus, the answers about it, and the queues that they lead to. It can be shared between threads."""
 
@@ -56,8 +68,8 @@ class Project(
         keep_label_variants: bool = False,
         prepare: bool = True,
         model: Any = None,
-        embeddings: Floats | None = None,
-        probabilities: Floats | None = None,
+        embeddings: Any = None,
+        probabilities: Any = None,
         **read_options: Any,
     ) -> Self:
         """Make a project from a path, several paths, a data frame or an iterable of dicts.
@@ -99,8 +111,8 @@ class Project(
         folder: str | os.PathLike[str],
         *,
         model: Any = None,
-        embeddings: Floats | None = None,
-        probabilities: Floats | None = None,
+        embeddings: Any = None,
+        probabilities: Any = None,
     ) -> Self:
         found = ProjectFolder.load(Path(folder).expanduser())
         return cls(Workspace(found.connect(), found, Overrides(model, embeddings, probabilities)))

@@ -12,7 +12,8 @@ from filelock import FileLock, Timeout
 from regild.errors import ProjectError, RegildError
 from regild.project.folder import MANIFEST, ProjectFolder, is_project
 from regild.project.importing import Batch, ImportReport, import_batches
-from regild.project.workspace import Overrides, Workspace
+from regild.project.overrides import Overrides
+from regild.project.workspace import Workspace
 from regild.store import settings
 from regild.store.database import Database
 from regild.store.settings import Settings

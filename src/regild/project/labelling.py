@@ -1,37 +1,13 @@
 """The label set: which labels there are, what they mean, and renaming or merging them."""
 
-from dataclasses import dataclass
-
 from regild.corpus.iob import split_tag
 from regild.corpus.tasks import label_name
 from regild.errors import InputError
-from regild.project.ledger import Ledger
+from regild.project.ledger import LabelInfo
 from regild.project.serving import reviewer_name
 from regild.project.workspace import Part
 from regild.store.log import Entry, Kind
 from regild.store.values import storable
-
-
-@dataclass(frozen=True)
-class LabelInfo:
-    name: str
-    count: int  # units that carry it now
-    definition: str
-
-
-def label_table(ledger: Ledger) -> list[LabelInfo]:
-    """Labels that are declared, defined, imported or in use, by name."""
-    definitions: dict[str, str] = dict.fromkeys(ledger.declared, "")
-    for entry in ledger.standing(Kind.DEFINE):
-        assert entry.detail is not None
-        name = ledger.present_name(entry.detail["label"], entry.seq)
-        # A label that was merged into another does not bring its definition over the other's.
-        if name == entry.detail["label"] or not definitions.get(name):
-            definitions[name] = entry.detail["definition"]
-    counts = dict(zip(ledger.space.names, ledger.space.counts(ledger.current[ledger.active]).tolist(), strict=True))
-    imported = map(ledger.present_name, ledger.index.space.names)
-    names = {*definitions, *imported, *(name for name, count in counts.items() if count)}
-    return [LabelInfo(name, counts.get(name, 0), definitions.get(name, "")) for name in sorted(names)]
 
 
 class Labelling(Part):
@@ -41,7 +17,7 @@ class Labelling(Part):
 
     def label_table(self) -> list[LabelInfo]:
         with self._workspace.synced() as ledger:
-            return label_table(ledger)
+            return ledger.label_table()
 
     def define_label(
         self, name: str, definition: str = "", *, reviewer: str | None = None, key: str | None = None
@@ -56,7 +32,7 @@ class Labelling(Part):
         with self._workspace.synced() as ledger:
             if key is not None and (earlier := self._workspace.action_with_key(key)) is not None:
                 return earlier
-            names = [label.name for label in label_table(ledger)]
+            names = [label.name for label in ledger.label_table()]
             pairs = [(old, new)] if old in names else []
             if not pairs and ledger.index.scheme and old:
                 pairs = [(name, f"{split_tag(name)[0]}-{new}") for name in names if split_tag(name)[1] == old]

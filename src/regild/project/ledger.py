@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,13 @@ from regild.store.log import Entry, Kind
 # In these modes the reviewer has seen the earlier answer, so a different one overrules it and is no dispute.
 OVERRULING_MODES = ("recheck", "settle")
 _UNIT_KINDS = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.HOLD, Kind.STALE)
+
+
+@dataclass(frozen=True)
+class LabelInfo:
+    name: str
+    count: int  # units that carry it now
+    definition: str
 
 
 class Mark(NamedTuple):
@@ -125,6 +133,20 @@ class Ledger:
         if isinstance(label, list):
             return self.space.encode([self.present_name(name, since) for name in label])
         return self.space.encode(label and self.present_name(label, since))
+
+    def label_table(self) -> list[LabelInfo]:
+        """Labels that are declared, defined, imported or in use, by name."""
+        definitions: dict[str, str] = dict.fromkeys(self.declared, "")
+        for entry in self.standing(Kind.DEFINE):
+            assert entry.detail is not None
+            name = self.present_name(entry.detail["label"], entry.seq)
+            # A label that was merged into another does not bring its definition over the other's.
+            if name == entry.detail["label"] or not definitions.get(name):
+                definitions[name] = entry.detail["definition"]
+        counts = dict(zip(self.space.names, self.space.counts(self.current[self.active]).tolist(), strict=True))
+        imported = map(self.present_name, self.index.space.names)
+        names = {*definitions, *imported, *(name for name, count in counts.items() if count)}
+        return [LabelInfo(name, counts.get(name, 0), definitions.get(name, "")) for name in sorted(names)]
 
     def changed_rows(self) -> Ints:
         """Items whose label now differs from their source's, through an answer or a rename."""

@@ -7,7 +7,6 @@ import numpy as np
 from regild.corpus.item import TaskName
 from regild.corpus.labels import UNLABELLED
 from regild.project.importing import SMALL_CLASS
-from regild.project.labelling import label_table
 from regild.project.workspace import Part
 from regild.store import sources
 from regild.store.log import Kind
@@ -50,7 +49,7 @@ class Counting(Part):
             skipped = {unit for units in ledger.skipped.values() for unit in units}
             fixes = [entry for entry in ledger.standing(Kind.ANSWER) if entry.mode == "fix"][-RECENT_ANSWERS:]
             hits = [changed[ledger.units_of(entry)].any() for entry in fixes]
-            labels = {label.name: label.count for label in label_table(ledger)}
+            labels = {label.name: label.count for label in ledger.label_table()}
             return Status(
                 task=workspace.task.name,
                 encoder=workspace.settings.encoder,

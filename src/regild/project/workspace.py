@@ -6,7 +6,6 @@ import shutil
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
 from zipfile import BadZipFile
@@ -14,7 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 from sqlalchemy import Connection
 
-from regild.arrays import Floats, Ints
+from regild.arrays import Ints
 from regild.corpus.index import CorpusIndex
 from regild.corpus.item import Item, Label
 from regild.corpus.labels import UNLABELLED
@@ -25,20 +24,12 @@ from regild.methods.base import Method
 from regild.methods.pool import Pool
 from regild.project.folder import ProjectFolder
 from regild.project.ledger import Ledger
+from regild.project.overrides import Overrides
 from regild.store import items, leases, log, settings
 from regild.store.database import Database
 from regild.store.log import Entry, Kind
 
 Kept = TypeVar("Kept")
-
-
-@dataclass
-class Overrides:
-    """The user's own parts. They last while the project is open, and are not stored."""
-
-    model: Any = None
-    embeddings: Floats | None = None
-    probabilities: Floats | None = None
 
 
 class Workspace:
@@ -155,6 +146,10 @@ class Workspace:
         codes = self.ledger.current if codes is None else codes
         return self.task.join([self.ledger.space.decode(codes[unit]) for unit in units])
 
+    def derived_folder(self) -> Path | None:
+        """For caches that hold only while the items stay as they are."""
+        return self.folder.cache and self.folder.cache / "derived" / self.content.fingerprint
+
     def _rebuild(self, entries: list[Entry] | None) -> None:
         with self.database.read() as connection:
             entries = log.entries_after(connection, 0) if entries is None else entries
@@ -172,7 +167,7 @@ class Workspace:
         self.ledger = Ledger(self.task, index, self.settings.labels, entries)
 
     def _load_index(self) -> CorpusIndex:
-        derived = self._derived_folder()
+        derived = self.derived_folder()
         if derived is not None:
             with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):  # missing or damaged
                 return CorpusIndex.load(self.task, derived / "index.npz")
@@ -183,18 +178,15 @@ class Workspace:
                 index.save(derived / "index.npz")
         return index
 
-    def _derived_folder(self) -> Path | None:
-        return self.folder.cache and self.folder.cache / "derived" / self.content.fingerprint
-
     def _make_pool(self) -> Pool:
         from regild.features import Features  # slow to import, and `status` never needs it
         from regild.project.duplicates import families
 
-        ledger, index, derived = self.ledger, self.ledger.index, self._derived_folder()
+        ledger, index, derived = self.ledger, self.ledger.index, self.derived_folder()
         renames = ledger.standing(Kind.RENAME)
         features = self.kept(
             "features",
-            lambda: Features(self.content, self.settings.encoder, self.folder.cache, self.overrides.embeddings),
+            lambda: Features(self.content, self.settings.encoder, self.folder.cache, self.overrides.vectors(ledger)),
         )
         return Pool(
             space=ledger.space,
@@ -213,9 +205,10 @@ class Workspace:
             reviewers=ledger.reviewers,
             changes=ledger.changes,
             find_families=lambda: families(self)[index.rows],
+            definitions=lambda: {label.name: label.definition for label in ledger.label_table()},
             seed=self.settings.seed,
             model=self.overrides.model,
-            probabilities=self.overrides.probabilities,
+            probabilities=self.overrides.chances(ledger),
             # What is fitted to the user's own vectors would be wrong for the next user of this folder.
             cache=None
             if derived is None or self.overrides.embeddings is not None
