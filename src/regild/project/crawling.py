@@ -7,12 +7,12 @@ from regild.errors import InputError
 from regild.project import purging
 from regild.project.case import Case, plain_cases
 from regild.project.duplicates import KINDS, DuplicateGroup, duplicate_groups
+from regild.project.linking import Linking
 from regild.project.purging import PurgeReport
 from regild.project.serving import reviewer_name
-from regild.project.workspace import Part
 
 
-class Crawling(Part):
+class Crawling(Linking):
     def duplicates(
         self, kind: str | None = None, *, conflicts_only: bool = False, limit: int | None = None
     ) -> list[DuplicateGroup]:

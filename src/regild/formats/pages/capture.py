@@ -1,5 +1,6 @@
 """A page before its text is taken, and the reasons for leaving one out."""
 
+import codecs
 from collections.abc import Iterable
 from typing import IO, NamedTuple
 
@@ -31,6 +32,13 @@ class Capture(NamedTuple):
     url: str | None = None
     fetched: str | None = None
     charset: str | None = None  # as the server gave it
+
+
+def is_binary(html: bytes) -> bool:
+    wide = html.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"<\0", b"\0<"))
+    head = html[:1000].rstrip(b"\0")
+    controls = len(head) - len(head.translate(None, bytes([*range(9), *range(14, 27)])))
+    return html.startswith(b"%PDF-") or (not wide and 20 * controls > len(head))
 
 
 def read_page(stream: IO[bytes]) -> bytes | Refusal:

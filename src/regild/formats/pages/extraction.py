@@ -10,7 +10,7 @@ from xxhash import xxh3_128_hexdigest
 
 from regild.corpus.item import Item, Page
 from regild.formats.pages import capture as limits
-from regild.formats.pages.capture import Capture, Refusal
+from regild.formats.pages.capture import Capture, Refusal, is_binary
 
 _NOT_TEXT = "script, style, template, iframe, noembed, noframes, datalist, rp, svg title, svg desc, svg metadata"
 # The renderer would run these into their neighbours, or indent, number and pad them.
@@ -37,7 +37,7 @@ def extract(capture: Capture) -> Item | Refusal:
         return limits.TOO_LARGE
     if html.count(b"<") > limits.PAGE_TAGS:
         return limits.TOO_MANY_TAGS
-    if _is_binary(html):
+    if is_binary(html):
         return limits.NOT_TEXT
     mended = _close_comments(_SELF_CLOSED.sub(b"", html) if b"<?xml" in html[:100] else html)
     document = _parse(mended, charset)
@@ -50,13 +50,6 @@ def extract(capture: Capture) -> Item | Refusal:
         return limits.TOO_DEEP
     page = Page(capture.url, capture.fetched, xxh3_128_hexdigest(html), xxh3_128_hexdigest(tree.encode()))
     return Item(capture.name, _text(document), page=page)
-
-
-def _is_binary(html: bytes) -> bool:
-    wide = html.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"<\0", b"\0<"))
-    head = html[:1000].rstrip(b"\0")
-    controls = len(head) - len(head.translate(None, bytes([*range(9), *range(14, 27)])))
-    return html.startswith(b"%PDF-") or (not wide and 20 * controls > len(head))
 
 
 def _close_comments(html: bytes) -> bytes:
@@ -76,7 +69,8 @@ def _parse(html: bytes, charset: str | None) -> turbohtml.Document:
     except LookupError:  # the server named a charset that does not exist
         return _parse(html, None)
     if document.encoding == "UTF-8" and not html.isascii():
-        undeclared = html.removeprefix(codecs.BOM_UTF8).replace(b"<", b" ")
+        html = html.removeprefix(codecs.BOM_UTF8)
+        undeclared = html.replace(b"<", b" ")
         return turbohtml.parse(html, encoding=detect(undeclared).encoding, positions=False)
     return document
 

@@ -13,7 +13,8 @@ FOLDER = "folder"  # as `label_column`: each page's label is the name of its top
 _UNLABELLED = ("unlabelled", "unlabeled", "unsup")
 # Hosts, dates, numbered batches and splits sort pages without labelling them.
 _NOT_A_CLASS = re.compile(
-    r".*\w\.[a-z]{2,}(:\d+)?|[\d._ -]{2,}|(week|day|batch|crawl|part|shard|run)[\d._ -]+|train|test|dev|val(id(ation)?)?",
+    r".*\w\.[a-z]{2,}(:\d+)?|[\d._ -]{2,}|(week|day|batch|crawl|part|shard|run)[\d._ -]+"
+    r"|train|test|dev|val(id(ation)?)?",
     re.IGNORECASE,
 )
 

@@ -15,7 +15,7 @@ from typing import IO, Any
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.statusandheaders import StatusAndHeadersParser
 
-from regild.formats.pages.capture import PAGE_BYTES, TOO_LARGE, Capture, Refusal
+from regild.formats.pages.capture import PAGE_BYTES, TOO_LARGE, Capture, Refusal, is_binary
 from regild.formats.pages.unpacking import Allowance, BoundedStream
 
 UNDECODABLE = Refusal("its body is damaged, or packed in an unknown way")
@@ -116,7 +116,7 @@ def _decode(body: bytes, headers: Any, allowance: Allowance) -> bytes | Refusal:
             try:
                 body = _unpack(body, packing)
             except (zlib.error, OSError, EOFError, ValueError):
-                return UNDECODABLE
+                return UNDECODABLE if body[:2] in _MAGICS or is_binary(body) else body
             allowance.spend(len(body))
             if len(body) > PAGE_BYTES:
                 return TOO_LARGE
