@@ -25,6 +25,9 @@ DatabaseOption = Annotated[
 OverlapOption = Annotated[
     float | None, typer.Option(min=0, max=1, metavar="SHARE", help="The share of cases that two reviewers answer.")
 ]
+RecipeOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="'paper' runs the learning loop as San Gil et al. do.")
+]
 
 
 def declared_labels(values: list[str] | None) -> list[str] | None:

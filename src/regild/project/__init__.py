@@ -12,7 +12,7 @@ from regild.corpus.item import TaskName
 from regild.corpus.tasks import label_name, task_named
 from regild.defaults import DEFAULT_ENCODER
 from regild.errors import InputError
-from regild.project import creating, importing
+from regild.project import creating, importing, loop
 from regild.project.answering import Answering
 from regild.project.auditing import Auditing
 from regild.project.browsing import Browsing
@@ -66,6 +66,7 @@ class Project(
         overlap: float = Settings.overlap,
         lease_seconds: float = Settings.lease_seconds,
         keep_label_variants: bool = False,
+        recipe: str | None = None,
         prepare: bool = True,
         model: Any = None,
         embeddings: Any = None,
@@ -87,7 +88,7 @@ class Project(
             overlap=overlap,
             lease_seconds=lease_seconds,
         )
-        check_team_settings(wanted)
+        wanted = check_team_settings(wanted if recipe is None else loop.with_loop(wanted, recipe=recipe))
         overrides = Overrides(model, embeddings, probabilities)
 
         def read() -> tuple[Settings, list[importing.Batch]]:
@@ -117,14 +118,20 @@ class Project(
         found = ProjectFolder.load(Path(folder).expanduser())
         return cls(Workspace(found.connect(), found, Overrides(model, embeddings, probabilities)))
 
-    def add(self, source: Any, **read_options: Any) -> ImportReport:
-        """Add items. A known id with a new text is a newer snapshot of that item; a repeated source changes nothing."""
+    def add(self, source: Any, *, prepare: bool = True, **read_options: Any) -> ImportReport:
+        """Add items. A known id with a new text is a newer snapshot of that item; a repeated source changes nothing.
+
+        With `prepare=False`, the new items are not yet encoded, and the report has no drift.
+        """
         from regild.formats.pages import resumable  # slow to import, and reopening a project never needs it
 
         options, cache = importing.read_options({"task": self.task, **read_options}), self._workspace.folder.cache
         with resumable(cache and cache / "extracted"):
-            self.last_import = importing.import_batches(self._workspace, importing.read_batches(source, options))
-        return self.last_import
+            report = importing.import_batches(self._workspace, importing.read_batches(source, options))
+        self.last_import = report
+        if prepare and report.rows:
+            report.drift = self.drift(report.rows)
+        return report
 
     def prepare(self) -> None:
         """Encode and fit now, so that the next case comes quickly, here or in a later process."""

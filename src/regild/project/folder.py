@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 import uuid
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -104,14 +103,10 @@ class ProjectFolder:
                 f"The project's copy of a source, {error.filename}, is missing. Restore it from a backup."
             ) from error
 
-    def keep_only_copies(self, names: set[str]) -> None:
-        """Delete every other copy, and whatever an interrupted write left beside them."""
-        self._copies = {name: data for name, data in self._copies.items() if name in names}
-        for path in (self.path / "sources").glob("*") if self.path else ():
-            if path.is_dir():
-                shutil.rmtree(path)
-            elif path.name not in names:
-                path.unlink()
+    def remove_copy(self, name: str) -> None:
+        self._copies.pop(name, None)
+        if self.path is not None:
+            (self.path / "sources" / name).unlink(missing_ok=True)
 
     def _password_file(self) -> Path:
         # Named by the address, so that an edited manifest cannot send the password to another server.

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 from collections import Counter
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, fields, replace
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import orjson
@@ -26,6 +28,9 @@ from regild.store import items, log, settings, sources
 from regild.store.log import Entry, Kind
 from regild.store.values import storable, storable_all
 from regild.wording import listing, plural
+
+if TYPE_CHECKING:
+    from regild.project.drift import Drift
 
 MAX_LABELS = 20_000
 SMALL_CLASS = 2
@@ -49,6 +54,19 @@ class ImportReport:
     unchanged: int = 0  # records that the project already had
     rows: range = range(0)  # the new items and snapshots
     notes: list[str] = field(default_factory=list)
+    drift: Drift | None = None
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Items hold no cycles, and looking for some among a million of them is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def read_options(options: dict[str, Any]) -> ReadOptions:
@@ -58,6 +76,7 @@ def read_options(options: dict[str, Any]) -> ReadOptions:
     return ReadOptions(**options)
 
 
+@_without_garbage_collection()
 def read_batches(source: Any, options: ReadOptions) -> list[Batch]:
     from regild.formats import read  # slow to import, and reopening a project never needs it
 
@@ -85,6 +104,7 @@ def infer_task(batches: list[Batch]) -> TaskName:
     return "tokens" if "tokens" in shown else "multi" if "multi" in shown else "single"
 
 
+@_without_garbage_collection()
 def import_batches(workspace: Workspace, batches: list[Batch]) -> ImportReport:
     """Add everything or nothing. Reviewers can go on answering meanwhile."""
     folder = workspace.folder.path

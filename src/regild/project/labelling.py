@@ -34,7 +34,7 @@ class Labelling(Part):
                 return earlier
             names = [label.name for label in ledger.label_table()]
             pairs = [(old, new)] if old in names else []
-            if not pairs and ledger.index.scheme and old:
+            if not pairs and ledger.scheme and old:
                 pairs = [(name, f"{split_tag(name)[0]}-{new}") for name in names if split_tag(name)[1] == old]
             if not pairs:
                 raise InputError(f"The project has no label {old!r} to rename.")

@@ -9,6 +9,7 @@ import numpy as np
 
 from regild.arrays import Ints
 from regild.corpus.index import CorpusIndex
+from regild.corpus.iob import Scheme, detect_scheme
 from regild.corpus.labels import UNLABELLED, LabelSpace
 from regild.corpus.tasks import Task, UnitLabel
 from regild.store.log import Entry, Kind
@@ -72,6 +73,13 @@ class Ledger:
         self._held: set[int] = set()
         self._held_changed = False
         self.apply(entries)
+
+    @property
+    def scheme(self) -> Scheme | None:
+        """The entity scheme of the imported tags. When there are none, the declared and answered labels tell."""
+        if not self.task.tokenised or self.index.space.names:
+            return self.index.scheme
+        return detect_scheme([name] for name in self.space.names if not name.startswith("I-"))
 
     def needs_rebuild(self, entry: Entry) -> bool:
         if entry.kind == Kind.UNDO and entry.detail:

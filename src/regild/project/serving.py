@@ -39,6 +39,7 @@ class Serving(Part):
             raise InputError(f"The number of cases must be a whole number, zero or more, not {n!r}.")
         workspace, chosen, reviewer = self._workspace, mode_named(mode), reviewer_name(reviewer)
         with workspace.synced():
+            method = method or workspace.settings.methods.get(mode)
             if method not in (None, DEFAULT):
                 chosen.method(workspace, method)  # an unknown name is an error even when no case is left
             owed, picked = _claim(workspace, chosen, method, reviewer, int(n))

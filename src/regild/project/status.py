@@ -53,7 +53,7 @@ class Counting(Part):
             return Status(
                 task=workspace.task.name,
                 encoder=workspace.settings.encoder,
-                scheme=index.scheme,
+                scheme=ledger.scheme,
                 sources=names,
                 items=int(index.live.sum()),
                 excluded=int(index.live[np.unique(index.rows[ledger.excluded])].sum()),

@@ -120,13 +120,12 @@ class Workspace:
         return self.kept((mode, name), lambda: registry.look_up(mode, name).create(self.pool))
 
     def prepare(self) -> None:
-        """Make the default method do its first fit, which it keeps in the cache."""
+        """Make the default methods do their first fit, which they keep in the cache."""
         with self.synced() as ledger:
-            labelled = np.flatnonzero(ledger.active & (ledger.given != UNLABELLED))
-            if len(labelled):
-                self.method("fix").assess(labelled[:1])
-            elif ledger.active.any():
-                _ = self.pool.features.dense
+            labelled = ledger.given != UNLABELLED
+            for mode, units in (("fix", labelled), ("learn", ~labelled)):
+                if len(waiting := np.flatnonzero(units & ledger.active & ~ledger.reviewed)):
+                    self.method(mode).assess(waiting[:1])
 
     def items(self, rows: Iterable[int]) -> dict[int, Item]:
         """Items by row, with their imported labels."""
@@ -146,7 +145,7 @@ class Workspace:
         codes = self.ledger.current if codes is None else codes
         return self.task.join([self.ledger.space.decode(codes[unit]) for unit in units])
 
-    def derived_folder(self) -> Path | None:
+    def _derived_folder(self) -> Path | None:
         """For caches that hold only while the items stay as they are."""
         return self.folder.cache and self.folder.cache / "derived" / self.content.fingerprint
 
@@ -167,7 +166,7 @@ class Workspace:
         self.ledger = Ledger(self.task, index, self.settings.labels, entries)
 
     def _load_index(self) -> CorpusIndex:
-        derived = self.derived_folder()
+        derived = self._derived_folder()
         if derived is not None:
             with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):  # missing or damaged
                 return CorpusIndex.load(self.task, derived / "index.npz")
@@ -182,7 +181,7 @@ class Workspace:
         from regild.features import Features  # slow to import, and `status` never needs it
         from regild.project.duplicates import families
 
-        ledger, index, derived = self.ledger, self.ledger.index, self.derived_folder()
+        ledger, index, derived = self.ledger, self.ledger.index, self._derived_folder()
         renames = ledger.standing(Kind.RENAME)
         features = self.kept(
             "features",
@@ -200,14 +199,14 @@ class Workspace:
             rows=index.rows,
             groups=index.copies[index.rows],
             cases=index.cases,
-            scheme=index.scheme,
+            scheme=ledger.scheme,
             votes=ledger.votes,
             reviewers=ledger.reviewers,
             changes=ledger.changes,
             find_families=lambda: families(self)[index.rows],
             definitions=lambda: {label.name: label.definition for label in ledger.label_table()},
             seed=self.settings.seed,
-            model=self.overrides.model,
+            model=self.settings.model if self.overrides.model is None else self.overrides.model,
             probabilities=self.overrides.chances(ledger),
             # What is fitted to the user's own vectors would be wrong for the next user of this folder.
             cache=None

@@ -32,23 +32,26 @@ def count(connection: sa.Connection) -> int:
 
 
 def stage(connection: sa.Connection, first_row: int, new: Sequence[NewItem]) -> None:
-    records = [
-        {
-            "row": row,
-            "id": item.id,
-            "size": 1 if item.tokens is None else len(item.tokens),
-            "label": to_json(item.label),
-            "votes": to_json(item.votes),
-            "text_key": text_key(item.text),
-            "replaces": replaces,
-            "purged": False,
-            "page": to_json(item.page),
-            "tokens": to_json(item.tokens),
-            "text": item.text,
-        }
+    records = [  # in the order of the table's columns
+        (
+            row,
+            item.id,
+            1 if item.tokens is None else len(item.tokens),
+            to_json(item.label),
+            to_json(item.votes),
+            text_key(item.text),
+            replaces,
+            False,
+            to_json(item.page),
+            to_json(item.tokens),
+            item.text,
+        )
         for row, (item, replaces) in enumerate(new, first_row)
     ]
-    connection.execute(items.insert(), records)
+    # Straight to the driver: binding each value through SQLAlchemy takes longer than storing it.
+    columns = ", ".join(f'"{column.name}"' for column in items.columns)
+    marks = ", ".join(["?" if connection.dialect.paramstyle == "qmark" else "%s"] * len(items.columns))
+    connection.exec_driver_sql(f"INSERT INTO items ({columns}) VALUES ({marks})", records)
 
 
 def resume_staging(connection: sa.Connection, digest: str) -> int:

@@ -19,6 +19,9 @@ class Settings:
     keep_label_variants: bool = False
     overlap: float = 0.0
     lease_seconds: float = 600.0
+    model: str | None = None
+    methods: dict[str, str] = field(default_factory=dict)  # by mode: the method that stands in for the default
+    loop: dict[str, float] = field(default_factory=dict)  # the learning loop's batch, threshold and holdout share
 
 
 def get(connection: sa.Connection, name: str) -> Any:

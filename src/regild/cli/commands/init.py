@@ -15,6 +15,7 @@ from regild.cli.options import (
     LabelsOption,
     OverlapOption,
     ProjectArgument,
+    RecipeOption,
     SeedOption,
     declared_labels,
 )
@@ -37,6 +38,7 @@ def init(
     db: DatabaseOption = None,
     overlap: OverlapOption = None,
     keep_label_variants: KeepVariantsOption = False,
+    recipe: RecipeOption = None,
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     *,
@@ -57,6 +59,7 @@ def init(
             encoder=encoder,
             seed=seed,
             db=db,
+            recipe=recipe,
             overlap=overlap or 0,
             keep_label_variants=keep_label_variants,
             **read_options,
