@@ -87,15 +87,14 @@ def serve(
     from regild import Project
     from regild.integrations.label_studio import serving
     from regild.integrations.label_studio.backend import SECRET_VARIABLE, Backend, create_app
-    from regild.web.guard import Access, checked_origin
-    from regild.web.listening import address_of, listen
+    from regild.web.listening import Access, listen
 
-    secret = os.environ.get(SECRET_VARIABLE) or None
+    access, secret = Access(host, public_url), os.environ.get(SECRET_VARIABLE) or None
     with ExitStack() as stack:
         backend = Backend(stack.enter_context(Project.open(folder)))
-        app = create_app(backend, Access(host, public_url), secret)
+        app = create_app(backend, access, secret)
         listener = stack.enter_context(listen(host, port))
-        address = checked_origin(public_url) if public_url else address_of(host, listener.getsockname()[1])
+        address = access.address(listener.getsockname()[1])
         supplier = None
         backend.project.prepare()
         if url:

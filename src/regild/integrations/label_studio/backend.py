@@ -24,7 +24,8 @@ from regild.integrations.label_studio.recording import Recorder
 from regild.integrations.label_studio.tasks import MODEL_VERSION, Translator
 from regild.project import Project
 from regild.project.case import Case
-from regild.web.guard import Access, Guard
+from regild.web.guard import Guard
+from regild.web.listening import Access
 
 REQUEST_BYTES = 100_000_000
 SECRET_VARIABLE = "REGILD_BACKEND_SECRET"

@@ -4,15 +4,15 @@ import itertools
 from collections.abc import Iterator
 from typing import Any, Self
 
-import httpx
+import httpx2
 
 from regild.errors import InputError, RegildError
 from regild.formats.base import Record
-from regild.web.guard import is_loopback
+from regild.web.listening import is_loopback
 
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
 _PAGE_SIZE = 100
-_TIMEOUT = httpx.Timeout(120, connect=10)
+_TIMEOUT = httpx2.Timeout(120, connect=10)
 
 
 class LabelStudioError(RegildError):
@@ -24,9 +24,9 @@ class LabelStudio:
 
     def __init__(self, url: str, token: str) -> None:
         try:
-            address = httpx.URL(url.strip())
-        except httpx.InvalidURL:
-            address = httpx.URL()
+            address = httpx2.URL(url.strip())
+        except httpx2.InvalidURL:
+            address = httpx2.URL()
         if address.scheme not in ("http", "https") or not address.host or address.userinfo:
             raise InputError("Give Label Studio's address as http://HOST:PORT or https://HOST, with no password in it.")
         self._token = token.strip()
@@ -34,7 +34,7 @@ class LabelStudio:
             raise InputError(f"Set {TOKEN_VARIABLE} to the token on Label Studio's Account & Settings page.")
         # People paste the address of whichever page they have open.
         self.url = str(address.copy_with(path=address.path.partition("/projects")[0], query=None)).rstrip("/")
-        self._http = httpx.Client(base_url=self.url, timeout=_TIMEOUT, trust_env=not is_loopback(address.host))
+        self._http = httpx2.Client(base_url=self.url, timeout=_TIMEOUT, trust_env=not is_loopback(address.host))
         self._is_personal = self._token.count(".") == 2  # a JSON web token, which only buys short-lived ones
         self._authorization = None if self._is_personal else f"Token {self._token}"
 
@@ -76,16 +76,16 @@ class LabelStudio:
         self._authorization = f"Bearer {self._content(reply)['access']}"
         return self._authorization
 
-    def _send(self, method: str, path: str, body: Any, query: Record, authorization: str | None) -> httpx.Response:
+    def _send(self, method: str, path: str, body: Any, query: Record, authorization: str | None) -> httpx2.Response:
         headers = {"Authorization": authorization} if authorization else {}
         try:
             return self._http.request(method, path, json=body, params=query, headers=headers)
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise LabelStudioError(
                 f"Label Studio does not answer at {self.url} ({error}). Check that it runs, and the address."
             ) from None
 
-    def _content(self, reply: httpx.Response) -> Any:
+    def _content(self, reply: httpx2.Response) -> Any:
         if reply.status_code == 401:
             raise LabelStudioError(
                 f"Label Studio at {self.url} refused the token. Set {TOKEN_VARIABLE} to a personal access token from "
