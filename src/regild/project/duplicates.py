@@ -133,5 +133,5 @@ def _near_keys(workspace: Workspace) -> Ints:
             by_copy[copies[distinct]] = near_groups(signatures(compress(content.texts(), distinct), advance))
         return {"groups": by_copy[copies]}
 
-    derived = workspace.derived_folder()
-    return cached_arrays(derived and derived / "near.arrays", compute)["groups"]
+    cache = workspace.pool.cache
+    return cached_arrays(cache and cache / "near.arrays", compute)["groups"]

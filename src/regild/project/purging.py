@@ -7,7 +7,7 @@ the store remembers an unfinished cleaning, so that the same call completes it a
 import logging
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -94,6 +94,10 @@ def _commit(workspace: Workspace, rows: list[int], reviewer: str) -> list[str]:
         for source in trimmed:
             sources.save(connection, source)
         log.append(connection, [Entry(kind=Kind.PURGE, reviewer=reviewer, detail={"rows": len(rows)})])
+        in_use = {source.copy for source in sources.load(connection)}
+    for source in touched:
+        if source.copy and source.copy not in in_use:
+            workspace.folder.remove_copy(source.copy)
     return list(dict.fromkeys(source.path or source.name for source in touched if source.path or not source.copy))
 
 
@@ -123,14 +127,17 @@ def _forget_vectors(workspace: Workspace, texts: list[str]) -> None:
 def _clean_files(workspace: Workspace, texts: list[str]) -> None:
     folder = workspace.folder
     with workspace.database.read() as connection:
-        folder.keep_only_copies({source.copy for source in sources.load(connection) if source.copy})
+        copies = {source.copy for source in sources.load(connection)}
+    _empty(folder.path and folder.path / "sources", but=copies)
     _forget_vectors(workspace, texts)  # another process may have encoded them again meanwhile
     # Everything else in the cache was fitted to all the texts, so none of it can stay.
-    for path in folder.cache.glob("*") if folder.cache else ():
-        if path.is_file():
-            path.unlink()
-        elif path.name != "vectors":
-            shutil.rmtree(path)
+    _empty(folder.cache, but={"vectors"})
     workspace.database.compact()
     with workspace.database.write() as connection:
         purging.finish(connection)
+
+
+def _empty(folder: Path | None, but: Container[str | None]) -> None:
+    for path in folder.glob("*") if folder else ():
+        if path.name not in but:
+            (shutil.rmtree if path.is_dir() else Path.unlink)(path)
