@@ -132,3 +132,11 @@ def test_tokens_beside_a_documents_label_do_not_make_it_a_sentence(load):
     assert load("a.jsonl", [{"text": "a b", "tokens": ["a", "b"], "label": "x"}]).task == "single"
     assert load("a.csv", "text,tokens,label\na b,2,x\n").task == "single"
     assert load("a.jsonl", [{"tokens": ["a", "b"]}]).task == "tokens"
+    assert load("a.jsonl", [{"tokens": ["a", "b"], "label": "x"}]).rows == [(None, "a b", "x")]
+    assert load("a.csv", 'text,label\n"[1, 2]",x\nplain,y\nwords,x\n').task == "single"
+
+
+def test_known_labels_tell_a_pools_other_columns_from_its_labels(load):
+    content = "text,team,mood\na b,x,p\nc d,x,q\ne f,y,q\n"
+    assert load("a.csv", content, known_labels=("q", "r")).labels == ["p", "q", "q"]
+    assert load("a.csv", content, known_labels=("r",)).task is None

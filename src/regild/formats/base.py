@@ -33,6 +33,7 @@ class ReadOptions:
     delimiter: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    known_labels: tuple[str, ...] = ()  # a column of an unusual name is taken for labels only if it holds some of these
     language: str | None = None  # for web pages: ISO 639 codes, separated by commas
     clean: bool = False  # for web pages: clean the text as San Gil et al. do
 

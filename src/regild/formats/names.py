@@ -30,7 +30,7 @@ TOKENS = _tiers("tokens", "words", "forms")
 LABEL = _tiers(
     "label labels",
     "class classes category categories target classlabel labelname etiquette etiqueta etichetta kategorie categorie "
-    "categoria klasse classe clase метка 标签 ラベル",
+    "categoria klasse classe clase метка 标签 ラベル "
     "tag tags topic topics intent intents sentiment emotion emotions cats labeltext classname classification "
     "polarity genre genres stance annotation y gold goldlabel silver noisylabel givenlabel truelabel",
 )
@@ -49,7 +49,7 @@ METADATA = _tiers(
     "split set fold partition subset source origin dataset lang language locale country city date time timestamp year "
     "month day week created createdat updated updatedat author user username userid name url uri link domain site host "
     "file path filename note notes remark remarks comments meta metadata score confidence weight length count index no "
-    "batch version reviewer reviewed checked extra labelsource"
+    "batch version channel reviewer reviewed checked extra labelsource"
 )
 
 

@@ -93,9 +93,10 @@ def _is_wide(head: bytes) -> bool:
 
 
 def _detect(name: str, sample: bytes, notes: list[str]) -> str:
-    lines = sample.decode(errors="replace").splitlines()
-    # UTF-8 with a few damaged lines is still UTF-8: reading it then names the line, and garbles nothing.
-    if not _is_wide(sample) and sum("\ufffd" in line for line in lines) * 2 <= len(lines):
+    text = sample.decode(errors="replace")
+    damaged = text.count("\ufffd") - sample.count("\ufffd".encode())
+    # UTF-8 with a few damaged bytes is still UTF-8: reading it then names the line, and garbles nothing.
+    if not _is_wide(sample) and 3 * damaged <= len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8"
     import chardet
 

@@ -20,9 +20,9 @@ from regild.project import delivering, importing, outgoing
 from regild.project.case import excerpt
 from regild.project.outgoing import Outgoing
 from regild.project.transplanting import Misfit, transplant
-from regild.project.wording import listing, plural
 from regild.project.workspace import Part, Workspace
 from regild.store import sources
+from regild.wording import listing, plural
 
 CHANGE_COLUMNS = ("id", "position", "old_label", "new_label", "change", "reviewer", "text")
 

@@ -39,7 +39,7 @@ def export(
 ) -> None:
     """Write the corpus with its corrections, in its own shape or another format."""
     from regild.project import Project
-    from regild.project.wording import listing, plural
+    from regild.wording import listing, plural
 
     with Project.open(folder) as project:
         report = project.export(

@@ -31,12 +31,17 @@ def _all_differ(survey: Survey, column: str) -> bool:
 def find_text(survey: Survey, within: str | None = None) -> list[str]:
     if survey.options.text_column:
         return survey.asked(survey.options.text_column, "--text-column")
-    for tiers in (names.TEXT[:-2], names.HTML, names.TEXT[:-1], names.PATH, names.TEXT):
+    for tiers in (names.TEXT[:-2], names.HTML, names.TEXT[:-1], names.PATH, names.TEXT, names.TOKENS):
         for outer in [within] if within else [None, *dict.fromkeys(name.partition(".")[0] for name in survey.nested)]:
             found = survey.usual(tiers, outer)
             if tiers is names.PATH:
                 found = [column for column in found if _mostly(_PATH, survey.examples(column))]
+            if tiers is names.TOKENS:
+                found = [column for column in found if not all(as_text(v).isdigit() for v in survey.examples(column))]
             if column := survey.one(found, "text", "--text-column"):
+                if names.plain(column) != "text" and (titles := survey.usual(names.TEXT[-1:])):
+                    both = f"{titles[0]},{column}"
+                    survey.note(f"The text was taken from {column!r} alone. To add the title: --text-column {both!r}.")
                 return [column]
     if within:
         inner = [name for name in survey.nested if name.startswith(f"{within}.") and name not in survey.taken]

@@ -60,7 +60,7 @@ def _sentences(survey: Survey, asked: list[str]) -> Shape | None:
     examples = survey.examples(tokens) if tokens else []
     if tokens is None or any(not isinstance(value, str | list) for value in examples):
         return None
-    is_list = any(isinstance(decoded(value), list) for value in examples[:20])
+    is_list = 2 * sum(isinstance(decoded(value), list) for value in examples) > len(examples)
     texts = [column for column in survey.usual(names.TEXT) if column != tokens]
     if not is_list and listed and all(value.strip().isdigit() for value in examples) and (examples or texts):
         return None  # a count of words
@@ -68,8 +68,10 @@ def _sentences(survey: Survey, asked: list[str]) -> Shape | None:
         return None
     candidates = [] if survey.unlabelled else asked or [name for name in survey.free if name != tokens]
     aligned = [column for column in candidates if _tags_each_token(survey, tokens, column, surely=is_list)]
-    if not aligned and (texts or not (is_list or listed)):
-        return None
+    if not aligned:
+        whole = (value for column in asked or survey.usual(names.LABEL) for value in survey.examples(column)[:1])
+        if texts or not (is_list or listed) or any(not isinstance(decoded(value), list) for value in whole):
+            return None
     survey.taken.add(tokens)
     if asked or not aligned:
         column = _tag_column(survey, asked)
@@ -112,7 +114,8 @@ def _tags_each_token(survey: Survey, tokens: str, column: str, *, surely: bool) 
 
 def _documents(survey: Survey, asked: list[str]) -> Shape:
     id_column, texts = find_id(survey), find_text(survey)
-    if any(isinstance(value, list | dict) for value in survey.examples(texts[0])[:1]):
+    first = survey.examples(texts[0])[:1]
+    if any(isinstance(value, list | dict) for value in first) and not names.is_named(texts[0], names.TOKENS):
         raise survey.error(
             f"{texts[0]!r} holds lists or objects, not text. Each record must be one item (in pandas, save with "
             "orient='records'). To read another column, use --text-column."
@@ -214,6 +217,9 @@ def _guess_labels(survey: Survey) -> str | None:
             for column, profile in short.items()
             if profile.filled < 20 and not all(map(str.isdigit, profile.values))
         ]
+    if known := {label.strip().casefold() for label in survey.options.known_labels}:
+        parts = {column: re.split(r"""[,;|\[\]'"]""", "|".join(profile.values)) for column, profile in short.items()}
+        found = [column for column in short if known & {part.strip().casefold() for part in parts[column]}]
     hinted = [column for column in found if re.search("label|class|categor|topic|intent|sentiment", column.lower())]
     if len(hinted or found) > 1:
         raise survey.error(

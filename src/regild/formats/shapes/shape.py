@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from regild.corpus.item import Item, Label, TaskName
-from regild.formats import limits
+from regild.formats import limits, names
 from regild.formats.base import Record, model_marks
 from regild.formats.cells import BadRecordError, as_text, cell, is_blank
 from regild.formats.names import quoted
@@ -67,7 +67,7 @@ class Shape:
         else:
             tokens = self._tokens(record) if self.tokens_column else None
         label = None if own is None else self._label(own, tokens)
-        labels = [vote for names in votes if (vote := self._label(names, tokens)) is not None] if votes else []
+        labels = [vote for given in votes if (vote := self._label(given, tokens)) is not None] if votes else []
         if label is None and labels:
             label = self._majority(labels)
         several = len(labels) > 1 or (labels and labels[0] != label)
@@ -125,7 +125,10 @@ class Shape:
             return text
         values = [cell(record, column) for column in self.text_columns]
         if not any(column in record or column.partition(".")[0] in record for column in self.text_columns):
-            raise BadRecordError(f"this record has no {quoted(self.text_columns)}. Add it, or remove the record.")
+            held = quoted(map(as_text, record.values()), 3) or "nothing"
+            raise BadRecordError(f"this record has no {quoted(self.text_columns)}, only {held}. Mend or remove it.")
+        if names.is_named(self.text_columns[0], names.TOKENS):  # a document that is already cut into words
+            values = [" ".join(map(as_text, value)) if isinstance(value, list) else value for value in values]
         if any(isinstance(value, list | dict) for value in values):
             raise BadRecordError(f"{quoted(self.text_columns)} holds a list or an object, not text. Mend it.")
         return "\n\n".join(filter(None, map(as_text, values)))
@@ -154,16 +157,16 @@ class Shape:
             remark = "a span's offsets do not cover the words that it quotes. The offsets were used."
             self.remarks.setdefault(remark, []).append(place)
 
-    def _label(self, names: list[Any], tokens: list[str] | None) -> Label | None:
+    def _label(self, given: list[Any], tokens: list[str] | None) -> Label | None:
         if tokens is not None:
-            if names and len(names) != len(tokens):
-                raise BadRecordError(f"there are {len(tokens)} tokens and {len(names)} tags. Give each token one tag.")
-            return names if any(names) else None
+            if given and len(given) != len(tokens):
+                raise BadRecordError(f"there are {len(tokens)} tokens and {len(given)} tags. Give each token one tag.")
+            return given if any(given) else None
         if self.task == "multi":
-            return [name for name in dict.fromkeys(names) if name is not None]
-        if len(names) > 1:
-            raise BadRecordError(f"this item has several labels, {quoted(names)}. Keep one, or use --task multi.")
-        return names[0] if names else None
+            return [name for name in dict.fromkeys(given) if name is not None]
+        if len(given) > 1:
+            raise BadRecordError(f"this item has several labels, {quoted(given)}. Keep one, or use --task multi.")
+        return given[0] if given else None
 
     def _majority(self, labels: list[Any]) -> Label:
         """What most annotators chose. The first of them breaks a tie."""
@@ -207,7 +210,9 @@ class TokenRows(Shape):
             yield rows
 
     def item(self, rows: list[Row]) -> Item:
-        tokens = [as_text(row.record.get(self.tokens_column or "")) for row in rows]
+        if any(self.tokens_column not in row.record for row in rows):
+            raise BadRecordError(f"a row of this sentence has no {self.tokens_column!r}. Add it, or remove the row.")
+        tokens = [as_text(row.record[self.tokens_column or ""]) for row in rows]
         tags = [(self.labels.own(row.record) or [None])[0] for row in rows]
         return Item(self._id(rows[0].record), " ".join(tokens), self._label(tags, tokens), tokens)
 

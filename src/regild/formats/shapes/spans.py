@@ -163,7 +163,10 @@ class Sentence:
                 raise BadRecordError(
                     f"the span {span.start} to {span.end} does not fit a text of {len(text)} characters. Mend it."
                 )
-        pieces = given or [match.span() for match in _TOKEN.finditer(text)]
+        fits = all(0 <= start < end <= len(text) for start, end in given) and all(
+            a[1] <= b[0] for a, b in pairwise(given)
+        )
+        pieces = (fits and given) or [match.span() for match in _TOKEN.finditer(text)]
         cuts = {self.point(offset) for span in spans for offset in span[:2]}
         if inside := sorted(cuts.difference(*zip(*pieces, strict=True))):
             pieces = [

@@ -81,7 +81,9 @@ class Responses(Wrapper):
 
     def _responses(self, record: Record) -> list[tuple[Any, bool]]:
         responses = record.get(self.column) or []
-        statuses = record.get(f"{self.column}.status") or ["submitted"] * len(responses)
+        statuses = record.get(f"{self.column}.status")
+        if not statuses and isinstance(responses, list):
+            statuses = ["submitted"] * len(responses)
         if not isinstance(responses, list) or not isinstance(statuses, list) or len(statuses) != len(responses):
             raise BadRecordError(f"{self.column!r} and its statuses are not lists of the same length. Mend them.")
         return [(response, status == "submitted") for response, status in zip(responses, statuses, strict=True)]
@@ -99,7 +101,8 @@ class Responses(Wrapper):
         if any(submitted for _, submitted in responses):
             return {self.column: [value if submitted else response for response, submitted in responses]}
         added = zip(self.columns, (value, "submitted", None), strict=True)
-        return {column: [*(record.get(column) or []), new] for column, new in added if column in record}
+        before = {column: listed if isinstance(listed := record.get(column), list) else [] for column in self.columns}
+        return {column: [*before[column], new] for column, new in added if column in record or column == self.column}
 
 
 def argilla_shape(survey: Survey) -> Shape | None:

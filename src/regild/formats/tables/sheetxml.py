@@ -7,6 +7,7 @@ values of formulas. Here the changed rows are replaced in the sheet's XML, and e
 import posixpath
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -28,6 +29,7 @@ def _element(name: str) -> re.Pattern[str]:
 
 _ROW, _CELL, _STRING = _element("row"), _element("c"), _element("si")
 _REFERENCE = re.compile(r"""(\sr=["'])([A-Z]*)(\d+)""")
+_CELL_REFERENCE = re.compile(r"""(<[^<>]*?\sr=["'])([A-Z]+)(\d+)""")
 _STYLE = re.compile(r"""\ss=["']\d+["']""")
 _TIED_TO_ROWS = re.compile(r"<(?:\w+:)?(?:f|hyperlink|drawing|legacyDrawing)[\s/>]")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -106,12 +108,16 @@ def _patched_sheet(sheet: str, changes: Changes, *, close_gaps: bool) -> str:
     merged = re.findall(r"""mergeCell ref=["'][^"']*?(\d+)["']""", sheet)
     close_gaps = close_gaps and not _TIED_TO_ROWS.search(sheet) and all(int(row) < first_removed for row in merged)
     number = removed = 0
+    seen: Counter[int] = Counter()
 
     def patched(row: re.Match[str]) -> str:
         nonlocal number, removed
         prefix, attributes, content = row[1], row[2], row[3] or ""
-        number = int(found[3]) if (found := _REFERENCE.search(attributes)) else number + 1
+        # Where a row and its cells disagree about its number, readers believe the cells.
+        found = _CELL_REFERENCE.search(content) or _REFERENCE.search(attributes)
+        number = int(found[3]) if found else number + 1
         cells, text = changes.get(number, {}), row[0]
+        seen[number] += 1
         if cells is None:
             removed += close_gaps
             return ""
@@ -123,6 +129,8 @@ def _patched_sheet(sheet: str, changes: Changes, *, close_gaps: bool) -> str:
         return text
 
     sheet = _without_orphan_formulas(_ROW.sub(patched, sheet))
+    if misplaced := [row for row in changes if seen[row] != 1]:
+        raise LookupError(f"row {misplaced[0]} is not where its cells say")
     widest = max((column for cells in changes.values() for column in cells or ()), default=0)
 
     def resized(extent: re.Match[str]) -> str:

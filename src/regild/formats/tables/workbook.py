@@ -48,7 +48,10 @@ class Workbook(Table):
                 file.seek(0)
                 book = CalamineWorkbook.from_filelike(file)
             return {
-                sheet.name: (book.get_sheet_by_name(sheet.name), sheet.visible == SheetVisibleEnum.Visible)
+                sheet.name: (
+                    book.get_sheet_by_name(sheet.name, load_merged_cells=False),
+                    sheet.visible == SheetVisibleEnum.Visible,
+                )
                 for sheet in book.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and self.settings.get("sheet", sheet.name) == sheet.name
             }
@@ -114,7 +117,7 @@ class Workbook(Table):
         try:
             with open_raw(self.original) as file, zipfile.ZipFile(file) as archive:
                 sheetxml.write_patched(archive, self.settings["sheet"], changes, target)
-        except (KeyError, ParseError, UnicodeDecodeError) as error:
+        except (LookupError, ParseError, ValueError, StopIteration) as error:
             raise self._unreadable(error) from error
 
 
