@@ -1,0 +1,91 @@
+"""`regild predict` and `regild save-classifier`: using the classifier."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from regild.cli import options, output
+from regild.cli.cluster import SchedulerOption
+from regild.cli.read_options import with_read_options
+from regild.errors import InputError
+from regild.wording import plural
+
+_COLUMNS = ("id", "label", "label_source", "label_confidence")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(with_read_options(predict))
+    app.command("save-classifier")(save_classifier)
+
+
+def predict(
+    source: Annotated[Path, typer.Argument(metavar="PROJECT", help="A project's folder, or a saved classifier.")],
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE]...", help="What to label. Without any: the project's unlabelled items."),
+    ] = None,
+    target: Annotated[
+        str,
+        typer.Option("--output", "-o", metavar="PATH", help="A .csv, .jsonl, .xlsx or .parquet file, or - to print."),
+    ] = "-",
+    min_confidence: Annotated[
+        float, typer.Option(min=0, max=1, metavar="SHARE", help="Abstain below this confidence: the label is empty.")
+    ] = 0.0,
+    with_text: Annotated[bool, typer.Option("--text/--no-text", help="Write each item's text too.")] = True,
+    scheduler: SchedulerOption = None,
+    *,
+    read_options: dict[str, Any],
+) -> None:
+    """Label texts with the classifier. Every label is marked as a model's."""
+    from regild.formats import reports
+    from regild.formats.base import model_marks
+    from regild.parallel import on_cluster
+    from regild.project import Project, delivering
+    from regild.project.classifier import Classifier
+
+    format, counts = reports.report_format(Path(target).name), Counter[bool]()
+    delivering.protect([Path(target)], [source, *(files or ())])
+    with on_cluster(scheduler):
+        if source.is_file():
+            if not files:
+                raise InputError(f"Say what to label: {output.command('predict', source)} FILE")
+            classifier = Classifier.load(source)
+            task, found = classifier.task, classifier.stream(files, min_confidence=min_confidence, **read_options)
+        else:
+            with Project.open(source) as project:
+                project.check_target(target)
+                task = project.task
+                if files:
+                    found = project.classifier().stream(files, min_confidence=min_confidence, **read_options)
+                else:
+                    found = iter(project.unlabelled_with_predictions(min_confidence=min_confidence))
+        content = "tokens" if task == "tokens" else "text"
+
+        def records() -> Iterator[dict[str, Any]]:
+            for item, prediction in found:
+                counts[prediction.label is None] += 1
+                record = {"id": prediction.id, "label": prediction.label} | model_marks(prediction.confidence)
+                text = item.text if task != "tokens" else item.tokens or item.text.split()
+                yield record | {content: text} if with_text else record
+
+        with delivering.drafted(Path(target)) as draft:
+            reports.write_report([*_COLUMNS, *[content] * with_text], records(), draft, format)
+    abstained = f", and abstained on {counts[True]:,}" if counts[True] else ""
+    place = "" if target == "-" else f" They are in {target}."
+    output.say(f"The model labelled {plural(counts[False], 'item')}{abstained}.{place}", errors=target == "-")
+
+
+def save_classifier(
+    folder: options.ProjectArgument,
+    target: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Such as topics.classifier")],
+) -> None:
+    """Save the classifier as one file, without the corpus's texts."""
+    from regild.project import Project
+
+    with Project.open(folder) as project:
+        project.check_target(target)
+        project.classifier().save(target)
+    output.say(f"Saved the classifier. To use it: {output.command('predict', target)} FILE -o labels.csv")

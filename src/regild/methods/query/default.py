@@ -1,0 +1,166 @@
+"""The default for `mode="learn"`: the batch that most reduces the doubt about the texts that are in doubt."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from regild.arrays import Bools, Floats, Ints, highest
+from regild.corpus.labels import UNLABELLED
+from regild.methods.base import Assessment, Method, Reason
+from regild.methods.fitting import Snapshot
+from regild.methods.pool import Pool
+from regild.methods.ranking import BatchRanker, Ranking, growing_round
+from regild.methods.registry import DEFAULT, look_up, register
+from regild.methods.reserve import reserved
+from regild.methods.teaching import ANSWER_NOISE, Taught, Teacher
+from regild.methods.uninformative import likely_uninformative, uninformative_chance
+from regild.models.classifier.calibration import two_best
+from regild.models.classifier.model import LabelModel, blocks
+from regild.models.classifier.process import kernel
+from regild.parallel import map_threads
+
+_SHORTLIST = 1500  # the units among which a batch is chosen
+_EXACT, _SKETCH, _SCREENED = 4000, 1500, 100_000  # units scored exactly, used to fit the screen, and screened
+_SHARPNESS, _MIDPOINT = 6.0, 0.4
+_SIMILAR = 0.3
+
+
+@register(
+    DEFAULT, mode="learn", kind="strategy", summary="Doubtful texts that stand for many others, in varied batches."
+)
+def create(pool: Pool) -> Method:
+    if pool.model is None and pool.probabilities is None:
+        return Learner(pool)
+    return look_up("learn", "badge").create(pool)  # it also weighs doubt and variety, and it suits any model
+
+
+@dataclass
+class Survey(Ranking):
+    taught: Taught | None = None
+
+
+class Learner(BatchRanker):
+    def round_size(self, state: Snapshot) -> float:
+        return growing_round(len(state.labelled))
+
+    def rank(self, state: Snapshot) -> Ranking:
+        teacher, rng = Teacher.of(self.pool), np.random.default_rng([state.seed, len(state.labelled)])
+        units = rng.permutation(state.unlabelled[self._worthwhile()[state.unlabelled]])[:_SCREENED]
+        if not _can_learn(state):
+            return Survey(units[:_EXACT], np.ones(len(units[:_EXACT])))
+        taught = teacher.taught(state)
+        if len(units) > _EXACT + _SKETCH:
+            units = _screen(teacher, taught.model, units)
+        return Survey(units, _doubts(taught.model, teacher.scores(taught.model, units)), taught=taught)
+
+    def pick(self, count: int, available: Bools) -> Ints:
+        worthwhile = available & self._worthwhile()
+        picks = super().pick(count, worthwhile) if worthwhile.any() else np.zeros(0, np.intp)
+        if len(picks) < count:
+            rest = highest(-uninformative_chance(self.pool), count - len(picks), available & ~worthwhile)
+            return np.append(picks, rest)
+        return picks
+
+    def choose(self, state: Snapshot, candidates: Ints, count: int) -> Ints | None:
+        survey = self._survey()
+        best = highest(survey.scores, max(_SHORTLIST, count), np.isin(survey.units, candidates, kind="table"))
+        if len(best) < count:
+            return None
+        examples = Teacher.of(self.pool).examples(survey.units[best])
+        covariance = survey.taught.process.covariance(examples) if survey.taught else kernel(examples, examples)
+        picks = most_telling(covariance, survey.scores[best].astype(np.float32), count)
+        return np.searchsorted(candidates, survey.units[best[picks]])
+
+    def assess(self, units: Ints) -> Assessment:
+        """The score is the chance that the classifier is wrong about the unit."""
+        taught = self._survey().taught
+        if taught is None:
+            return Assessment(np.ones(len(units)), np.full(len(units), UNLABELLED), np.full(len(units), np.nan))
+        labels, confidences = Teacher.of(self.pool).judge(taught.model, units)
+        return Assessment(1 - confidences, self._encode(labels), confidences)
+
+    def explain(self, units: Ints) -> list[list[Reason]]:
+        taught, teacher = self._survey().taught, Teacher.of(self.pool)
+        if taught is None:
+            return [[Reason("Nothing is labelled yet, and it stands for one part of the corpus.")] for _ in units]
+        known, explanations = taught.process.examples.points.own[: len(taught.units)], []
+        for part in (units[rows] for rows in blocks(len(units))):
+            chances = taught.model.calibration.probabilities(teacher.scores(taught.model, part))
+            for row, closeness in zip(chances, teacher.points(part).own @ known.T, strict=True):
+                nearest = taught.units[highest(closeness, 2, closeness >= _SIMILAR)].tolist()
+                likeness = Reason("It is unlike anything labelled so far.")
+                if nearest:
+                    label = self.pool.space.describe(self.pool.current[nearest[0]])
+                    likeness = Reason(f"The most similar labelled one is {label}.", "similar", tuple(nearest))
+                explanations.append([Reason(self._guesses(row)), likeness])
+        return explanations
+
+    def _worthwhile(self) -> Bools:
+        """The others are served only when these have run out."""
+        return ~(self._reserved | likely_uninformative(self.pool))
+
+    @cached_property
+    def _reserved(self) -> Bools:
+        return reserved(self.pool.seed, int(self.pool.rows[-1]) + 1)[self.pool.rows]
+
+    def _guesses(self, chances: Floats) -> str:
+        best = highest(chances, 3, chances >= min(0.1, chances.max()))
+        if len(chances) == 1 and self.pool.space.exclusive:
+            return f"The only label so far is {self.pool.space.names[0]}."
+        return f"The model gives {', '.join(f'{self.pool.space.names[one]} {chances[one]:.0%}' for one in best)}."
+
+    def _survey(self) -> Survey:
+        survey = self._current().ranking
+        assert isinstance(survey, Survey)
+        return survey
+
+
+def most_telling(covariance: Floats, doubts: Floats, count: int) -> Ints:
+    """Greedily, the units whose labels would take most from the variance of all units, each weighted by its doubt.
+
+    After a pick the covariance is C - vv'. The v are kept apart from C, so that a step costs one product with it.
+    """
+    gains, variances = doubts @ covariance**2, covariance.diagonal().copy()
+    updates, picks = np.zeros((count, len(doubts)), np.float32), np.zeros(count, np.intp)
+    for number in range(count):
+        worth = gains / (np.maximum(variances, 0) + ANSWER_NOISE)
+        worth[picks[:number]] = -np.inf
+        pick = picks[number] = worth.argmax()
+        earlier = updates[:number]
+        update = (covariance[pick] - earlier[:, pick] @ earlier) / np.sqrt(max(variances[pick], 0) + ANSWER_NOISE)
+        weighted = doubts * update
+        gains += update * (update * (weighted @ update) - 2 * (covariance @ weighted - (earlier @ weighted) @ earlier))
+        variances -= update**2
+        updates[number] = update
+    return picks
+
+
+def _can_learn(state: Snapshot) -> bool:
+    return len(state.labelled) > 0 and state.width > 0
+
+
+def _doubts(model: LabelModel, scores: Floats) -> Floats:
+    """High where a small change of the scores would change the decision."""
+    if model.calibration.exclusive:
+        best, second = two_best(scores)
+        return np.exp(-_SHARPNESS * (best - second))
+    return np.asarray(np.exp(-_SHARPNESS * np.abs(scores - _MIDPOINT)).sum(axis=1))
+
+
+def _screen(teacher: Teacher, model: LabelModel, units: Ints) -> Ints:
+    """The units worth scoring exactly. A linear fit on a few of them stands in for the slow part of the scores."""
+    dense, sparse = teacher.features.dense, teacher.features.sparse
+    sample = np.sort(teacher.landmarks[:_SKETCH])
+    inputs = np.pad(dense[sample], ((0, 0), (0, 1)), constant_values=1)
+    outputs = model.regression.dense_scores(teacher.points(sample))
+    weights = np.linalg.solve(inputs.T @ inputs + 0.1 * np.eye(inputs.shape[1], dtype=np.float32), inputs.T @ outputs)
+
+    def doubts(part: Ints) -> Floats:
+        vectors = dense[part]
+        return _doubts(model, model.complete(vectors @ weights[:-1] + weights[-1], vectors, sparse[part]))
+
+    units = np.sort(units)
+    return units[
+        highest(np.concatenate(list(map_threads(doubts, (units[rows] for rows in blocks(len(units)))))), _EXACT)
+    ]

@@ -1,0 +1,97 @@
+"""Logistic regression by stochastic gradients, for the labels that are too many for the Gaussian process."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from regild.arrays import Floats, Ints
+from regild.models.classifier.process import commonest_columns, kept_columns
+from regild.models.doubt.kernel import compact
+from regild.models.doubt.options import softmax
+from regild.progress import step
+
+_EPOCHS, _FEWEST_STEPS = 2, 400
+_DENSE_RATE, _NGRAM_RATE, _BIAS_RATE = 2.0, 1.0, 0.3
+_MOST_WORK = 3e10  # n-gram entries by labels in one epoch; past this the dense vectors must do
+_SAMPLE = 20_000
+
+
+@dataclass(frozen=True)
+class Bulk:
+    centre: Floats
+    dense: Floats  # dense columns by labels
+    bias: Floats
+    columns: Ints
+    weights: Floats  # those n-gram columns, and a last row of zeros, by labels
+
+    @classmethod
+    def fit(cls, dense: Floats, sparse: csr_array, units: Ints, targets: csr_array, exclusive: bool) -> "Bulk":
+        """`targets` has a row for each of `units`. The cost is linear in them."""
+        sample, width = units[:: 1 + len(units) // _SAMPLE], targets.shape[1]
+        affordable = np.diff(sparse.indptr)[units].sum(dtype=np.float64) * width <= _MOST_WORK
+        columns = commonest_columns(sparse[sample], width) if affordable else np.zeros(0, np.intp)
+        shares = (targets.sum(axis=0) + 0.1) / (len(units) + 1)
+        model = cls(
+            dense[sample].mean(axis=0),
+            np.zeros((dense.shape[1], width), np.float32),
+            np.log(shares if exclusive else shares / (1 - shares)).astype(np.float32),
+            columns,
+            np.zeros((len(columns) + 1, width), np.float32),
+        )
+        size, rng = int(np.clip(len(units) // 200, 32, 1024)), np.random.default_rng(0)
+        epochs = int(np.clip(_FEWEST_STEPS * size // len(units), _EPOCHS, 5 * _EPOCHS))
+        history = _History(np.full(len(model.weights), 0.01, np.float32), np.full(width, 0.01, np.float32))
+        with step("Training the classifier", epochs * len(units)) as advance:
+            for _ in range(epochs):
+                for batch in np.array_split(rng.permutation(len(units)), -(-len(units) // size)):
+                    rows = units[batch]
+                    ngrams = sparse[rows] if len(columns) else csr_array((len(rows), sparse.shape[1]), dtype=np.float32)
+                    model._descend(dense[rows], ngrams, targets[batch].toarray(), history, exclusive)
+                    advance(len(batch))
+        return model
+
+    def probabilities(self, dense: Floats, sparse: csr_array, exclusive: bool) -> Floats:
+        logits = (dense - self.centre) @ self.dense + self.bias
+        if len(self.columns):
+            logits += kept_columns(sparse, self.columns) @ self.weights
+        return softmax(logits) if exclusive else expit(logits)
+
+    def moved(self, old_buckets: Ints, new_buckets: Ints) -> "Bulk":
+        """The same weights for another vocabulary. Each has a hash bucket for each column, ascending."""
+        _, kept, columns = np.intersect1d(old_buckets[self.columns], new_buckets, True, return_indices=True)
+        return replace(self, columns=columns, weights=self.weights[np.append(kept, -1)])
+
+    def relabelled(self, places: list[int]) -> "Bulk":
+        """The same model with each label in its new place. A place between them gets a label that never applies."""
+        if places == list(range(len(places))):
+            return self
+        sources = np.full(max(places) + 1, -1)
+        sources[places] = np.arange(len(places))
+        bias = np.where(sources < 0, np.float32(-100), self.bias[sources])
+        return replace(self, dense=self.dense[:, sources], bias=bias, weights=self.weights[:, sources].copy())
+
+    def _descend(self, dense: Floats, sparse: csr_array, targets: Floats, history: "_History", exclusive: bool) -> None:
+        """One step of AdaGrad, with a rate for each n-gram and, for the dense weights, one for each label."""
+        dense = dense - self.centre
+        used, ngrams = compact(kept_columns(sparse, self.columns))
+        present = self.weights[used]
+        logits = dense @ self.dense + self.bias + ngrams @ present
+        errors = (softmax(logits) if exclusive else expit(logits)) - targets
+        gradient = ngrams.T @ errors
+        history.ngrams[used] += np.einsum("ij,ij->i", gradient, gradient)
+        self.weights[used] = present - gradient * (_NGRAM_RATE / np.sqrt(history.ngrams[used]))[:, None]
+        self.weights[-1] = 0
+        history.labels += np.einsum("ij,ij->j", errors, errors)
+        rates = 1 / np.sqrt(history.labels)
+        self.dense[:] -= dense.T @ (errors * (_DENSE_RATE * rates))
+        self.bias[:] -= errors.sum(axis=0) * (_BIAS_RATE * rates / np.sqrt(len(errors)))
+
+
+@dataclass
+class _History:
+    """Sums of squared gradients."""
+
+    ngrams: Floats
+    labels: Floats

@@ -1,0 +1,102 @@
+"""From scores to chances and decisions, fitted to the scores that examples get when each is left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+
+from regild.arrays import Bools, Floats
+from regild.models.classifier.verdicts import Verdicts
+from regild.models.doubt.options import softmax
+from regild.models.targets import Labels
+
+_USUAL_SLOPE, _USUAL_MIDPOINT = 10.0, 0.4
+_CLAIM = 0.42  # F1 is highest when a label is claimed at a little under even odds
+_SELDOM = 0.1  # if a smaller share of the examples has no label, every text gets one
+_MOST_CELLS = 300_000
+_NEWTON_STEPS = 12
+
+
+@dataclass(frozen=True)
+class Calibration:
+    slopes: Floats  # exclusive: of the score. Otherwise: of the score, of its lead over the best other label, and of 1
+    stretch: Floats  # slope and shift of the confidence's log odds
+    ceiling: Floats  # no confidence is higher, as a label may exist that no example has shown
+    never_empty: Bools
+
+    @classmethod
+    def fit(cls, scores: Floats, truth: Bools, exclusive: bool) -> "Calibration":
+        """Both arrays are examples by labels."""
+        ceiling, never_empty = np.array(1 - 1 / (len(truth) + 2)), truth.any(axis=1).sum() > (1 - _SELDOM) * len(truth)
+        sample = slice(None, None, 1 + scores.size // _MOST_CELLS)
+        scores, truth = scores[sample], truth[sample]
+        if exclusive:
+            slopes = _softmax_slope(scores, truth)
+        else:
+            usual = np.array([_USUAL_SLOPE, 0, -_USUAL_SLOPE * _USUAL_MIDPOINT])
+            slopes = _logistic(_evidence(scores).reshape(-1, 3), truth.ravel(), usual, np.array([0.1, 0.3, 0.5]))
+        plain = np.array([1.0, 0.0])
+        labels, confidences = cls(slopes, plain, np.array(1.0), np.array(never_empty)).decide(scores)
+        right = truth[np.arange(len(truth)), labels] if exclusive else (labels == truth).all(axis=1)
+        stretch = _logistic(_odds(confidences), right, plain, np.array([10.0, 5.0]))
+        return cls(slopes, stretch, ceiling, np.array(never_empty))
+
+    @property
+    def exclusive(self) -> bool:
+        return len(self.slopes) == 1
+
+    def probabilities(self, scores: Floats) -> Floats:
+        slopes = self.slopes.astype(np.float32)
+        return softmax(scores * slopes) if self.exclusive else expit(_evidence(scores) @ slopes)
+
+    def decide(self, scores: Floats) -> Verdicts:
+        chances = self.probabilities(scores)
+        labels: Labels
+        if self.exclusive:
+            labels, confidences = chances.argmax(axis=1), chances.max(axis=1)
+        else:
+            labels = chances >= _CLAIM
+            labels[np.arange(len(labels)), chances.argmax(axis=1)] |= self.never_empty
+            confidences = np.where(labels, chances, 1 - chances).prod(axis=1)
+        return Verdicts(labels, np.minimum(expit(_odds(confidences) @ self.stretch), self.ceiling))
+
+
+def _odds(confidences: Floats) -> Floats:
+    return np.column_stack([logit(confidences.astype(float).clip(1e-6, 1 - 1e-6)), np.ones(len(confidences))])
+
+
+def two_best(scores: Floats) -> tuple[Floats, Floats]:
+    """Each row's highest and second highest score. A label that has yet to be seen counts too, and scores zero."""
+    ordered = np.partition(np.pad(scores, ((0, 0), (0, 1))), -2, axis=1)
+    return ordered[:, -1], ordered[:, -2]
+
+
+def _evidence(scores: Floats) -> Floats:
+    best, second = (column[:, None] for column in two_best(scores))
+    return np.stack([scores, scores - np.where(scores == best, second, best), np.ones_like(scores)], axis=2)
+
+
+def _softmax_slope(scores: Floats, truth: Bools) -> Floats:
+    slope, firmness = _USUAL_SLOPE / 2, 0.1
+    for _ in range(_NEWTON_STEPS):
+        chances = softmax(scores * np.float32(slope))
+        expected = (chances * scores).sum(axis=1)
+        gradient = expected.sum() - scores[truth].sum() + firmness * (slope - _USUAL_SLOPE)
+        curvature = (chances * (scores - expected[:, None]) ** 2).sum() + firmness
+        slope = float(np.clip(slope - gradient / curvature, slope / 2, slope * 2))
+    return np.array([slope])
+
+
+def _logistic(inputs: Floats, outcomes: Bools, usual: Floats, firmness: Floats) -> Floats:
+    """Logistic regression by Newton's method, with each weight drawn towards its `usual` value."""
+    inputs, weights = inputs.astype(float), usual.copy()
+    for _ in range(_NEWTON_STEPS):
+        chances = expit(inputs @ weights)
+        gradient = inputs.T @ (chances - outcomes) + firmness * (weights - usual)
+        curvature = (inputs.T * (chances * (1 - chances))) @ inputs + np.diag(firmness)
+        change = np.linalg.solve(curvature, gradient)
+        # A full step can overshoot where the chances are near 0 or 1.
+        weights -= change / max(1.0, np.abs(inputs @ change).mean() if len(inputs) else 0)
+        if np.abs(change).max() < 0.01:
+            break
+    return weights

@@ -1,0 +1,104 @@
+"""The classifier, whole: vectors in, labels and calibrated confidences out."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from regild.arrays import Bools, Floats
+from regild.features.cache import Arrays
+from regild.models.classifier.bulk import Bulk
+from regild.models.classifier.calibration import Calibration
+from regild.models.classifier.process import Examples, Process, Regression
+from regild.models.classifier.terrain import Points, Terrain
+from regild.models.classifier.verdicts import Verdicts, joined
+
+_BLOCK = 2048
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What to learn from. The first `real` examples are texts, and the rest are the labels' own names."""
+
+    examples: Examples
+    targets: Floats  # examples by labels
+    noise: Floats
+    real: int
+    guesses: Floats | None  # the bulk model's, which has seen none of these examples
+
+
+@dataclass(frozen=True)
+class Blend:
+    bulk_weight: Floats
+    offered: Bools  # by label: whether it may be predicted
+
+
+@dataclass(frozen=True)
+class LabelModel:
+    terrain: Terrain
+    regression: Regression
+    calibration: Calibration
+    blend: Blend
+    bulk: Bulk | None
+
+    @classmethod
+    def fit(
+        cls, terrain: Terrain, bulk: Bulk | None, lesson: Lesson, offered: Bools, exclusive: bool
+    ) -> tuple["LabelModel", Process]:
+        """The Gaussian process learns what the bulk model, if there is one, gets wrong."""
+        targets, guesses, weight = lesson.targets, lesson.guesses, 0.0
+        process = Process(lesson.examples, lesson.noise, len(offered))
+        duals = process.solve(targets)
+        if guesses is not None:
+            solved = process.solve(guesses)
+            weight = float(np.clip(np.vdot(solved, targets) / (np.vdot(solved, guesses) + 1), 0, 1))
+            duals -= weight * solved
+        left_out = (targets - process.misses(duals))[: lesson.real]
+        calibration = Calibration.fit(_masked(left_out, offered), targets[: lesson.real] > 0, exclusive)
+        return cls(terrain, process.regression(duals), calibration, Blend(np.float32(weight), offered), bulk), process
+
+    def scores(self, dense: Floats, sparse: csr_array, points: Points | None = None) -> Floats:
+        """Rows by labels: near 1 where the label applies, and near 0 where it does not."""
+        points = points or self.terrain.place(dense, sparse)
+        return self.complete(self.regression.dense_scores(points), dense, sparse)
+
+    def complete(self, dense_scores: Floats, dense: Floats, sparse: csr_array) -> Floats:
+        """Add the parts of the scores that are quick to work out."""
+        scores = dense_scores + self.regression.ngram_scores(sparse)
+        if self.bulk is not None:
+            guesses = self.bulk.probabilities(dense, sparse, self.calibration.exclusive)
+            scores[:, : guesses.shape[1]] += self.blend.bulk_weight * guesses
+        return _masked(scores, self.blend.offered)
+
+    def judge(self, dense: Floats, sparse: csr_array) -> Verdicts:
+        return joined(self.calibration.decide(self.scores(dense[rows], sparse[rows])) for rows in blocks(len(dense)))
+
+    def to_arrays(self) -> Arrays:
+        parts = {part: value for part, value in vars(self).items() if value is not None}
+        return {f"{part}.{name}": array for part, value in parts.items() for name, array in vars(value).items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "LabelModel":
+        def load(part: str, kind: Any) -> Any:
+            return kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
+
+        return cls(
+            load("terrain", Terrain),
+            load("regression", Regression),
+            load("calibration", Calibration),
+            load("blend", Blend),
+            load("bulk", Bulk) if "bulk.bias" in arrays else None,
+        )
+
+
+def blocks(count: int) -> Iterator[slice]:
+    """At least one, so that an empty input gives an empty output."""
+    return (slice(start, start + _BLOCK) for start in range(0, max(count, 1), _BLOCK))
+
+
+def _masked(scores: Floats, offered: Bools) -> Floats:
+    scores[:, ~offered] = -2
+    return scores
