@@ -15,6 +15,7 @@ from regild.web.guard import Guard
 from regild.web.routes import answers, crawl, downloads, history, items, labels, overview, patterns, queue, session
 
 MAX_REQUEST_BYTES = 1 << 20
+RESOURCES = (queue, answers, patterns, session, items, history, labels, overview, crawl, downloads)
 STATIC = Path(__file__).with_name("static")
 
 
@@ -26,7 +27,7 @@ def create_app(site: Site) -> ASGIApp:
         exception_handlers={RegildError: _explain, OSError: _explain, RequestValidationError: _explain},
     )
     app.state.site = site
-    for resource in (queue, answers, patterns, session, items, history, labels, overview, crawl, downloads):
+    for resource in RESOURCES:
         app.include_router(resource.router, prefix="/api")
     # Some Windows registries call scripts text/plain, which browsers refuse for modules.
     mimetypes.add_type("text/javascript", ".js")

@@ -14,7 +14,7 @@ from regild.store.values import storable
 
 FIRST_CHARACTERS = 20_000  # of a long document; the page asks for the rest when the reviewer does
 LISTED_CHARACTERS = 400
-_LEAD_IN = 80
+_LEAD_IN = 70
 
 Number = Annotated[int, Field(ge=0, lt=2**31)]
 Name = Annotated[str, Field(max_length=2_000), AfterValidator(storable)]
@@ -79,7 +79,7 @@ class Presenter:
         """For a list. A long text is shown from a little before the first of `words`."""
         places = [case.text.lower().find(word.lower().strip('"')) for word in words]
         first = min((place for place in places if place >= 0), default=0)
-        start = first - _LEAD_IN if first > 2 * _LEAD_IN else 0
+        start = max(case.text.find(" ", first - _LEAD_IN, first) + 1, first - _LEAD_IN) if first > _LEAD_IN else 0
         stop = start + LISTED_CHARACTERS
         text = "…" * (start > 0) + case.text[start:stop] + "…" * (stop < len(case.text))
         return self._shared(case) | {"text": text}

@@ -9,8 +9,7 @@ from regild.web.app import create_app
 from regild.web.context import Site
 
 
-def run(site: Site, listener: socket.socket) -> None:
-    """Serve until interrupted. The first fit and later refits run beside the requests."""
+def make_server(site: Site) -> uvicorn.Server:
     config = uvicorn.Config(
         create_app(site),
         ws="none",
@@ -22,7 +21,12 @@ def run(site: Site, listener: socket.socket) -> None:
         timeout_keep_alive=120,
         timeout_graceful_shutdown=3,
     )
+    return uvicorn.Server(config)
+
+
+def run(site: Site, listener: socket.socket) -> None:
+    """Serve until interrupted. The first fit and later refits run beside the requests."""
     with shown_by(site.activity.show):
         site.project.refit_in_background(site.activity.run)
         site.activity.run(site.project.prepare)
-        uvicorn.Server(config).run([listener])
+        make_server(site).run([listener])

@@ -42,6 +42,11 @@ def estimate(visit: Visiting) -> Response:
     return reply(visit.project.estimate())
 
 
+@router.get("/target")
+def target(visit: Visiting) -> Response:
+    return reply(visit.project.estimate().target)
+
+
 @router.post("/target")
 def set_target(target: Target, visit: Visiting) -> Response:
     visit.project.set_target(error_rate=target.error_rate, share_found=target.share_found)

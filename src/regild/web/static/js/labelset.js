@@ -9,13 +9,16 @@ export const DIGITS = [..."1234567890"];
 /** `all` maps each name to { name, count, definition, hue }. */
 export const labelset = { all: new Map(), scheme: null, revision: null };
 
+// Golden steps keep neighbours apart. Red would read as "wrong", and gold marks the case, so both are left out.
+const hueAt = (place) => 125 + 225 * ((0.56 + 0.618 * place) % 1);
+
 export async function loadLabels() {
   const { labels, scheme, revision } = await call("labels");
   const fresh = new Map(labels.map((label) => [label.name, label]));
   const common = new Set(labels.toSorted((one, other) => other.count - one.count).slice(0, DIGITS.length));
   const arrivals = labels.toSorted((one, other) => common.has(other) - common.has(one)).map((label) => label.name);
   const names = [...new Set([...labelset.all.keys(), ...arrivals])].filter((name) => fresh.has(name));
-  const all = new Map(names.map((name, place) => [name, { ...fresh.get(name), hue: (250 + 137.5 * place) % 360 }]));
+  const all = new Map(names.map((name, place) => [name, { ...fresh.get(name), hue: hueAt(place) }]));
   Object.assign(labelset, { all, scheme, revision });
 }
 

@@ -64,9 +64,9 @@ export function review(screen) {
 
   function countSoon(pause = TALLY_PAUSE) {
     tallyTimer ??= setTimeout(async () => {
-      const status = await call("status").catch(() => null);
+      const counts = await Promise.all([call("status"), call("target")]).catch(() => null);
       tallyTimer = null;
-      if (status) fill(tally, tallyOf(status));
+      if (counts) fill(tally, tallyOf(...counts));
     }, pause);
   }
 
@@ -111,11 +111,14 @@ async function offerAfter(outcome, action) {
   return found && { title: [patternTitle(found.pattern), h("span", null, patternReach(found))], address: ["pattern", found.pattern] };
 }
 
-function tallyOf({ corrected, confirmed, newly_labelled: labelled, disputed }) {
+const targetInShort = ({ met, reviews_left: left }) => (met ? "Target met" : left ? `About ${number(left)} to the target` : "Target not met yet");
+
+function tallyOf({ corrected, confirmed, newly_labelled: labelled, disputed }, target) {
   const parts = [
     corrected + confirmed > 0 && [h("strong", null, number(corrected)), ` fixed in ${plural(corrected + confirmed, "review")}`],
     labelled > 0 && [h("strong", null, number(labelled)), ` ${unit()}${labelled === 1 ? "" : "s"} labelled`],
     disputed > 0 && [h("strong", null, number(disputed)), " to settle"],
+    target && h(target.met ? "a.met" : "a", { href: link("overview"), title: target.message }, targetInShort(target)),
   ];
   return parts.filter(Boolean).map((part) => h("span", null, part));
 }
