@@ -93,8 +93,9 @@ def test_another_format_keeps_the_other_columns_in_their_order(table, tmp_path, 
     assert (tmp_path / "back.csv").read_bytes().decode() == TABLE.replace("travel ", "sport")
 
 
-def test_integer_labels_stay_integers_in_another_format(tmp_path):
-    assert create([{"text": "a", "y": 1}, {"text": "b", "y": 0}], {"1": "0"}).to_arrow()["y"].to_pylist() == [0, 0]
+def test_integer_labels_stay_integers_in_another_format():
+    require_module("polars")
+    assert create([{"text": "a", "y": 1}, {"text": "b", "y": 0}], {"1": "0"}).to_polars()["y"].to_list() == [0, 0]
 
 
 def test_spans_keep_their_text_and_offsets_in_another_format(tmp_path):
@@ -123,6 +124,16 @@ def test_a_merged_file_has_each_item_once_in_its_newest_form(tmp_path):
     project.add([{"id": "x", "text": "one thing"}, {"id": "y", "body": "", "text": "two new things", "label": "d"}])
     project.export(tmp_path / "all.jsonl")
     assert rows_of(tmp_path / "all.jsonl") == [("x", "one thing", "c"), ("y", "two new things", "d")]
+
+
+def test_a_file_that_is_added_again_is_written_once(tmp_path):
+    source = save(tmp_path / "a.csv", "id,text,label\nx,one,a\ny,two,b\nz,three,b\n")
+    project = create(source, {"x": "c"})
+    project.add(save(source, "id,text,label\nw,new,a\nx,one,a\ny,two,b\n"))
+    assert project.export(tmp_path / "out.csv").gone == ["z"]
+    assert (tmp_path / "out.csv").read_text() == source.read_text().replace("one,a", "one,c")
+    project.add(save(source, "id,text,label\np,next week,a\n"))
+    assert [path.name for path in project.export(tmp_path / "out").files] == ["a.csv", "a-2.csv"]
 
 
 def test_the_list_of_changes_is_safe_in_a_spreadsheet(table, tmp_path):

@@ -42,12 +42,13 @@ def test_the_ranking_never_replaces_the_corpus(cli, tmp_path):
 
 
 def test_a_token_is_shown_among_its_words():
-    rows = [{"tokens": ["the", "cat", "sleeps"], "tags": ["DET", "NOUN", "VERB"]} for _ in range(30)]
-    rows[4] = {"tokens": ["the", "cat", "sleeps", "here"], "tags": ["DET", "VERB", "VERB", None]}
+    nouns, verbs = ["cat", "dog", "bird", "fox", "cow", "hen"], ["sleeps", "runs", "eats", "sings", "waits"]
+    rows = [{"tokens": ["the", noun, verb], "tags": ["DET", "NOUN", "VERB"]} for noun in nouns for verb in verbs]
+    rows[4] = {"tokens": ["the", "cat", "waits", "here"], "tags": ["DET", "VERB", "VERB", None]}
     suspects = regild.find(rows, encoder=None)
     assert len(suspects) == 90
     assert (suspects[0].row, suspects[0].position, suspects[0].suggestion) == (4, 1, "NOUN")
-    assert suspects[0].text == "the [cat] sleeps here"
+    assert suspects[0].text == "the [cat] waits here"
 
 
 def test_a_frame_in_and_a_frame_out():

@@ -130,6 +130,7 @@ def test_token_tags_in_tables(load, name, content):
 
 def test_tokens_beside_a_documents_label_do_not_make_it_a_sentence(load):
     assert load("a.jsonl", [{"text": "a b", "tokens": ["a", "b"], "label": "x"}]).task == "single"
+    assert load("a.csv", "text,label\nwhere is it,not yet sent\n").task == "single"
     assert load("a.csv", "text,tokens,label\na b,2,x\n").task == "single"
     assert load("a.jsonl", [{"tokens": ["a", "b"]}]).task == "tokens"
     assert load("a.jsonl", [{"tokens": ["a", "b"], "label": "x"}]).rows == [(None, "a b", "x")]

@@ -63,9 +63,10 @@ def test_argilla_counts_only_submitted_responses(load):
     assert load("a.parquet", file.edited({0: "c", 1: "b", 2: "a"})).labels == ["c", "b", "a"]
 
 
-def test_a_damaged_file(load):
+@pytest.mark.parametrize("content", [b"PAR1 and no more", b"PAR1 and nothing between PAR1"])
+def test_a_damaged_file(load, content):
     with pytest.raises(InputError, match="cannot be read as Parquet"):
-        load("a.parquet", b"PAR1 and no more")
+        load("a.parquet", content)
 
 
 def corrected(source, item_id, label):

@@ -1,6 +1,6 @@
 """Data frames and lists of dicts, packed as Parquet or JSON Lines so that they are read and kept like files."""
 
-import importlib
+import importlib.util
 import io
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -44,43 +44,62 @@ def pack_records(records: Iterable[Any]) -> bytes:
 
 def pack_frame(frame: Any) -> tuple[str, bytes, str | None]:
     """A file ending, the file, and the column that holds a pandas index which can serve as ids."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
+    from arro3.core import Table
 
-    library, index = _library(frame), None
+    from regild.formats.tables import parquet
+
+    library, index, packed = _library(frame), None, io.BytesIO()
     if library == "pandas":
+        numbered = frame.index.name is None and frame.index.tolist() == list(range(len(frame)))
+        identifies = not numbered and frame.index.is_unique and frame.index.nlevels == 1
+        identifies = identifies and not names.matching(map(str, frame.columns), names.ID[:1])
         try:
-            table = pa.Table.from_pandas(frame)
-        except (pa.ArrowException, ValueError, OverflowError):  # a column of mixed types
-            return ".jsonl", pack_records(frame.reset_index(drop=frame.index.name is None).to_dict("records")), None
-        numbered = frame.index.name is None and frame.index.equals(type(frame)(index=range(len(frame))).index)
-        if not numbered and frame.index.is_unique and frame.index.nlevels == 1:
-            table = pa.Table.from_pandas(frame, preserve_index=True)
-            index = None if names.matching(map(str, frame.columns), names.ID[:1]) else table.column_names[-1]
+            table = importlib.import_module("pyarrow").Table.from_pandas(frame, preserve_index=not numbered)
+        except (ImportError, ValueError, TypeError, OverflowError, NotImplementedError):  # or a column of mixed types
+            flat = frame.reset_index() if identifies else frame
+            return ".jsonl", pack_records(flat.to_dict("records")), str(flat.columns[0]) if identifies else None
+        index = table.column_names[-1] if identifies else None
+        categories = {
+            str(name): {"categories": kind.categories.tolist(), "ordered": kind.ordered}
+            for name, kind in frame.dtypes.items()
+            if kind.name == "category" and kind.categories.inferred_type in ("string", "integer")
+        }
+        frame = table.replace_schema_metadata(table.schema.metadata | {parquet.CATEGORIES: dump(categories)})
     elif library == "polars":
-        table = frame.lazy().collect().to_arrow()
+        frame.lazy().collect().write_parquet(packed, compression="uncompressed")
+        return ".parquet", packed.getvalue(), None
     elif library == "datasets":
-        table = frame.with_format("arrow")[:].replace_schema_metadata(frame.features.arrow_schema.metadata)
-    else:
-        table = frame
-    categories = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
-    packed = io.BytesIO()
-    pq.write_table(table, packed, compression="none", use_dictionary=categories)
+        frame = frame.with_format("arrow")[:].replace_schema_metadata(frame.features.arrow_schema.metadata)
+    parquet.save(Table.from_arrow(frame), packed, "uncompressed")
     return ".parquet", packed.getvalue(), index
 
 
 def from_arrow(table: Any, library: str) -> Any:
-    """An Arrow table as a frame of "pandas", "polars" or "datasets"."""
+    """An Arrow table as a frame of "pandas", "polars", "datasets" or "pyarrow"."""
     try:
         module = importlib.import_module(library)
     except ImportError as error:
         raise RegildError(f"This needs {library}. Install it with: pip install {library}") from error
-    if library == "datasets":
-        return module.Dataset(table)
     if library == "polars":
-        return module.from_arrow(table)
-    frame = table.to_pandas()
+        return module.DataFrame(table)
+    if library == "pandas":
+        return _to_pandas(table, module)
+    table = importlib.import_module("pyarrow").table(table)
+    return module.Dataset(table) if library == "datasets" else table
+
+
+def _to_pandas(table: Any, pandas: Any) -> Any:
+    from regild.formats.tables.parquet import categories_of
+
+    if importlib.util.find_spec("pyarrow") is None:
+        return pandas.DataFrame({name: table[name].to_pylist() for name in table.column_names})
+    frame = from_arrow(table, "pyarrow").to_pandas()
+    categories = categories_of(table.schema)
     for name in frame.columns.intersection(table.column_names):
-        if "list" in str(table.schema.field(name).type):  # Arrow would give NumPy arrays where there were lists
-            frame[name] = module.Series(table[name].to_pylist(), frame.index, object)
+        if "List" in str(table[name].type):  # Arrow would give NumPy arrays where there were lists
+            frame[name] = pandas.Series(table[name].to_pylist(), frame.index, object)
+        elif name in categories:
+            values = table[name].to_pylist()
+            known = [value for value in dict.fromkeys(categories[name]["categories"] + values) if value is not None]
+            frame[name] = pandas.Categorical(values, known, categories[name]["ordered"])
     return frame

@@ -39,6 +39,7 @@ class ExportReport:
     disputed: list[tuple[str, int | None]] = field(default_factory=list)  # (id, position): kept as imported
     invalid: list[tuple[str, int]] = field(default_factory=list)  # (id, position) of tags that break the IOB scheme
     misfits: list[Misfit] = field(default_factory=list)  # corrections that do not fit the newer version
+    gone: list[str] = field(default_factory=list)  # ids that only an older version of a source holds
 
     @property
     def notes(self) -> list[str]:
@@ -58,6 +59,11 @@ class ExportReport:
         if self.misfits:
             reasons = listing((f"{misfit.id} ({misfit.reason})" for misfit in self.misfits), 50)
             notes.append(f"{plural(len(self.misfits), 'correction')} not applied to the newer version: {reasons}.")
+        if self.gone:
+            notes.append(
+                f"{plural(len(self.gone), 'item')} not written, as the latest version of their file lacks them: "
+                f"{listing(self.gone, 5)}."
+            )
         return notes
 
 
@@ -102,16 +108,19 @@ class Exporting(Part):
             elif newer:
                 parts, report.misfits = transplant(workspace, known, newer, dropped)
             else:
-                merged = len(known) > 1 and not delivering.is_folder(target, len(known), format)
-                parts = outgoing.plan(workspace, known, dropped, predictions, merged=merged)
+                latest, gone = outgoing.latest_versions(workspace, known)
+                report.gone = [str(item.id) for item in workspace.items(gone).values()]
+                merged = len(latest) > 1 and not delivering.is_folder(target, len(latest), format)
+                parts = outgoing.plan(workspace, latest, dropped, predictions, merged=merged)
 
         planned = [] if changes else delivering.deliveries(parts, target, format)
         report.files = [delivery.path for delivery in planned] or [Path(target)]
         _check_outside(workspace, report.files)
         if not overwrite:
-            origins = [name for source in known for name in (source.path, source.layout.get("origin")) if name]
-            origins += [batch.reading.original for batch in newer if isinstance(batch.reading.original, Path)]
-            delivering.protect(report.files, origins, "Choose another name, or replace it with --overwrite.")
+            files = [batch.reading.original for batch in newer if isinstance(batch.reading.original, Path)]
+            delivering.protect(
+                report.files, _origins(known) + files, "Choose another name, or replace it with --overwrite."
+            )
         if changes:
             with delivering.drafted(Path(target)) as draft:
                 reports.write_report(CHANGE_COLUMNS, listed, draft, reports.report_format(Path(target).name, format))
@@ -128,22 +137,37 @@ class Exporting(Part):
         with self._workspace.synced() as ledger:
             return _changes(self._workspace, outgoing.rows_with(self._workspace, ledger.excluded) & ledger.index.live)
 
-    def to_arrow(self, **options: Any) -> Any:
-        """The corrected corpus as an Arrow table. The options are those of `export`."""
-        import pyarrow.parquet as pq
-
-        with tempfile.TemporaryDirectory() as folder:
-            return pq.read_table(self.export(Path(folder, "corpus.parquet"), **options).files[0])
+    def check_target(self, path: str | os.PathLike[str]) -> None:
+        """Raise InputError if writing here would harm the project, or one of its source files."""
+        with self._workspace.database.read() as connection:
+            origins = _origins(sources.load(connection))
+        _check_outside(self._workspace, [Path(path)])
+        delivering.protect([Path(path)], origins)
 
     def to_pandas(self, **options: Any) -> Any:
-        return frames.from_arrow(self.to_arrow(**options), "pandas")
+        """The corrected corpus as a data frame. The options are those of `export`."""
+        return self._frame("pandas", options)
 
     def to_polars(self, **options: Any) -> Any:
-        return frames.from_arrow(self.to_arrow(**options), "polars")
+        return self._frame("polars", options)
 
     def to_dataset(self, **options: Any) -> Any:
         """A Hugging Face dataset."""
-        return frames.from_arrow(self.to_arrow(**options), "datasets")
+        return self._frame("datasets", options)
+
+    def _frame(self, library: str, options: dict[str, Any]) -> Any:
+        from regild.formats.tables import parquet
+
+        with tempfile.TemporaryDirectory() as folder:
+            [file] = self.export(Path(folder, "corpus.parquet"), **options).files
+            with parquet.opened(file.name, file) as reader:
+                table = reader.read_all()
+        return frames.from_arrow(table, library)
+
+
+def _origins(known: list[sources.Source]) -> list[str | Path]:
+    """The user's files that the project was made from."""
+    return [name for source in known for name in (source.path, source.layout.get("origin")) if name]
 
 
 def _check_outside(workspace: Workspace, files: list[Path]) -> None:

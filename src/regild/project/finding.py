@@ -9,7 +9,6 @@ import numpy as np
 from regild.arrays import Ints, highest
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
-from regild.formats import matrices
 from regild.methods import registry
 from regild.methods.base import Method
 from regild.progress import step
@@ -29,24 +28,19 @@ def find(
     top: int | None = None,
     flagged: bool = False,
     error_rate: float | None = None,
-    embeddings: Any = None,
-    probabilities: Any = None,
     **options: Any,
 ) -> Suspects:
     """Rank every labelled unit, most suspect first.
 
     `source` is a path, several paths, a data frame or an iterable of dicts. `top` cuts the ranking, and so does
-    `flagged`, at the number of errors that the method, or else `error_rate`, expects. `embeddings` and out-of-sample
-    `probabilities` are arrays, frames or files with one row for each unit. Other options are those of
-    `Project.create`.
+    `flagged`, at the number of errors that the method, or else `error_rate`, expects. Other options are those of
+    `Project.create`, such as `label_column`, or your own `embeddings` and out-of-sample `probabilities`.
     """
     if top is not None and (not isinstance(top, Integral) or top < 0):
         raise InputError(f"`top` must be a whole number, zero or more, not {top!r}.")
     method = method or registry.DEFAULT
     registry.look_up("fix", method)  # a mistyped name should not wait for the corpus to be read
-    vectors = None if embeddings is None else matrices.load_matrix(embeddings, "embeddings")[0]
-    chances = None if probabilities is None else matrices.load_matrix(probabilities, "probabilities")
-    with Project.create(None, source, embeddings=vectors, **options) as project:
+    with Project.create(None, source, **options) as project:
         workspace = project._workspace
         with workspace.synced() as ledger:
             available = ledger.active & (ledger.current != UNLABELLED)
@@ -54,14 +48,6 @@ def find(
                 raise InputError(
                     "The corpus has no labels to check. If a column holds them, name it with --label-column."
                 )
-            for name, matrix in (("embeddings", vectors), ("probabilities", chances and chances[0])):
-                if matrix is not None and len(matrix) != len(available):
-                    raise InputError(
-                        f"The {name} have {len(matrix):,} rows, and the corpus has {len(available):,} "
-                        f"{workspace.task.noun}s. Give one row for each, labelled or not, in the corpus's order."
-                    )
-            if chances is not None:
-                workspace.overrides.probabilities = matrices.by_label(*chances, ledger.space.names, ledger.declared)
             ranker, total = workspace.method("fix", method), int(available.sum())
             count = total if top is None else min(int(top), total)
             if flagged or error_rate is not None:

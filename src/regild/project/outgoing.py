@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regild.arrays import Bools, Ints
+from regild.corpus import iob
 from regild.corpus.item import Item, Label
 from regild.corpus.labels import UNLABELLED
 from regild.formats import writing
@@ -61,14 +62,41 @@ def rows_with(workspace: Workspace, units: Bools) -> Bools:
     return found
 
 
+def latest_versions(workspace: Workspace, sources: list[Source]) -> tuple[list[Source], list[int]]:
+    """The sources, less the older versions of a file that was added again; and the rows that only those hold.
+
+    A file that came under the same path with mostly other items is a new batch, not a version.
+    """
+    index = workspace.ledger.index
+    latest = _latest_rows(workspace)
+    kept: list[Source] = []
+    held, older = np.zeros(len(index), bool), np.zeros(len(index), bool)
+    for source in reversed(sources):
+        rows = latest[source.rows]
+        later = (other for other in kept if source.path and (other.path, other.name) == (source.path, source.name))
+        if any(2 * np.isin(rows, latest[other.rows]).sum() >= len(rows) for other in later):
+            older[rows] = True
+        else:
+            held[rows] = True
+            kept.append(source)
+    return kept[::-1], np.flatnonzero(older & ~held & index.live).tolist()
+
+
+def _latest_rows(workspace: Workspace) -> Ints:
+    """Each row's newest snapshot."""
+    index = workspace.ledger.index
+    latest = np.arange(len(index))
+    replaced = np.flatnonzero(index.successor >= 0)
+    latest[replaced] = [index.latest(row) for row in replaced.tolist()]
+    return latest
+
+
 def plan(
     workspace: Workspace, sources: list[Source], dropped: Bools, predictions: Mapping[int, Prediction], *, merged: bool
 ) -> list[Outgoing]:
     """What to write for each source. `dropped` items are left out. Call it inside `synced`."""
     ledger, index = workspace.ledger, workspace.ledger.index
-    latest = np.arange(len(index))
-    replaced = np.flatnonzero(index.successor >= 0)
-    latest[replaced] = [index.latest(row) for row in replaced.tolist()]
+    latest = _latest_rows(workspace)
     # An answer about a newer snapshot holds for the older record too, unless it tags other tokens.
     speaks = (
         np.where(index.copies[latest] == index.copies, latest, np.arange(len(index)))
@@ -120,10 +148,8 @@ def _items(workspace: Workspace, rows: Ints) -> Callable[[], Iterator[Item]]:
 
 def invalid_sequences(workspace: Workspace, dropped: Bools) -> list[tuple[int, int]]:
     """The (row, position) of each tag that the corpus's IOB scheme forbids where it stands."""
-    from regild.corpus import iob
-
     ledger, index = workspace.ledger, workspace.ledger.index
-    if index.scheme is None:
+    if ledger.scheme is None:
         return []
     outside = ledger.space.columns.get(iob.OUTSIDE, UNLABELLED)
     with_entities = rows_with(workspace, (ledger.current != outside) & (ledger.current != UNLABELLED))
@@ -132,6 +158,6 @@ def invalid_sequences(workspace: Workspace, dropped: Bools) -> list[tuple[int, i
         (row, position)
         for row in np.flatnonzero(with_entities & index.live & ~dropped).tolist()
         for position in iob.invalid_positions(
-            names[ledger.current[index.offsets[row] : index.offsets[row + 1]]].tolist(), index.scheme
+            names[ledger.current[index.offsets[row] : index.offsets[row + 1]]].tolist(), ledger.scheme
         )
     ]

@@ -62,20 +62,21 @@ class Suspects(Sequence[Suspect]):
     def to_dicts(self) -> list[Record]:
         return [suspect._asdict() for suspect in self._suspects]
 
-    def to_arrow(self) -> Any:
-        import pyarrow as pa
-
-        return pa.table({name: [suspect[at] for suspect in self._suspects] for at, name in enumerate(Suspect._fields)})
-
     def to_pandas(self) -> Any:
-        return frames.from_arrow(self.to_arrow(), "pandas")
+        return self._frame("pandas")
 
     def to_polars(self) -> Any:
-        return frames.from_arrow(self.to_arrow(), "polars")
+        return self._frame("polars")
 
     def to_dataset(self) -> Any:
         """A Hugging Face dataset."""
-        return frames.from_arrow(self.to_arrow(), "datasets")
+        return self._frame("datasets")
+
+    def _frame(self, library: str) -> Any:
+        from regild.formats.tables.arrow import table_of
+
+        columns = {name: [suspect[at] for suspect in self._suspects] for at, name in enumerate(Suspect._fields)}
+        return frames.from_arrow(table_of(columns), library)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write CSV, TSV, Excel, JSON, JSON Lines or Parquet, as the name tells. `-` is standard output."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from regild.corpus import iob
 from regild.corpus.item import TaskName
 from regild.formats import names
 from regild.formats.base import NO_COLUMN
@@ -109,7 +110,10 @@ def _tags_each_token(survey: Survey, tokens: str, column: str, *, surely: bool) 
         return 2 * len(matched) >= len(pairs) and (
             any(len(words) > 1 for words in matched) or len(matched) == len(pairs)
         )
-    return names.is_named(column, names.TAGS) and len(matched) >= 0.9 * len(pairs) and max(map(len, matched)) > 2
+    # A label of several words may match a short text's length by chance, but not for texts of many lengths.
+    entities = any("O" in tags and any(iob.split_tag(as_text(tag))[1] for tag in tags) for _, tags in pairs)
+    telling = entities or len({len(words) for words in matched}) > 4
+    return names.is_named(column, names.TAGS) and len(matched) >= 0.9 * len(pairs) and telling
 
 
 def _documents(survey: Survey, asked: list[str]) -> Shape:

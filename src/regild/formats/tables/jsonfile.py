@@ -16,6 +16,8 @@ from regild.formats.tables.base import Patches, Table
 from regild.formats.tables.jsontext import DECODER, Style, skip
 
 _BUFFER = 1 << 20
+_KEPT_BYTES = 1_000_000_000  # records that fit in about this much memory are parsed only once
+_VALUE_BYTES = 64
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -25,6 +27,8 @@ _PARTS_OF_A_RECORD = {"options", "spans", "tokens", "entities", "label", "labels
 
 
 class JsonFile(Table):
+    _kept: list[tuple[int, Record]] | None = None
+
     def survey(self, options: ReadOptions) -> None:
         encoding = survey_text(self.name, self.original, options.encoding, self.notes, by_line=False)
         with open_text(self.name, self.original, encoding) as file:
@@ -32,11 +36,20 @@ class JsonFile(Table):
         opening = _array_opening(head, wrapped=self.format == "json")
         self.settings = {"encoding": encoding, "opening": opening, "ascii": "\\u" in head and head.isascii()}
         columns: dict[str, Any] = {}
-        for _, record in self.rows():
+        kept: list[tuple[int, Record]] | None = []
+        room = _KEPT_BYTES
+        for line, _, raw, record in self._pieces():
+            if record is None:
+                break
             columns |= record
+            room -= len(raw) + _VALUE_BYTES * (raw.count(",") + 4)
+            if room < 0 or kept is None:
+                kept = None
+            else:
+                kept.append((line, record))
             if len(columns) > limits.COLUMNS:
                 limits.check_columns(self.name, len(columns))
-        self.settings["columns"] = list(columns)
+        self.settings["columns"], self._kept = list(columns), kept
 
     def _pieces(self) -> Iterator[tuple[int, str, str, Record | None]]:
         """Each record's line, the text before it, its own text, and its value. The last piece is the file's tail."""
@@ -95,6 +108,8 @@ class JsonFile(Table):
         return record
 
     def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
+        if self._kept is not None:
+            return iter(self._kept)
         return ((line, record) for line, _, _, record in self._pieces() if record is not None)
 
     def rewrite(self, patches: Patches, target: Path) -> None:

@@ -3,75 +3,82 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+from arro3 import core as arrow
+from arro3.io import read_parquet, write_parquet
 
 from regild.errors import InputError
 from regild.formats import limits
-from regild.formats.base import ReadOptions, Record
+from regild.formats.base import Original, ReadOptions, Record
 from regild.formats.cells import as_text
-from regild.formats.streams import size_of
+from regild.formats.streams import open_raw, size_of
+from regild.formats.tables.arrow import array_like, array_of, table_of
 from regild.formats.tables.base import Patches, Table
 
+CATEGORIES = b"regild.categories"  # of a pandas frame's columns, which Parquet would reorder and prune
 _FEATURES = b"huggingface"
-_BATCH_BYTES = 64_000_000
+_MAGIC = b"PAR1"
+_ROW_BYTES = 100  # a row of repeated values takes no room in the file, but it does in memory
+
+
+@contextmanager
+def opened(name: str, original: Original, batch_size: int = 4096) -> Iterator[arrow.RecordBatchReader]:
+    with open_raw(original) as file:
+        file.seek(max(0, size_of(original) - len(_MAGIC)))
+        if file.read() != _MAGIC:
+            raise InputError(f"{name} cannot be read as Parquet. If it is, it was cut short: copy it again.")
+    try:
+        yield read_parquet(original, batch_size=batch_size)
+    except BaseException as error:
+        # The library reports damage as a bare Exception or as a Rust panic, which is not an Exception at all.
+        if type(error).__name__ not in ("Exception", "PanicException", "ValueError", "OverflowError", "OSError"):
+            raise
+        raise InputError(f"{name} cannot be read as Parquet ({str(error)[:200]}). Save or copy it again.") from error
+
+
+def save(table: Any, target: Path | IO[bytes], compression: str = "snappy") -> None:
+    """Some readers look for a schema's metadata in the file's footer, and some in its Arrow schema."""
+    footer = {key.decode(): value.decode(errors="replace") for key, value in table.schema.metadata.items()}
+    write_parquet(table, target, compression=compression, key_value_metadata=footer)
 
 
 class Parquet(Table):
     unit = "row"
 
-    @contextmanager
-    def _opened(self) -> Iterator[Any]:
-        try:
-            with pq.ParquetFile(
-                pa.BufferReader(self.original) if isinstance(self.original, bytes) else self.original
-            ) as file:
-                yield file
-        except (pa.ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
-            reason = str(error).partition("\n")[0][:200]
-            raise InputError(f"{self.name} cannot be read as Parquet ({reason}). Save or copy it again.") from error
-
     def survey(self, options: ReadOptions) -> None:
-        with self._opened() as file:
-            schema, metadata = file.schema_arrow, file.metadata
-            unpacked = sum(metadata.row_group(group).total_byte_size for group in range(metadata.num_row_groups))
-            # Repeated values take no room at all, so each row is also counted as a few bytes.
-            if max(unpacked, 16 * metadata.num_rows) > limits.unpacked_bytes(size_of(self.original)):
-                raise limits.too_packed(self.name)
-        limits.check_columns(self.name, len(schema))
+        left = limits.unpacked_bytes(size_of(self.original))
+        # One long value can stand for any number of rows, so the size is added up in very small steps.
+        with opened(self.name, self.original, batch_size=32) as reader:
+            schema = reader.schema
+            limits.check_columns(self.name, len(schema))
+            sharing = [at for at, kind in enumerate(schema.types) if "View" in str(kind) or "Dictionary" in str(kind)]
+            for batch in reader:
+                left -= batch.nbytes + _ROW_BYTES * batch.num_rows
+                for column in map(batch.column, sharing):  # these would count a buffer that many batches share
+                    left += column.nbytes - len(repr(column.to_pylist()))
+                if left < 0:
+                    raise limits.too_packed(self.name)
         if len(set(schema.names)) < len(schema):
             raise InputError(f"{self.name} has two columns with one name. Rename one of them.")
-        declared = {column: feature["names"] for column, feature in _class_labels(_info(schema)).items()}
-        self.settings = {"columns": schema.names, "declared": declared}
+        classes = {column: feature["names"] for column, feature in _class_labels(_info(schema)).items()}
+        categories = {name: list(map(as_text, kind["categories"])) for name, kind in categories_of(schema).items()}
+        self.settings = {"columns": schema.names, "classes": classes, "declared": categories | classes}
 
     def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
         outer = {name.partition(".")[0] for name in only or ()}
-        wanted = [column for column in self.columns if only is None or column in only or column in outer]
-        left, place, size = limits.unpacked_bytes(size_of(self.original)), 0, 1024
-        with self._opened() as file:
-            # One long value can stand for any number of rows, so batches must be small where values are long.
-            chunks = (
-                file.metadata.row_group(group).column(column)
-                for group in range(file.metadata.num_row_groups)
-                for column in range(file.metadata.num_columns)
-            )
-            shared = (chunk.total_uncompressed_size for chunk in chunks if chunk.has_dictionary_page)
-            size = max(16, min(size, 8 * _BATCH_BYTES // max(1, max(shared, default=1))))
-            for batch in file.iter_batches(size, columns=wanted or self.columns[:1], use_threads=False):
-                left -= batch.nbytes
-                if left < 0:
-                    raise limits.too_packed(self.name)
-                columns = [self._named(name, batch[name].to_pylist()) for name in batch.schema.names]
-                names = batch.schema.names
-                for values in zip(*columns, strict=True):
+        wanted = [name for name in self.columns if only is None or name in only or name in outer] or self.columns[:1]
+        place = 0
+        with opened(self.name, self.original, 512) as reader:
+            for batch in reader:
+                for values in zip(*(self._named(name, batch[name].to_pylist()) for name in wanted), strict=True):
                     place += 1
-                    yield place, dict(zip(names, values, strict=True))
+                    yield place, dict(zip(wanted, values, strict=True))
 
-    def _named(self, column: str, values: list[Any]) -> list[Any]:
-        if not (names := self.declared(column)):
+    def _named(self, column: str, values: Any) -> Any:
+        if not (names := self.settings["classes"].get(column)):
             return values
 
         def name(value: Any) -> Any:
@@ -86,23 +93,29 @@ class Parquet(Table):
         return list(map(name, values))
 
     def rewrite(self, patches: Patches, target: Path) -> None:
-        with self._opened() as file:
-            table, metadata = file.read(), file.metadata
-            codec = metadata.row_group(0).column(0).compression if metadata.num_row_groups else "SNAPPY"
-        info = _info(table.schema)
+        with opened(self.name, self.original) as reader:
+            table = reader.read_all()
+        metadata, info = table.schema.metadata, _info(table.schema)
         for column in dict.fromkeys(column for patch in patches.values() for column in patch or ()):
             changes = {row: patch[column] for row, patch in patches.items() if patch and column in patch}
             table = _with_changes(table, column, changes, info)
-        if info:
-            table = table.replace_schema_metadata(table.schema.metadata | {_FEATURES: json.dumps(info).encode()})
-        if None in patches.values():
-            table = table.filter([patches.get(row, {}) is not None for row in range(len(table))])
-        pq.write_table(table, target, compression={"UNCOMPRESSED": "none", "LZ4_RAW": "lz4"}.get(codec, codec))
+        schema = table.schema.with_metadata(metadata | ({_FEATURES: json.dumps(info).encode()} if info else {}))
+        batches, start = [], 0
+        for batch in table.to_batches():
+            kept = [row for row in range(batch.num_rows) if patches.get(start + row, {}) is not None]
+            start += batch.num_rows
+            taken = batch if len(kept) == batch.num_rows else batch.take(arrow.Array(kept, arrow.DataType.int32()))
+            batches.append(arrow.RecordBatch.from_arrays(taken.columns, schema=schema))
+        save(arrow.Table.from_batches(batches, schema=schema), target)
+
+
+def categories_of(schema: Any) -> dict[str, dict[str, Any]]:
+    return dict(json.loads(schema.metadata.get(CATEGORIES, b"{}")))
 
 
 def _info(schema: Any) -> dict[str, Any]:
     try:
-        info = json.loads((schema.metadata or {}).get(_FEATURES, b"{}"))
+        info = json.loads(schema.metadata.get(_FEATURES, b"{}"))
         return info if isinstance(info["info"]["features"], dict) else {}
     except (ValueError, KeyError, TypeError, RecursionError):
         return {}
@@ -130,17 +143,20 @@ def _with_changes(table: Any, column: str, changes: dict[int, Any], info: dict[s
     feature = _class_labels(info).get(column)
     for row, value in changes.items():
         values[row] = _numbered(value, feature["names"]) if feature else value
-    if not exists:
-        return table.append_column(column, _array(values))
-    position, field = table.column_names.index(column), table.schema.field(column)
     if feature and "num_classes" in feature:
         feature["num_classes"] = len(feature["names"])
-    array = _array(values, field.type, table[column])
-    if array.type != field.type and info and feature and pa.types.is_list(array.type):
-        info["info"]["features"][column] = {"feature": feature, "_type": "Sequence"}
-    elif array.type != field.type and info:
-        info["info"]["features"].pop(column, None)
-    return table.set_column(position, field.with_type(array.type), array)
+    array = array_like(values, table.field(column).type) if exists else array_of(values)
+    starts = accumulate(table.chunk_lengths, initial=0)
+    chunks = arrow.ChunkedArray([array.slice(*chunk) for chunk in zip(starts, table.chunk_lengths, strict=False)])
+    if not exists:
+        return table.append_column(arrow.Field(column, array.type), chunks)
+    if array.type != table.field(column).type and info:
+        if feature and arrow.DataType.is_list(array.type):
+            info["info"]["features"][column] = {"feature": feature, "_type": "Sequence"}
+        else:
+            info["info"]["features"].pop(column, None)
+    # The field is made anew, because its metadata may list the old values as the only ones.
+    return table.set_column(table.column_names.index(column), arrow.Field(column, array.type), chunks)
 
 
 def _numbered(value: Any, names: list[str]) -> Any:
@@ -151,35 +167,6 @@ def _numbered(value: Any, names: list[str]) -> Any:
     return -1 if value is None else names.index(value)
 
 
-def _array(values: list[Any], kind: Any = None, before: Any = None) -> Any:
-    """Values in the given type if they fit it, else in the narrowest type that holds them all."""
-    if any(isinstance(value, list) for value in values):
-        values = [value if value is None or isinstance(value, list) else [value] for value in values]
-    if kind is not None and pa.types.is_dictionary(kind) and not any(isinstance(value, list) for value in values):
-        # The order of categories can carry meaning, and unused ones are declared labels.
-        known = [value for chunk in before.chunks for value in chunk.dictionary.to_pylist()]
-        numbers = {
-            value: number for number, value in enumerate(dict.fromkeys(v for v in known + values if v is not None))
-        }
-        indices = pa.array(map(numbers.get, values), kind.index_type if len(numbers) < 128 else pa.int32())
-        return pa.DictionaryArray.from_arrays(indices, _array(list(numbers), kind.value_type), ordered=kind.ordered)
-    for attempt in [kind, None] if kind is not None else [None]:
-        try:
-            array = pa.array(values, attempt)
-            if "struct<>" not in str(array.type):  # Parquet has no way to store an object without members
-                return array
-        except (pa.ArrowException, OverflowError, TypeError, ValueError):
-            continue
-
-    def text(value: Any) -> Any:
-        return None if value is None else list(map(text, value)) if isinstance(value, list) else as_text(value)
-
-    try:
-        return pa.array(map(text, values))
-    except pa.ArrowException:
-        return pa.array(None if value is None else as_text(value) for value in values)
-
-
 def write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
     rows = list(records)
-    pq.write_table(pa.table({column: _array([row.get(column) for row in rows]) for column in columns}), target)
+    save(table_of({column: [row.get(column) for row in rows] for column in columns}), target)
