@@ -41,13 +41,14 @@ def simulate(rows, wanted, use_patterns):
                 continue
             pattern = offers[0].pattern
             tally["keys"] += 1  # P
-            while tally["corrections"] < wanted and (members := project.pattern_members(pattern, ROWS_ON_SCREEN)):
+            while tally["corrections"] < wanted:
+                offer, members = project.pattern_screen(pattern, ROWS_ON_SCREEN)
+                if not (members and offer.supported):
+                    break
                 ticked = [member for member in members if right(member) == [pattern.new]]
                 unticked = [member for member in members if member not in ticked]
                 project.apply_pattern(pattern, ticked, unticked=unticked)
                 tally.update(keys=len(unticked) + 1, read=len(members), corrections=len(ticked), grouped=len(ticked))
-                if not project.weigh_pattern(pattern).supported:
-                    break
     return tally
 
 

@@ -4,7 +4,7 @@ from support import topic_rows
 
 from regild import Project
 
-NOUNS = "cat dog bird horse fox mouse goat frog bear wolf deer seal".split()
+NOUNS = ["cat", "dog", "bird", "horse", "fox", "mouse", "goat", "frog", "bear", "wolf", "deer", "seal"]
 
 
 def project_of(rows, folder=None, **options):

@@ -65,7 +65,7 @@ def test_a_key_never_answers_a_case_that_was_not_painted(serve, open_page):
     first = shown_id(page)
     page.wait_for_load_state("networkidle")
     page.evaluate(
-        "for (let n = 0; n < 5; n++) document.body.dispatchEvent(new KeyboardEvent('keydown', {key: ' ', bubbles: true}))"
+        "for (const key of '     ') document.body.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true}))"
     )
     expect(page.locator("#toast")).to_contain_text("Not taken")
     second = shown_id(page)

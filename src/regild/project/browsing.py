@@ -11,7 +11,7 @@ from regild.corpus.segments import plain_name
 from regild.errors import InputError
 from regild.project import matching
 from regild.project.case import Case, plain_cases
-from regild.project.editing import Editing, tag_scheme
+from regild.project.editing import Editing
 from regild.project.history import History
 from regild.project.inviting import Inviting
 from regild.project.ledger import Ledger
@@ -37,7 +37,7 @@ class SearchResult:
 
 def carries(ledger: Ledger, name: str) -> Bools:
     """By label code, whether it includes this label, tag or entity kind. UNLABELLED indexes the last entry."""
-    space, scheme = ledger.space, tag_scheme(ledger)
+    space, scheme = ledger.space, ledger.scheme
     columns = {column for column, known in enumerate(space.names) if name in (known, plain_name(known, scheme))}
     return np.array([*(not columns.isdisjoint(label) for label in space.sets), False])
 

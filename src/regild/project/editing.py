@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from regild.corpus.iob import Scheme, detect_scheme
+from regild.corpus.iob import Scheme
 from regild.corpus.segments import Segment, retagged, runs
 from regild.errors import InputError
 from regild.project.answering import case_entry
@@ -14,13 +14,6 @@ from regild.project.workspace import Part, Workspace
 from regild.store import leases
 from regild.store.log import Kind
 from regild.store.values import storable
-
-
-def tag_scheme(ledger: Ledger) -> Scheme | None:
-    """The corpus's scheme. With no tags yet, the declared labels tell."""
-    if not ledger.task.tokenised or ledger.index.space.names:
-        return ledger.index.scheme
-    return detect_scheme([name] for name in ledger.space.names if not name.startswith("I-"))
 
 
 def item_units(ledger: Ledger, row: int, positions: Sequence[int] = ()) -> Sequence[int]:
@@ -55,7 +48,7 @@ class Editing(Part):
     @property
     def scheme(self) -> Scheme | None:
         with self._workspace.synced() as ledger:
-            return tag_scheme(ledger)
+            return ledger.scheme
 
     @property
     def revision(self) -> int:
@@ -104,7 +97,7 @@ class Editing(Part):
             raise InputError("Only a token case can be retagged. Use project.answer for a document.")
         with self._workspace.synced() as ledger:
             item_units(ledger, case.row, case.positions)
-            tags, scheme = current_tags(ledger, case.row), tag_scheme(ledger)
+            tags, scheme = current_tags(ledger, case.row), ledger.scheme
         # The reviewer confirms the tags that were shown, even if someone else has answered since.
         for position, tag in zip(case.positions, case.label or [None] * len(case.positions), strict=False):
             tags[position] = tag

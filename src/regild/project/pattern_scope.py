@@ -5,19 +5,21 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from regild.arrays import Bools, Ints
+from regild.arrays import Bools, Floats, Ints, highest
 from regild.corpus.iob import OUTSIDE
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
 from regild.project import matching
 from regild.project.browsing import carries
-from regild.project.editing import item_units, tag_scheme
+from regild.project.editing import item_units
 from regild.project.ledger import Ledger
 from regild.project.workspace import Workspace
 from regild.store.log import Kind
 
 MODE = "pattern"
-RECENT_VERDICTS = 20
+_RECENT_VERDICTS = 10
+_LEARNT_FROM = 200  # the latest verdicts
+_SHORTLIST = 1000
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,25 @@ class Pattern:
         return "word" if self.words else "label" if self.like is None else "similar"
 
 
+class Verdict(NamedTuple):
+    """An answer or an untick, on a unit that the pattern would have changed."""
+
+    action: int
+    unit: int
+    agrees: bool
+
+
 class Standing(NamedTuple):
     """A pattern against the present answers."""
 
-    agreeing: int  # among the latest verdicts on its units
-    against: int
+    verdicts: list[Verdict]  # oldest first
     starts: Ints  # the first unit of each member that is still open
     stops: Ints
+
+    def recent(self) -> list[bool]:
+        """Whether each of the latest verdicts agrees. One action's count together, since they have no order."""
+        earliest = self.verdicts[-_RECENT_VERDICTS:][0].action if self.verdicts else 0
+        return [verdict.agrees for verdict in self.verdicts if verdict.action >= earliest]
 
 
 def check(workspace: Workspace, pattern: Pattern) -> None:
@@ -79,16 +93,35 @@ def standing(ledger: Ledger, pattern: Pattern, selected: Ints | None, reviewer: 
 
     declined = _declined(ledger, pattern)
     was_declined = np.isin(starts, list(declined))
-    verdicts = [(declined[unit], False) for unit in starts[was_declined & ~ledger.answered[starts]].tolist()]
+    verdicts = [
+        Verdict(declined[unit], unit, False) for unit in starts[was_declined & ~ledger.answered[starts]].tolist()
+    ]
     for unit in starts[ledger.answered[starts] & applies[ledger.given[starts]]].tolist():
-        verdicts.append((ledger.marks[unit][-1].entry.action, bool(is_applied[ledger.current[unit]])))
-    # An action's verdicts count all or none, since their order means nothing.
-    earliest = min((action for action, _ in sorted(verdicts)[-RECENT_VERDICTS:]), default=0)
-    recent = [verdict for verdict in verdicts if verdict[0] >= earliest]
-    agreeing = sum(agrees for _, agrees in recent)
+        verdicts.append(Verdict(ledger.marks[unit][-1].entry.action, unit, bool(is_applied[ledger.current[unit]])))
 
     is_open = ~was_declined & applies[ledger.current[starts]] & _unreviewed(ledger, starts, stops, reviewer)
-    return Standing(agreeing, len(recent) - agreeing, starts[is_open], stops[is_open])
+    return Standing(sorted(verdicts), starts[is_open], stops[is_open])
+
+
+def likelihoods(workspace: Workspace, pattern: Pattern, found: Standing) -> Floats:
+    """Roughly the chance that each open member needs the correction."""
+    ledger, chances = workspace.ledger, np.zeros(len(found.starts))
+    judged = ~ledger.reviewed[found.starts] & (ledger.given[found.starts] != UNLABELLED)
+    if judged.any():
+        scores, suggestions, _ = workspace.method("fix").assess(found.starts[judged])
+        proposed = carries(ledger, pattern.new) if pattern.new else ~carries(ledger, str(pattern.old))
+        chances[judged] = scores * np.where(proposed[suggestions], 1, 0.5)
+    verdicts = found.verdicts[-_LEARNT_FROM:]
+    if len(chances) and not all(verdict.agrees for verdict in verdicts):
+        # An untick is no answer, so the model never hears of it. Ridge regression passes it on to members like it.
+        features, shortlist = workspace.pool.features.sparse, highest(chances, _SHORTLIST)
+        known = features[[verdict.unit for verdict in verdicts]]
+        refusals = np.array([not verdict.agrees for verdict in verdicts], float)
+        weights = np.linalg.solve((known @ known.T).toarray() + 0.5 * np.eye(len(verdicts)), refusals)
+        factors = np.zeros(len(chances))
+        factors[shortlist] = 1 - (features[found.starts[shortlist]] @ (known.T @ weights)).clip(0, 1)
+        chances *= factors
+    return chances
 
 
 def _label_tests(ledger: Ledger, pattern: Pattern) -> tuple[Bools, Bools]:
@@ -107,7 +140,7 @@ def _extents(ledger: Ledger, pattern: Pattern, starts: Ints, applies: Bools) -> 
     if not ledger.task.tokenised:
         return starts, starts + 1
     cases = ledger.index.cases
-    if not pattern.words and (not tag_scheme(ledger) or pattern.old == OUTSIDE):
+    if not pattern.words and (not ledger.scheme or pattern.old == OUTSIDE):
         return starts, starts + 1
     if pattern.words:
         stops = starts + len(pattern.words)

@@ -5,20 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
-import numpy as np
-
-from regild.arrays import Ints, highest
+from regild.arrays import highest
 from regild.corpus.iob import OUTSIDE
 from regild.corpus.labels import UNLABELLED
 from regild.corpus.segments import Segment, retagged, segments
 from regild.corpus.tasks import names_in
 from regild.project import matching
 from regild.project.answering import case_entry
-from regild.project.browsing import carries
 from regild.project.case import Case, plain_cases
-from regild.project.editing import current_tags, hold, item_units, tag_scheme
+from regild.project.editing import current_tags, hold, item_units
 from regild.project.ledger import Ledger
-from regild.project.pattern_scope import MODE, Pattern, Standing, check, scope, standing
+from regild.project.pattern_scope import MODE, Pattern, check, likelihoods, scope, standing
 from regild.project.serving import reviewer_name
 from regild.project.workspace import Part, Workspace
 from regild.store import leases
@@ -26,7 +23,10 @@ from regild.store.log import Entry, Kind
 from regild.store.values import storable_all
 
 # By kind: the agreeing verdicts, and their share of the recent ones, that make a pattern worth offering.
-_SUPPORT = {"word": (2, 0.6), "similar": (1, 0.6), "label": (8, 0.85)}
+_SUPPORT = {"word": (2, 0.7), "similar": (1, 0.7), "label": (8, 0.85)}
+_PROOF = (6, 0.9)  # the same, for showing a whole screenful of members at once
+_TRIAL_ROWS = 6
+_FAR_LESS, _LIKELY = 0.6, 0.5
 _SMALLEST_OFFER = 3
 _MOST_EXAMINED = {"word": 300, "similar": 30, "label": 30}
 
@@ -40,7 +40,13 @@ class Offer:
 
     @property
     def supported(self) -> bool:
-        agreeing, share = _SUPPORT[self.pattern.kind]
+        return self._reaches(*_SUPPORT[self.pattern.kind])
+
+    @property
+    def proven(self) -> bool:
+        return self._reaches(*_PROOF)
+
+    def _reaches(self, agreeing: int, share: float) -> bool:
         return self.agreeing >= max(agreeing, share * (self.agreeing + self.against))
 
 
@@ -65,7 +71,8 @@ class Patterns(Part):
         selected = scope(self._workspace, pattern)
         with self._workspace.synced() as ledger:
             found = standing(ledger, pattern, selected, reviewer_name(reviewer))
-        return Offer(pattern, len(found.starts), found.agreeing, found.against)
+        recent = found.recent()
+        return Offer(pattern, len(found.starts), recent.count(True), recent.count(False))
 
     def pattern_members(self, pattern: Pattern, limit: int | None = None, *, reviewer: str | None = None) -> list[Case]:
         """The cases that a pattern would change, likeliest first, for a person to look over. They are leased."""
@@ -76,10 +83,28 @@ class Patterns(Part):
             with workspace.database.read() as connection:
                 held = leases.held_by_others(connection, reviewer)
             taken = {int(ledger.index.offsets[row]) + position for row, position in held if row < len(ledger.index)}
-            spans = (range(found.starts[at], found.stops[at]) for at in _likeliest(workspace, pattern, found))
-            cases = plain_cases(workspace, list(islice(filter(taken.isdisjoint, spans), limit)), MODE, reviewer)
+            chances = likelihoods(workspace, pattern, found)
+            order = highest(chances, len(chances) if limit is None else limit + len(taken)).tolist()
+            free = [at for at in order if taken.isdisjoint(range(found.starts[at], found.stops[at]))][:limit]
+            cases = plain_cases(workspace, [range(found.starts[at], found.stops[at]) for at in free], MODE, reviewer)
             hold(workspace, cases, reviewer, MODE)
+        for case, at in zip(cases, free, strict=True):
+            case.score = float(chances[at])
         return cases
+
+    def pattern_screen(self, pattern: Pattern, room: int, *, reviewer: str | None = None) -> tuple[Offer, list[Case]]:
+        """The members worth showing next, in a list with `room` rows.
+
+        A wrong member costs an untick. So a pattern that answers revealed shows few while its evidence is thin or
+        mixed, and stops where the members become unlikely.
+        """
+        offer = self.weigh_pattern(pattern, reviewer=reviewer)
+        rows = min(room, _TRIAL_ROWS) if offer.supported and not offer.proven else room
+        cases = self.pattern_members(pattern, rows, reviewer=reviewer)
+        if offer.supported and cases:
+            least = max(_FAR_LESS * cases[0].score, _LIKELY if offer.proven else 0)
+            cases = cases[: max(_SMALLEST_OFFER, sum(case.score >= least for case in cases))]
+        return offer, cases
 
     def apply_pattern(
         self,
@@ -134,7 +159,7 @@ def _candidates(workspace: Workspace, answers: Sequence[Entry]) -> Iterator[Patt
 
 
 def _token_candidates(workspace: Workspace, corrections: Sequence[Entry]) -> Iterator[Pattern]:
-    ledger, scheme = workspace.ledger, tag_scheme(workspace.ledger)
+    ledger, scheme = workspace.ledger, workspace.ledger.scheme
     items = workspace.items(entry.row for entry in corrections if entry.row is not None)
     for entry in corrections:
         assert entry.row is not None
@@ -180,17 +205,6 @@ def _distinct(workspace: Workspace, offers: list[Offer]) -> Iterator[Offer]:
                 covered[pattern.old, pattern.new].update(matching.documents_like(workspace, pattern.like).tolist())
 
 
-def _likeliest(workspace: Workspace, pattern: Pattern, found: Standing) -> Ints:
-    """Members for which the model proposes this very correction, and then the most suspect."""
-    ledger, rank = workspace.ledger, np.zeros(len(found.starts))
-    judged = ~ledger.reviewed[found.starts] & (ledger.given[found.starts] != UNLABELLED)
-    if judged.any():
-        scores, suggestions, _ = workspace.method("fix").assess(found.starts[judged])
-        proposed = carries(ledger, pattern.new) if pattern.new else ~carries(ledger, str(pattern.old))
-        rank[judged] = scores * (1 + proposed[suggestions])
-    return highest(rank, len(rank))
-
-
 def _relabelled(ledger: Ledger, pattern: Pattern, members: list[Case]) -> Iterator[tuple[Case, str | list[str] | None]]:
     for case in members:
         (unit,) = item_units(ledger, case.row)
@@ -205,7 +219,7 @@ def _retagged(ledger: Ledger, pattern: Pattern, members: list[Case]) -> Iterator
         edits = [
             Segment(min(case.positions, default=0), max(case.positions, default=-1) + 1, pattern.new) for case in cases
         ]
-        tags = retagged(current_tags(ledger, row), edits, tag_scheme(ledger))
+        tags = retagged(current_tags(ledger, row), edits, ledger.scheme)
         own = [list(range(edit.start, edit.stop)) for edit in edits]
         for positions in (*own, *([at] for at in sorted(tags.keys() - {at for run in own for at in run}))):
             yield replace(cases[0], positions=positions), [tags[position] for position in positions]

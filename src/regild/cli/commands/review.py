@@ -12,7 +12,14 @@ import typer
 
 from regild.cli import output
 from regild.cli.cluster import SchedulerOption
-from regild.cli.options import DatabaseOption, KeepVariantsOption, LabelsOption, OverlapOption, declared_labels
+from regild.cli.options import (
+    DatabaseOption,
+    KeepVariantsOption,
+    LabelsOption,
+    OverlapOption,
+    RecipeOption,
+    declared_labels,
+)
 from regild.cli.read_options import with_read_options
 from regild.cli.resuming import open_or_create
 from regild.defaults import DEFAULT_ENCODER
@@ -48,10 +55,7 @@ def review(
         str, typer.Option(metavar="NAME", help="The first queue: auto, fix, learn, audit, recheck, holdout or settle.")
     ] = "auto",
     method: Annotated[str | None, typer.Option(metavar="NAME", help="One from `regild methods`.")] = None,
-    recipe: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The learning loop's parts: 'default', or 'paper' for San Gil et al.'s."),
-    ] = None,
+    recipe: RecipeOption = None,
     overlap: OverlapOption = None,
     db: DatabaseOption = None,
     encoder: Annotated[

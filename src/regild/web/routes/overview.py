@@ -42,9 +42,12 @@ def estimate(visit: Visiting) -> Response:
     return reply(visit.project.estimate())
 
 
-@router.get("/target")
-def target(visit: Visiting) -> Response:
-    return reply(visit.project.estimate().target)
+@router.get("/tally")
+def tally(visit: Visiting) -> Response:
+    """The few counts above the card."""
+    counts = visit.project.status()
+    shown = {name: getattr(counts, name) for name in ("corrected", "confirmed", "newly_labelled", "disputed")}
+    return reply(shown | {"target": visit.project.estimate().target})
 
 
 @router.post("/target")

@@ -42,8 +42,7 @@ def offers(visit: Visiting, action: Number | None = None) -> Response:
 @router.post("/patterns/members")
 def members(wanted: Listing, visit: Visiting) -> Response:
     project, pattern, presenter = visit.project, wanted.pattern.pattern(), Presenter(visit.project)
-    offer = project.weigh_pattern(pattern, reviewer=visit.reviewer)
-    cases = project.pattern_members(pattern, wanted.limit, reviewer=visit.reviewer)
+    offer, cases = project.pattern_screen(pattern, wanted.limit, reviewer=visit.reviewer)
     return reply(
         {
             "size": offer.size,

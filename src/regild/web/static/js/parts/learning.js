@@ -2,8 +2,10 @@
 
 import { h, table } from "../dom.js";
 import { number, percent } from "../format.js";
-import { pill } from "../labelset.js";
+import { correction, pill } from "../labelset.js";
+import { link } from "../router.js";
 import { lineChart } from "./chart.js";
+import { bracketed } from "./excerpt.js";
 
 const MEASURES = { accuracy: "Accuracy", micro_f1: "Micro-F1", macro_f1: "Macro-F1" };
 const MOST_LABELS = 100;
@@ -22,6 +24,20 @@ export function learningPanel({ points, per_label: perLabel, statement }) {
   ];
 }
 
-export function driftPanel({ statement }) {
-  return h("p", null, statement);
+export function driftPanel({ statement, alarm, clusters, label_mix: mix, disagreements }) {
+  const cluster = ({ size, words, examples }) =>
+    h(
+      "li",
+      null,
+      h("span", null, h("strong", null, `${number(size)} unfamiliar: `), h("a", { href: link("browse", { text: words[0] }) }, h("bdi", null, words.join(", ")))),
+      examples.slice(0, 2).map((text) => bracketed(text, false)),
+    );
+  const moved = mix.filter((share) => share.moved).map(({ label, before, after }) => [pill(label), percent(before, 1), percent(after, 1)]);
+  const shifted = disagreements.map(({ older, recent, count, among }) => [correction(older, recent), `${number(count)} of ${number(among)}`]);
+  return [
+    h(alarm ? "p.target" : "p", null, statement),
+    clusters.length > 0 && h("ul.neighbours", null, clusters.map(cluster)),
+    moved.length > 0 && table(["Label whose share moved", "Before", "In this batch"], moved),
+    shifted.length > 0 && table(["Older label, and recent answers on similar items", "Answers"], shifted),
+  ];
 }

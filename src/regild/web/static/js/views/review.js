@@ -14,7 +14,7 @@ import { go, link } from "../router.js";
 import { uninformativeTitle } from "./crawl.js";
 import { patternReach, patternTitle } from "./pattern.js";
 
-const TALLY_PAUSE = 1200;
+const TALLY_PAUSE = 2500;
 const OFFER_LIFE = 4; // answers
 const STREAK = 24;
 
@@ -64,9 +64,9 @@ export function review(screen) {
 
   function countSoon(pause = TALLY_PAUSE) {
     tallyTimer ??= setTimeout(async () => {
-      const counts = await Promise.all([call("status"), call("target")]).catch(() => null);
+      const counts = await call("tally").catch(() => null);
       tallyTimer = null;
-      if (counts) fill(tally, tallyOf(...counts));
+      if (counts) fill(tally, tallyOf(counts));
     }, pause);
   }
 
@@ -113,7 +113,7 @@ async function offerAfter(outcome, action) {
 
 const targetInShort = ({ met, reviews_left: left }) => (met ? "Target met" : left ? `About ${number(left)} to the target` : "Target not met yet");
 
-function tallyOf({ corrected, confirmed, newly_labelled: labelled, disputed }, target) {
+function tallyOf({ corrected, confirmed, newly_labelled: labelled, disputed, target }) {
   const parts = [
     corrected + confirmed > 0 && [h("strong", null, number(corrected)), ` fixed in ${plural(corrected + confirmed, "review")}`],
     labelled > 0 && [h("strong", null, number(labelled)), ` ${unit()}${labelled === 1 ? "" : "s"} labelled`],
