@@ -5,11 +5,8 @@ network  the network's 100 epochs on 13,000 items against a plain PyTorch loop
 scale    every named method on 54,263 items, each in its own process: seconds and peak memory
 """
 
-import json
+import multiprocessing
 import resource
-import subprocess
-import sys
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
@@ -117,53 +114,47 @@ def train(arguments):
     common.print_table(["", "regild: wall (processor)", "PyTorch", "ratio", "micro-F1"], [row])
 
 
-def one_method(folder, mode, name):
-    """The first 500 cases after 1,000 answers (fix) or labels (learn). The time in the network's epochs is left out."""
-    rows, vectors = json.loads(Path(folder, "rows.json").read_text()), np.load(Path(folder, "vectors.npy"))
-    if mode == "learn":
-        rows[1_000:] = [row | {"label": None} for row in rows[1_000:]]
-    in_network, real_epoch = [0.0, 0.0], network.NetworkTraining.epoch
+def one_method(project, entry):
+    """The time in the network's epochs is left out. The peak includes the corpus and its vectors."""
+    in_network, real_epoch = np.zeros(2), network.NetworkTraining.epoch
 
     def timed_epoch(*arguments):
-        wall, processor, _ = clocked(lambda: real_epoch(*arguments))
-        in_network[:] = in_network[0] + wall, in_network[1] + processor
+        in_network[:] += clocked(lambda: real_epoch(*arguments))[:2]
 
     network.NetworkTraining.epoch = timed_epoch
-    model = network.Network(epochs=int(Path(folder, "epochs").read_text()))
-    uses_network = registry.look_up(mode, name).kind != "query"
-    with Project.create(None, rows, encoder=None, embeddings=vectors, model=model if uses_network else None) as project:
-        if mode == "fix":
-            cases = project.next(1_000, method="random")
-            project.answer_all((case, case.label if place % 10 else ["neutral"]) for place, case in enumerate(cases))
-        wall, processor, cases = clocked(lambda: project.next(PICKS, mode=mode, method=name))
+    wall, processor, cases = clocked(lambda: project.next(PICKS, mode=entry.mode, method=entry.name))
     assert len(cases) == PICKS
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(json.dumps([f"{wall - in_network[0]:.1f} s ({processor - in_network[1]:.1f} s)", f"{peak:.2f} GB"]))
+    own = f"{wall - in_network[0]:.1f} s ({processor - in_network[1]:.1f} s)"
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    print(f"| {entry.name} | {entry.mode} | {own} | {in_network[1]:.1f} s | {peak:.2f} GB |", flush=True)
 
 
 def scale(arguments):
+    """The first 500 cases after 1,000 answers (fix) or labels (learn). Each method runs in a fork of this process."""
     rows = common.load(arguments.data, "goemotions")
-    chosen = [entry for entry in registry.registrations() if entry.name != registry.DEFAULT]
-    chosen = [entry for entry in chosen if not arguments.methods or entry.name in arguments.methods]
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(Path(folder, "vectors.npy"), vectors_of(rows, arguments))
-        Path(folder, "rows.json").write_text(json.dumps(common.as_source(rows, "gold")))
-        Path(folder, "epochs").write_text(str(arguments.epochs))
-        common.print_table(["method", "mode", "wall (processor)", "peak memory"], [])
-        for entry in chosen:
-            command = [sys.executable, __file__, "--child", folder, entry.mode, entry.name]
-            cells = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-            print("| " + " | ".join([entry.name, entry.mode, *cells]) + " |", flush=True)
+    vectors, rows = vectors_of(rows, arguments), common.as_source(rows, "gold")
+    common.print_table(["method", "mode", "wall (processor)", "in the network's epochs", "peak memory"], [])
+    for mode in ("fix", "learn"):
+        chosen = [entry for entry in registry.registrations(mode) if entry.name != registry.DEFAULT]
+        chosen = [entry for entry in chosen if not arguments.methods or entry.name in arguments.methods]
+        source = rows if mode == "fix" else rows[:1_000] + [row | {"label": None} for row in rows[1_000:]]
+        model = None if arguments.epochs == network.Network.epochs else network.Network(epochs=arguments.epochs)
+        with Project.create(None, source, encoder=None, embeddings=vectors, model=model) as project:
+            if mode == "fix":
+                cases = enumerate(project.next(1_000, method="random"))
+                project.answer_all((case, case.label if place % 10 else ["neutral"]) for place, case in cases)
+            for entry in chosen:
+                child = multiprocessing.get_context("fork").Process(target=one_method, args=(project, entry))
+                child.start()
+                child.join()
 
 
 def main():
-    if sys.argv[1:2] == ["--child"]:
-        return one_method(*sys.argv[2:])
     parts = {"peers": peers, "network": train, "scale": scale}
     parser = common.parser(__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("methods", nargs="*", help="for scale: only these")
-    parser.add_argument("--epochs", type=int, default=100)
+    parser.add_argument("--epochs", type=int, default=100, help="fewer make a quick run")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the encoded texts")
     arguments = parser.parse_args()
     return parts[arguments.part](arguments)

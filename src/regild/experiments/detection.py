@@ -55,7 +55,7 @@ def _normal(study: Study, method: str, repeat: int, noise: str) -> Iterator[Row]
         given, gold = corpus.marks(noisy[order]), corpus.marks(corpus.gold[order])
         for name, wrong in (("recall_added", given & ~gold), ("recall_removed", gold & ~given)):
             if wrong.any():
-                yield from measured({name: detection_scores(wrong.any(axis=1), flagged)["recall"]})
+                yield from measured({name: detection_scores(np.any(wrong, axis=1), flagged)["recall"]})
     if not method.endswith(WITH_ANSWERS) and not _is_flagger(method):
         for percentile in _PERCENTILES:
             yield from measured(detection_scores(hits, len(hits) * (100 - percentile) // 100), percentile=percentile)
@@ -65,7 +65,7 @@ def _impact(study: Study, method: str, repeat: int, noise: str) -> Iterator[Row]
     """Every method's corrections are judged by the same model, on clean test labels."""
     train, test = study.split(repeat, TEST_SHARE)
     gold, labels = study.corpus.gold, study.noisy_labels(noise, repeat).copy()
-    restored = np.arange(len(gold) if method == _ALL_RESTORED else 0)
+    restored: Ints = np.arange(len(gold) if method == _ALL_RESTORED else 0)
     if method not in (_UNCLEANED, _ALL_RESTORED):
         order, flagged = _review_order(study, method, repeat, train, labels)
         restored = order[:flagged]

@@ -44,7 +44,7 @@ def draw(plot: Plot, summary: list[Row], title: str, path: Path) -> Path | None:
         figure = figures.Figure(
             figsize=(4.6 * columns + 2.6, max(3.6 * lines + 0.4, 0.25 * len(styles))), layout="constrained"
         )
-        legend = {}
+        legend: dict[Any, Any] = {}
         for number, (place, measure) in enumerate(panels, 1):
             axes = figure.add_subplot(lines, columns, number)
             shown = [row for row in select(rows, measure=measure) if not plot.panels or row[plot.panels] == place]

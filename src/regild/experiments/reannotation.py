@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from regild.arrays import Ints
 from regild.experiments.protocol import Experiment, Plot, grid
 from regild.experiments.results import Row, Run, measured
 from regild.experiments.study import OWN_VECTORS, Study
@@ -28,7 +29,8 @@ def _seeding(
     """
     corpus, silver = study.corpus, study.noisy_labels(noise, repeat)
     wrong, size = silver != corpus.gold, len(np.unique(silver))
-    candidates, by_label = np.arange(len(silver)), method == _RANDOM_BY_LABEL
+    candidates: Ints = np.arange(len(silver))
+    by_label = method == _RANDOM_BY_LABEL
     if method not in ("random", _RANDOM_BY_LABEL):
         trial, is_seeder = trial_for(method == DEFAULT, repeat, noise), look_up("fix", method).kind == "seeder"
         candidates = trial.units(trial.next(trial.project.flag_count(method) if is_seeder else size, method=method))

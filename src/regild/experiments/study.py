@@ -40,7 +40,7 @@ class Study:
         """Each item's place in a shuffle, from 0 to under 1. Copies of a text share one, so no split parts them."""
         texts = np.unique([text_key(item.text) for item in self.corpus.items], return_inverse=True)[1]
         order = self.rng(repeat, "split").permutation(texts.max() + 1)
-        return order[texts] / len(order)
+        return np.asarray(order[texts] / len(order))
 
     def split(self, repeat: int, test_share: float) -> tuple[Ints, Ints]:
         """(training rows, test rows)"""

@@ -44,6 +44,6 @@ def label_means(vectors: Floats, labels: Labels) -> tuple[Ints, Floats]:
     """(the labels in use, the mean vector of each)"""
     rows, columns = labels.nonzero() if is_multi_label(labels) else (np.arange(len(labels)), labels)
     members = csr_array((np.ones(len(rows), vectors.dtype), (columns, rows)), (label_count(labels), len(labels)))
-    sizes = members.sum(axis=1)
+    sizes = np.diff(members.indptr).astype(vectors.dtype)
     used = np.flatnonzero(sizes)
     return used, members[used] @ vectors / sizes[used, None]

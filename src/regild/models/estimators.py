@@ -56,7 +56,7 @@ class FittedEstimator:
 
     def logits(self, vectors: Floats) -> Floats:
         chances = self.probabilities(vectors).clip(TINY, 1 - TINY)
-        return np.log(chances / (1 - chances) if self.multi_label else chances)
+        return np.asarray(np.log(chances / (1 - chances) if self.multi_label else chances))
 
 
 class EstimatorTraining:

@@ -71,7 +71,7 @@ def label_weights(labels: Labels) -> Floats:
     """Weights of mean one that favour rare labels."""
     present = labels.sum(axis=0)
     odds: Floats = np.maximum(len(labels) - present, 1) / np.maximum(present, 1)
-    return (odds / odds.mean()).astype(np.float32)
+    return np.asarray(odds / odds.mean(), np.float32)
 
 
 class NetworkTraining:
@@ -130,7 +130,7 @@ class NetworkTraining:
             errors -= targets[start : start + size]
             errors *= self._loss_weights
             np.dot(hidden.T, errors, second_gradient)
-            np.add.reduce(errors, 0, None, bias_gradient, True)
+            np.add.reduce(errors, 0, out=bias_gradient, keepdims=True)
             errors = errors.dot(second.T)
             hidden *= hidden
             errors *= np.subtract(1, hidden, hidden)

@@ -42,13 +42,13 @@ def _flags(probabilities: Floats, labels: Ints, rule: Rule) -> Bools:
     by_noise_rate, by_class = np.zeros((2, len(labels)), bool)
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
-        counts = np.bincount(guesses[members][guesses[members] >= 0], minlength=width)
-        counts = _calibrated(counts, label, len(members))
+        confident = guesses[members][guesses[members] >= 0]
+        counts = _calibrated(np.bincount(confident, minlength=width), label, len(members))
         by_class[members[highest(-own[members], len(members) - counts[label])]] = True
         for other in np.flatnonzero(counts):
             if other != label:
                 by_noise_rate[members[highest(probabilities[members, other] - own[members], counts[other])]] = True
-    flags = {"noise-rate": by_noise_rate, "class": by_class, "both": by_noise_rate & by_class}[rule]
+    flags: Bools = {"noise-rate": by_noise_rate, "class": by_class, "both": by_noise_rate & by_class}[rule]
     outvoted: Bools = own < probabilities.max(axis=1)
     return flags & outvoted
 
@@ -60,7 +60,7 @@ def _guesses(probabilities: Floats, labels: Ints, own: Floats) -> Ints:
     # Without the floor, a class that the model never predicts would be confident for every item.
     confident = probabilities >= np.where(sizes, np.maximum(means - _TOLERANCE, _TOLERANCE), np.inf)
     claims = confident.sum(axis=1)
-    return np.select([claims == 1, claims > 1], [confident.argmax(axis=1), probabilities.argmax(axis=1)], -1)
+    return np.where(claims > 1, probabilities.argmax(axis=1), np.where(claims, confident.argmax(axis=1), -1))
 
 
 def _calibrated(counts: Ints, label: int, size: int) -> Ints:

@@ -29,7 +29,7 @@ def seed_covariance(vectors: Floats, labels: Labels | None = None, *, seed: int 
 
 @register("seed-covariance", mode="fix", kind="seeder", summary="Each label's outliers, by robust covariance.")
 class SeedCovariance(Seeder):
-    scorer = _scores
+    scorer = staticmethod(_scores)
 
 
 @register("seed-covariance-blind", mode="fix", kind="seeder", summary="The same, over the whole corpus.")

@@ -22,7 +22,7 @@ def seed_isolation_forest(vectors: Floats, labels: Labels | None = None, *, seed
 
 @register("seed-isolation-forest", mode="fix", kind="seeder", summary="Each label's outliers, by isolation forest.")
 class SeedIsolationForest(Seeder):
-    scorer = _scores
+    scorer = staticmethod(_scores)
 
 
 @register("seed-isolation-forest-blind", mode="fix", kind="seeder", summary="The same, over the whole corpus.")

@@ -26,7 +26,7 @@ def seed_lof(vectors: Floats, labels: Labels | None = None, *, seed: int = 0) ->
 
 @register("seed-lof", mode="fix", kind="seeder", summary="Each label's outliers, by local outlier factor.")
 class SeedLof(Seeder):
-    scorer = _scores
+    scorer = staticmethod(_scores)
 
 
 @register("seed-lof-blind", mode="fix", kind="seeder", summary="The same, over the whole corpus.")

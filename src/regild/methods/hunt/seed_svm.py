@@ -30,7 +30,7 @@ def seed_svm(vectors: Floats, labels: Labels | None = None, *, seed: int = 0) ->
 
 @register("seed-svm", mode="fix", kind="seeder", summary="Each label's outliers, by a one-class SVM.")
 class SeedSvm(Seeder):
-    scorer = _scores
+    scorer = staticmethod(_scores)
 
 
 @register("seed-svm-blind", mode="fix", kind="seeder", summary="The same, over the whole corpus.")

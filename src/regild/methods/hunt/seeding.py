@@ -40,7 +40,8 @@ def strong_features(vectors: Floats, labels: Labels, *, seed: int = 0) -> Bools:
             forest = RandomForestClassifier(_TREES, random_state=int(rng.integers(2**31)), n_jobs=core_count())
             importances += forest.fit(vectors, classes).feature_importances_
             advance(1)
-    return importances >= min(importances.mean(), importances.max())  # a rounded mean can exceed equal values
+    threshold = float(min(importances.mean(), importances.max()))  # a rounded mean can exceed equal values
+    return importances >= threshold
 
 
 def outliers(scorer: OutlierScorer, vectors: Floats, labels: Labels | None = None, *, seed: int = 0) -> Bools:
@@ -86,7 +87,7 @@ class Seeder(Detector):
         vectors = state.vectors(units)
         columns = state.shared("strong features", lambda: strong_features(vectors, state.labels, seed=state.seed))
         classes = np.zeros(len(units), np.intp) if self.blind else state.codes[units]
-        shares = _shares_beyond(type(self).scorer, vectors[:, columns], classes, state.seed)
+        shares = _shares_beyond(self.scorer, vectors[:, columns], classes, state.seed)
         flags, doubts, draws = shares < CONTAMINATION, 1 - shares, lots(state)[units]
         for members in _members(classes):
             drawn = members[flags[members]][np.argsort(draws[members[flags[members]]])]

@@ -21,7 +21,7 @@ class Gradients:
         self.squared_norms = squared_norms(self._residuals) * squared_norms(self._hidden)
 
     def squared_distances(self, row: int) -> Floats:
-        distances = self._hidden @ (-2 * self._hidden[row])
+        distances: Floats = self._hidden @ (-2 * self._hidden[row])
         distances *= self._residuals @ self._residuals[row]
         distances += self.squared_norms
         distances += self.squared_norms[row]
