@@ -1,7 +1,7 @@
 """Which units an audit draws.
 
-Units are cut into strata by score, and each stratum has a weight. Draws are made one after another, without
-replacement, with a chance in proportion to the weight. Scores only set the weights: poor ones cost width, not coverage.
+Units are cut into strata by score and label, and each stratum has a weight. Draws are made one after another, without
+replacement, with a chance in proportion to the weight. So poor scores cost width, not coverage.
 """
 
 from typing import NamedTuple
@@ -10,12 +10,11 @@ import numpy as np
 
 from regild.arrays import Floats, Ints
 
-_MOST_STRATA = 12
-_DRAWS_PER_STRATUM = 30
-_WATCHED_STRATA = 8
-# Scores are trusted only so far: every unit is taken to have this share of the average risk.
-_PLANNED_DOUBT = 0.25
-_WATCHED_DOUBT = 1.0
+_MOST_BANDS, _DRAWS_PER_BAND, _DRAWS_PER_STRATUM = 8, 40, 20
+# An upper bound on rare errors is only as good as the least chance of a draw, and a target waits on that bound.
+_PLANNED_EVEN_SHARE, _WATCHED_EVEN_SHARE = 0.5, 0.7
+_NEYMAN_SHARE = 0.3
+_TOP_SHARE = 0.1  # ranks within about this share of the top count alike
 _SUREST = 0.9
 _LARGEST_SHARE = 0.99
 
@@ -34,25 +33,50 @@ class Chances(NamedTuple):
     worth: Floats  # `least` over the drawn unit's own chance, so at most 1
 
 
-def stratify(scores: Floats, planned: int | None = None) -> tuple[Ints, Design]:
-    """The units by rising score, and the strata that cut that order, for `planned` draws or for an open-ended audit."""
+def stratify(scores: Floats, labels: Ints, planned: int | None = None) -> tuple[Ints, Design]:
+    """The units in order of stratum, and the strata, for `planned` draws or for an open-ended audit."""
     scores = np.clip(np.nan_to_num(scores.astype(np.float64), nan=0.5), 0, 1)
     order = np.argsort(scores, kind="stable")
-    ranked = scores[order]
-    count = _WATCHED_STRATA if planned is None else int(np.clip(planned // _DRAWS_PER_STRATUM, 1, _MOST_STRATA))
-    doubt = _WATCHED_DOUBT if planned is None else _PLANNED_DOUBT
-    mean = float(np.clip(ranked.mean(), 1e-9, 1 - 1e-9))
-    # Neyman's rule: draw where the outcome is least certain.
-    trusted = np.minimum(ranked, _SUREST)
-    spread = np.sqrt(trusted * (1 - trusted) + doubt * mean * (1 - mean))
-    shares = np.cumsum(spread) / spread.sum()
-    edges = np.unique([0, *np.searchsorted(shares, np.arange(1, count) / count), len(ranked)])
-    sizes = np.diff(edges)
-    weights = np.add.reduceat(spread, edges[:-1]) / sizes
+    effort = _effort(scores[order], _WATCHED_EVEN_SHARE if planned is None else _PLANNED_EVEN_SHARE)
+    count = _MOST_BANDS if planned is None else int(np.clip(planned // _DRAWS_PER_BAND, 1, _MOST_BANDS))
+    strata = ((np.cumsum(effort) - effort / 2) * count).astype(np.int64)
+    if planned is not None:
+        strata = _split_by_label(strata, labels[order], effort * planned)
+        regrouped = np.argsort(strata, kind="stable")
+        order, strata, effort = order[regrouped], strata[regrouped], effort[regrouped]
+    starts = np.flatnonzero(np.diff(strata, prepend=-1))
+    sizes = np.diff(starts, append=len(strata))
+    weights = np.add.reduceat(effort, starts) / sizes
     if planned is not None:
         # A stratum that is drawn from heavily runs low, and needs more weight to get its share.
-        weights = -np.log1p(-np.minimum(weights * planned / spread.sum(), _LARGEST_SHARE))
+        weights = -np.log1p(-np.minimum(weights * planned, _LARGEST_SHARE))
     return order, Design(sizes, weights / weights.min())
+
+
+def _effort(ranked: Floats, even_share: float) -> Floats:
+    """Each unit's share of the draws, by rising score.
+
+    Neyman's rule draws where the outcome is least certain. But scores that have seen no answer can be far too low, so
+    their order is trusted more than their values, and `even_share` of the draws ignore them.
+    """
+    trusted = np.clip(ranked, 1e-9, _SUREST)
+    spread = np.sqrt(trusted * (1 - trusted))
+    by_rank = 1 / (_TOP_SHARE + 1 - np.searchsorted(ranked, ranked) / len(ranked))
+    guided = _NEYMAN_SHARE * spread / spread.sum() + (1 - _NEYMAN_SHARE) * by_rank / by_rank.sum()
+    effort: Floats = even_share / len(ranked) + (1 - even_share) * guided
+    return effort
+
+
+def _split_by_label(bands: Ints, labels: Ints, expected_draws: Floats) -> Ints:
+    """Systematic errors fool a model, but they follow the label. So a label that is common in a band stands alone."""
+    width = int(labels.max()) + 1
+    draws = np.bincount(bands * width + labels, expected_draws, (bands[-1] + 1) * width).reshape(-1, width)
+    alone = draws >= _DRAWS_PER_STRATUM
+    # The other labels share a stratum. If that would be too small, they join the smallest that stands alone.
+    enough = (draws * ~alone).sum(axis=1) >= _DRAWS_PER_STRATUM
+    others = np.where(enough, width, np.where(alone, draws, np.inf).argmin(axis=1))
+    strata: Ints = bands * (width + 1) + np.where(alone[bands, labels], labels, others[bands])
+    return strata
 
 
 def draw_strata(design: Design, count: int, rng: np.random.Generator, runs: tuple[int, ...] = ()) -> Ints:

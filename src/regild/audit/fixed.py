@@ -14,6 +14,7 @@ from regild.arrays import Floats, Ints
 _HALVINGS = 30
 # Counts move in steps. Allowing half a step would match an exact interval, and none would match a mid-p interval.
 _STEP_ALLOWANCE = 0.25
+_ROUNDING = 1e-3
 
 
 def lower_bound(sizes: Ints, drawn: Ints, wrong: Ints, tail: float) -> Floats:
@@ -23,26 +24,29 @@ def lower_bound(sizes: Ints, drawn: Ints, wrong: Ints, tail: float) -> Floats:
     stands_for = sizes / np.maximum(drawn, 1)
     # One more error in a stratum's sample stands for this many among its undrawn units.
     step = stands_for * (1 - drawn / np.maximum(sizes, 1))
+    spread = sizes * step * (1 + 1 / np.maximum(drawn, 1))  # a rate fitted to few draws understates the variance
 
     def likeliest_rates(pull: Floats) -> Floats:
         """The most likely rates among those with one total. The harder the pull, the lower that total."""
         a = pull[..., None] * step
-        rates: Floats = 2 * seen / (1 + a + np.sqrt(np.maximum((1 + a) ** 2 - 4 * a * seen, 0)))
-        return rates
+        rates = 2 * seen / (1 + a + np.sqrt(np.maximum((1 + a) ** 2 - 4 * a * seen, 0)))
+        capped: Floats = np.minimum(rates, seen)
+        return capped
 
     kept, refused = np.full(seen.shape[:-1], -25.0), np.full(seen.shape[:-1], 25.0)  # logarithms of the pull
     for _ in range(_HALVINGS):
         middle = (kept + refused) / 2
         rates = likeliest_rates(np.exp(middle))
-        parts = sizes * step * rates * (1 - rates)
+        parts = spread * rates * (1 - rates)
         variance = np.maximum(parts.sum(-1), 1e-300)
         skew = (parts * (1 - 2 * rates) * (step - 1)).sum(-1) / variance
         normal = z * np.sqrt(variance)
         allowed = np.maximum(normal + skew * (z * z - 1) / 6, normal / 2)
         allowed += _STEP_ALLOWANCE * (parts * stands_for).sum(-1) / variance
-        too_low = (sizes * (seen - rates)).sum(-1) > allowed
+        too_low = (sizes * (seen - rates)).sum(-1) > allowed + _ROUNDING
         kept, refused = np.where(too_low, kept, middle), np.where(too_low, middle, refused)
-    bound: Floats = np.maximum((sizes * likeliest_rates(np.exp(refused))).sum(-1), wrong.sum(-1))
+    total = (sizes * likeliest_rates(np.exp(refused))).sum(-1)
+    bound: Floats = np.maximum(np.round(total), wrong.sum(-1))
     return bound
 
 

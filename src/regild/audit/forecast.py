@@ -7,7 +7,8 @@ import numpy as np
 # What the betting interval pays beyond log(1 / tail), for not knowing the truth and for favouring high scores.
 _HEDGE = 1.5
 _DRAW_WORTH = 0.8
-_STEPS = 200
+_FIXING_STEPS = 100
+_AUDITED_SHARES = np.geomspace(1e-5, 0.999, 200)
 
 
 class Forecast(NamedTuple):
@@ -25,23 +26,27 @@ def forecast(
     evidence: float,
     tail: float,
 ) -> Forecast:
-    """The cheapest mix: fix until some number of errors is left, then audit until that is shown.
+    """The cheapest mix: fix until some number of errors is left, then audit until few enough are shown to remain.
 
     Fewer than `allowed` errors may remain, and each error found raises that by `allowed_per_find`. The queue's
     `hit_rate` is taken to fall with the square of the share of errors left. `evidence` is the log wealth won so far.
     """
-    remaining = max(remaining, min(0.5, allowed / 4), 1e-6)
-    left = remaining * np.linspace(1, 0, _STEPS, endpoint=False)
+    # A queue is no worse than chance, so a dry one is a sign that little is left.
+    remaining = max(min(remaining, hit_rate * unreviewed), 0.1)
+    left = remaining * np.linspace(1, 0, _FIXING_STEPS, endpoint=False)[:, None]
     hit_rates = np.maximum(hit_rate * (left / remaining) ** 2, remaining / unreviewed)
-    fixes = np.minimum(np.cumsum([0, *(remaining / _STEPS / hit_rates[:-1])]), unreviewed)
-    frame = np.maximum(unreviewed - fixes, 1)
-    limit = np.clip((allowed + allowed_per_find * (remaining - left)) / frame, 1e-12, 1 - 1e-9)
-    rate = np.minimum(left / frame, limit)
-    divergence = rate * np.log(rate / limit) + (1 - rate) * np.log((1 - rate) / (1 - limit))
-    needed = np.maximum(_HEDGE - np.log(tail) - evidence, _HEDGE)
-    with_replacement = needed / np.maximum(divergence * _DRAW_WORTH, 1e-15)
-    audits = (unreviewed - fixes) * -np.expm1(-with_replacement / frame)
-    best = int(np.argmin(fixes + audits))
-    if fixes[best] + audits[best] >= unreviewed - 0.5:
+    costs = remaining / _FIXING_STEPS / hit_rates
+    fixes = np.minimum(np.cumsum(costs, 0) - costs, unreviewed)
+
+    # An audit of some share of the rest sees that share of its errors. Too many errors would have shown more.
+    share = _AUDITED_SHARES
+    seen = share * left
+    unseen = np.maximum(allowed + allowed_per_find * (remaining - left + seen), 1e-9)
+    seen_share = np.minimum(seen / (seen + unseen), share)
+    won = seen * np.log(seen_share / share) + unseen * np.log((1 - seen_share) / (1 - share))
+    audits = np.where(_DRAW_WORTH * won >= max(_HEDGE - np.log(tail) - evidence, _HEDGE), share, 1).min(1)
+    audits = audits * (unreviewed - fixes[:, 0])
+    best = int(np.argmin(fixes[:, 0] + audits))
+    if fixes[best, 0] + audits[best] >= unreviewed - 0.5:  # only reviewing everything will do
         return Forecast(unreviewed, 0)
-    return Forecast(round(fixes[best]), max(round(audits[best]), 1))
+    return Forecast(round(fixes[best, 0]), max(round(audits[best]), 1))

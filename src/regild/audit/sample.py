@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from regild.arrays import Bools, Floats, Ints
+from regild.arrays import Bools, Ints
 from regild.audit import fixed, watched
 from regild.audit.design import Design, chances
 
@@ -15,6 +15,7 @@ IntervalKind = Literal["watched", "fixed", "census"]
 # Earlier draws say nothing of units that came later, so betting also starts afresh when the frame grows this much.
 _GROWTH_SHARE, _GROWTH_UNITS = 0.001, 5
 _MOST_FRESH_STARTS = 3
+_GUESSES = 200
 
 
 @dataclass
@@ -94,19 +95,24 @@ class Sample:
         for start, scale in starts:
             high = watched.upper_bound(at_worst.since(start), seen, seen + high, scale, tail) - seen
             low = watched.lower_bound(at_best.since(start), found + low, found + unknown, scale, tail) - found
-        return _ordered(self._likeliest(known, found - at_best.out_of_reach), low, high, unknown, "watched")
+        return _ordered(self._best_guess(known, *sorted((low, high))), low, high, unknown, "watched")
 
-    def _likeliest(self, known: Knowledge, found_in_reach: Floats) -> int:
-        """The count that makes the draws with known labels likeliest, if units out of reach are like the rest."""
-        unknown = int(known.unknown.sum())
-        share = (self._in_frames(known.unknown) / max(unknown, 1))[self._round_of] * ~known.unknown[self.units]
-        outcome = self._worth * known.found[self.units]
+    def _best_guess(self, known: Knowledge, low: float, high: float) -> float:
+        """The median of a quasi-likelihood under Jeffreys' prior, taking units out of reach to be like the rest.
 
-        def too_few(count: int) -> bool:
-            in_reach = np.maximum(found_in_reach + (count - 0.5) * share, 1)
-            return bool(share @ (outcome / in_reach - self._least) > 0)
-
-        return watched.last_kept(0, unknown, too_few)
+        Unlike the likeliest count, it does not fall to zero just because fixing has outrun what the audit saw.
+        """
+        draws = self._draws(known.found)
+        hits = draws.outcome > 0
+        if not hits.any():
+            return 0
+        in_reach = (self._in_frames(known.unknown) / max(known.unknown.sum(), 1))[self._round_of]
+        roots = np.linspace(np.sqrt(low), np.sqrt(high), _GUESSES + 1)
+        counts, outcome = ((roots[1:] + roots[:-1]) / 2) ** 2, draws.outcome[hits]
+        wrong_in_reach = known.found.sum() - draws.out_of_reach[hits] + counts[:, None] * in_reach[hits]
+        fit = np.log(wrong_in_reach) @ outcome - counts * (draws.least * in_reach)[~known.unknown[self.units]].sum()
+        mass = np.cumsum([0, *np.exp((fit - fit.max()) * outcome.sum() / (outcome @ outcome))])
+        return float(np.interp(mass[-1] / 2, mass, roots) ** 2)
 
     def _fixed(self, known: Knowledge, number: int, tail: float) -> Bounds:
         plan = self.rounds[number]
@@ -122,7 +128,10 @@ class Sample:
         high = fixed.upper_bound(sizes, drawn, by_stratum(seen) + unsure, tail) - self._in_frames(seen)[number]
         rates = np.where(drawn > unsure, found / np.maximum(drawn - unsure, 1), found.sum() / drawn.sum())
         best = (sizes @ rates - found_inside) * unknown / max(inside, 1)
-        return _ordered(best, np.floor(low + 0.5), np.ceil(high - 0.5) + unknown - inside, unknown, "fixed")
+        high += unknown - inside
+        if low <= 0 < high:
+            best = self._best_guess(known, 0, min(high, unknown))
+        return _ordered(best, low, high, unknown, "fixed")
 
     def _draws(self, wrong: Bools) -> watched.Draws:
         hits = wrong[self.units]

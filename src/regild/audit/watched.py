@@ -48,11 +48,11 @@ def evidence_above(draws: Draws, total: float, scale: float) -> Floats:
 
 def upper_bound(draws: Draws, least: int, most: int, scale: float, tail: float) -> int:
     """The largest total from `least` to `most` that was never ruled out as too high."""
-    return last_kept(least, most, lambda total: bool(evidence_below(draws, total, scale) < -np.log(tail)))
+    return _last_kept(least, most, lambda total: bool(evidence_below(draws, total, scale) < -np.log(tail)))
 
 
 def lower_bound(draws: Draws, least: int, most: int, scale: float, tail: float) -> int:
-    return -last_kept(-most, -least, lambda total: bool(evidence_above(draws, -total, scale) < -np.log(tail)))
+    return -_last_kept(-most, -least, lambda total: bool(evidence_above(draws, -total, scale) < -np.log(tail)))
 
 
 def _best_wealth(outcome: Floats, expected: Floats, reach: Floats) -> Floats:
@@ -70,7 +70,7 @@ def _best_wealth(outcome: Floats, expected: Floats, reach: Floats) -> Floats:
     return best
 
 
-def last_kept(first: int, last: int, kept: Callable[[int], bool]) -> int:
+def _last_kept(first: int, last: int, kept: Callable[[int], bool]) -> int:
     while first < last:
         middle = (first + last + 1) // 2
         first, last = (middle, last) if kept(middle) else (first, middle - 1)

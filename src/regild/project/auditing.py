@@ -5,16 +5,15 @@ from numbers import Integral, Real
 from regild.errors import InputError
 from regild.project import estimating, faults
 from regild.project.drawing import DrawLog
-from regild.project.estimating import Estimate
+from regild.project.estimating import DEFAULT_CONFIDENCE, Estimate
 from regild.project.faults import FaultRow
 from regild.project.mixing import Mixing
+from regild.project.surveying import Surveying
 from regild.project.targets import TARGET
 from regild.store.log import Entry
 
-DEFAULT_CONFIDENCE = 0.95
 
-
-class Auditing(Mixing):
+class Auditing(Mixing, Surveying):
     def estimate(self, confidence: float = DEFAULT_CONFIDENCE) -> Estimate:
         """The wrong labels that remain, taking the reviewers to be right. It rests on the cases of mode "audit"."""
         with self._workspace.synced():

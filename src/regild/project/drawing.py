@@ -66,7 +66,8 @@ class DrawLog:
         frame = self.undrawn(keep)
         units = np.flatnonzero(frame)
         count = min(count, len(units))
-        order, strata_design = design.stratify(workspace.method("fix").assess(units).scores, count if planned else None)
+        scores = workspace.method("fix").assess(units).scores
+        order, strata_design = design.stratify(scores, workspace.ledger.given[units], count if planned else None)
         rng = np.random.default_rng([_STREAM, workspace.settings.seed, len(self.rounds)])
         strata, places = design.draw(strata_design, count, rng)
         before = self._last_frame(len(frame))

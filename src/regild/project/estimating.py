@@ -10,9 +10,10 @@ from regild.corpus.labels import UNLABELLED
 from regild.project.drawing import DrawLog
 from regild.project.ledger import Ledger
 from regild.project.targets import TargetProgress, target_progress
-from regild.project.wording import plural
 from regild.project.workspace import Workspace
+from regild.wording import plural
 
+DEFAULT_CONFIDENCE = 0.95
 HOW_TO_AUDIT = (
     "There is no estimate yet, because targeted reviews are not a random sample. To get one, answer audit cases: "
     'project.next(mode="audit") in Python, or `regild audit PROJECT --plan 300` and then `regild review PROJECT`.'

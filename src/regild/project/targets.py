@@ -12,8 +12,8 @@ from regild.audit.sample import Bounds, Knowledge, Sample
 from regild.audit.shares import percent
 from regild.project.drawing import DrawLog
 from regild.project.ledger import Ledger
-from regild.project.wording import plural
 from regild.store.log import Entry, Kind
+from regild.wording import plural
 
 TARGET = "target"  # detail: error_rate, share_found, confidence
 DRAWS_BEFORE_FORECAST = 30

@@ -53,4 +53,4 @@ def audit(
     show_estimate(estimate)
     show_fault_kinds(kinds)
     if estimate.plan_left or (estimate.target and not estimate.target.met):
-        output.say(f"\nNext: regild review {folder}")
+        output.say(f"\nNext: {output.command('review', folder)}")

@@ -1,0 +1,91 @@
+"""Gathering what the report shows, and rendering it."""
+
+import re
+from base64 import b64encode
+from dataclasses import replace
+from datetime import UTC, datetime
+from hashlib import sha256
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from regild.audit.shares import percent
+from regild.project import Project
+from regild.project.drift import Drift
+from regild.project.history import Change
+from regild.report.plots import Axis, Plot, correction_matrix
+
+_EXAMPLES, _ACTIONS_SEARCHED = 5, 500
+# Control characters, those that reorder a line, and halves of surrogate pairs, which UTF-8 cannot hold.
+_UNSHOWABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def render_report(project: Project, include_text: bool = True) -> str:
+    """One HTML page that runs no script and fetches nothing.
+
+    Without `include_text` it holds no text, id, URL or file name from the corpus. Labels and reviewers are named.
+    """
+    environment = Environment(
+        loader=PackageLoader("regild.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(percent=percent, number=lambda value: f"{value:,.0f}")
+    environment.globals.update(Plot=Plot, Axis=Axis)
+    style = (files("regild.report") / "templates" / "report.css").read_text(encoding="utf-8")
+    drift = project.drift()
+    page = environment.get_template("report.html").render(
+        style=Markup(style),
+        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+        version=version("regild"),
+        made=datetime.now(UTC),
+        **_figures(project),
+        drift=drift and replace(drift, statement="", clusters=[]),  # both quote the corpus
+        text=_corpus_text(project, drift) if include_text else None,
+    )
+    return _UNSHOWABLE.sub("\ufffd", page)
+
+
+def _figures(project: Project) -> dict[str, Any]:
+    """All that is free of corpus text."""
+    status, overview, groups = project.status(), project.overview(), project.duplicates()
+    kinds = dict.fromkeys(group.kind for group in groups)
+    return {
+        "status": {name: value for name, value in vars(status).items() if name != "sources"},
+        "estimate": project.estimate(),
+        "fault_kinds": project.fault_kinds(),
+        "curve": overview.curve,
+        "matrix": correction_matrix(overview.corrections),
+        "label_errors": project.label_errors(),
+        "data_map": project.data_map(),
+        "duplicates": {
+            kind: [(group.size, group.conflict) for group in groups if group.kind == kind] for kind in kinds
+        },
+        "agreement": project.agreement(),
+        "learning": project.learning_curve(),
+    }
+
+
+def _corpus_text(project: Project, drift: Drift | None) -> dict[str, Any]:
+    """The only way by which text, ids and file names reach the page."""
+    return {
+        "name": project.folder.name if project.folder else None,
+        "sources": project.status().sources,
+        "clusters": drift.clusters[:_EXAMPLES] if drift else [],
+        "corrections": _latest_corrections(project),
+        "duplicates": project.duplicates(limit=_EXAMPLES),
+    }
+
+
+def _latest_corrections(project: Project) -> list[Change]:
+    latest: dict[tuple[int | None, ...], Change] = {}
+    for action in project.history(limit=_ACTIONS_SEARCHED):
+        if action.kind == "answer" and not action.undone:
+            for change in action.changes:
+                latest.setdefault((change.row, *change.positions), change)
+    changed = [change for change in latest.values() if change.before != change.after]
+    return [change for change in changed if "(unlabelled)" not in (change.before or "")][:_EXAMPLES]
