@@ -90,3 +90,16 @@ def test_a_models_tags_are_marked_in_a_comment(load):
 def test_bad_lines_are_named(load, content, message):
     with pytest.raises(InputError, match=message):
         load("a.conllu", content)
+
+
+def test_entities_are_found_before_the_last_column(load):
+    assert load("a.iob2", "# sent_id = a\n1\tAna\tB-PER\t-\n2\tleft\tO\t-\n").rows == [
+        ("a", "Ana left", ["B-PER", "O"])
+    ]
+
+
+@pytest.mark.parametrize(
+    "rows", ["pos great/neg awful//pos nice/neg bad", "天气很好 天气/火车晚点 交通//明天下雨 天气/地铁很挤 交通"]
+)
+def test_a_table_with_a_blank_row_is_not_taken_for_sentences(load, rows):
+    assert load("a.tsv", rows.replace(" ", "\t").replace("/", "\n"), text_column="1").reading.format == "tsv"

@@ -89,6 +89,7 @@ def test_dicts_with_numpy_values():
         ('{"text": "a"}\n{"label": "b"}\n', "line 2: this record has no 'text'"),
         ('[{"text": "a"},\n', "ends before its list does"),
         ('{"text": {"0": "a"}, "label": {"0": "b"}}', "orient='records'"),
+        ('{"text": ["a b", "c d"], "label": ["x", "y"]}', "orient='records'"),
         ('{"text": "a", "label": [["b"]]}', "is not a label"),
         ('{"tokens": ["a"], "tags": ["O"]}\n{"tokens": ["a", "b"], "tags": ["O"]}', "line 2: there are 2 tokens and 1"),
     ],
@@ -98,7 +99,19 @@ def test_bad_input_is_named(load, content, message):
         load("a.jsonl", content)
 
 
+def test_a_second_list_of_records_is_not_dropped_silently(load):
+    with pytest.raises(InputError, match="second list"):
+        load("a.json", json.dumps({"train": RECORDS, "test": RECORDS}))
+
+
 @pytest.mark.parametrize("source", ["nowhere.csv", [], [1, 2], {"text": ["a"]}, 7, [{"text": "a"}, "b"]])
 def test_what_is_not_a_source(source):
     with pytest.raises(InputError):
         list(read(source))
+
+
+def test_a_comma_in_a_string_is_part_of_the_label_where_a_list_could_have_been_written(load):
+    file = load("a.jsonl", [{"text": "t", "label": label} for label in ("Arts, Culture", "Sport")])
+    assert file.labels == ["Arts, Culture", "Sport"]
+    assert "--label-separator" in file.notes
+    assert load("a.jsonl", [{"text": "t", "label": label} for label in ("a, b", "a", "b")]).task == "multi"

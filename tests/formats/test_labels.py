@@ -118,6 +118,7 @@ def test_most_annotators_decide_each_of_several_labels(load):
         ("a.jsonl", [{"text": ["Ana", "has", "left"], "gold": ["B-PER", "O", "O"]}]),
         ("a.jsonl", [{"text": "Ana has left", "words": ["Ana", "has", "left"], "labels": ["B-PER", "O", "O"]}]),
         ("a.csv", "tokens,tags\n\"['Ana', 'has', 'left']\",\"['B-PER', 'O', 'O']\"\n"),
+        ("a.csv", "word,tag\nAna,B-PER\nhas,O\nleft,O\n"),
         ("a.csv", "sentence,tags\nAna has left,B-PER O O\n"),
         ("a.csv", "Sentence #,Word,POS,Tag\nSentence: 1,Ana,N,B-PER\n,has,V,O\n,left,V,O\n"),
     ],
@@ -141,3 +142,21 @@ def test_known_labels_tell_a_pools_other_columns_from_its_labels(load):
     content = "text,team,mood\na b,x,p\nc d,x,q\ne f,y,q\n"
     assert load("a.csv", content, known_labels=("q", "r")).labels == ["p", "q", "q"]
     assert load("a.csv", content, known_labels=("r",)).task is None
+
+
+def test_numbered_columns_are_several_labels_unless_they_agree(load):
+    file = load("a.csv", "text,label1,label2\none,a,b\ntwo,c,\nthree,,\n")
+    assert (file.task, file.labels) == ("multi", [["a", "b"], ["c"], None])
+    assert file.text({0: ["b"], 1: ["c", "a", "b"]}) == "text,label1,label2,label3\none,b,,\ntwo,c,a,b\nthree,,,\n"
+    assert load("a.csv", "text,label1,label2\none,a,a\ntwo,c,a\n").items[1].votes == ["c", "a"]
+
+
+def test_zero_one_columns_beside_another_candidate_are_a_question(load):
+    with pytest.raises(InputError, match="'kind', or in the 0/1 columns 'train', 'seen'"):
+        load("a.csv", "text,kind,train,seen\none,a,0,1\ntwo,b,1,1\nthree,a,0,0\n")
+
+
+@pytest.mark.parametrize("listed", [["x", "y", "x"], [{"by": n, "label": name} for n, name in enumerate("xyx")]])
+def test_a_list_of_annotations(load, listed):
+    [item] = load("a.jsonl", [{"text": "t", "annotations": listed}]).items
+    assert (item.label, item.votes) == ("x", ["x", "y", "x"])

@@ -72,3 +72,17 @@ def nested_columns(records: Iterable[Record]) -> list[str]:
         for inner in value
     )
     return list(dict.fromkeys(found))
+
+
+def decoded(value: Any) -> Any:
+    """A cell, with JSON or Python text turned into what it spells."""
+    if not isinstance(value, str) or value.lstrip()[:1] not in ("[", "{"):
+        return value
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        return json.loads(value.translate(str.maketrans("'()", '"[]')))
+    except (ValueError, RecursionError):
+        return value

@@ -12,6 +12,7 @@ from regild.formats import catalogue, names
 from regild.formats.base import Entry, Layout, Record, cannot_mark, model_marks
 from regild.formats.shapes.fields import Cells
 from regild.formats.shapes.labelstudio import task_record
+from regild.formats.shapes.shape import TokenRows
 from regild.formats.shapes.spans import CharSpan
 from regild.formats.shapes.spelling import Spelling
 from regild.formats.writing import shape_of
@@ -72,7 +73,12 @@ def _columns_for(task: TaskName, layouts: Sequence[Layout]) -> Columns:
     found = []
     for layout in layouts:
         shape = shape_of(layout) if layout else None
-        if shape is None or not isinstance(shape.labels, Cells) or shape.content != "text" or shape.group_by:
+        if (
+            shape is None
+            or not isinstance(shape.labels, Cells)
+            or shape.content != "text"
+            or isinstance(shape, TokenRows)
+        ):
             return usual
         content = [shape.tokens_column] if shape.tokens_column else shape.text_columns
         parts = [shape.id_column or "id", *content, shape.labels.column]
@@ -80,7 +86,8 @@ def _columns_for(task: TaskName, layouts: Sequence[Layout]) -> Columns:
         if len(parts) > 3 or any(part.isdigit() or ("." in part and part not in order) for part in parts):
             return usual
         order = [*dict.fromkeys([*([] if shape.id_column else ["id"]), *order])]
-        found.append(Columns(*parts, order, Spelling(value_type=shape.labels.spelling.value_type)))  # type: ignore[call-arg]
+        spelling = Spelling(value_type=shape.labels.spelling.value_type)
+        found.append(Columns(parts[0], parts[1], parts[2], order, spelling))
     agreed = len({(one.id, one.text, one.label, one.spelling.value_type) for one in found}) == 1
     return found[0] if agreed else usual
 

@@ -1,12 +1,14 @@
 """Folders and archives: a folder of text files for each class, or several data files together."""
 
 import os
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
+from regild.corpus.tasks import names_in
 from regild.errors import InputError
 from regild.formats import catalogue, limits
 from regild.formats.base import Entry, Original, ReadOptions
@@ -149,26 +151,26 @@ def _doccano_members(stem: str, parts: list[Part]) -> list[Part]:
 def write_folders(entries: Iterable[Entry], target: Path) -> None:
     """A folder for each class. A file keeps its name, its bytes and the folders above its class."""
     target.mkdir()
-    made, taken = {target}, set()
+    taken: dict[str, set[str]] = {}  # by folder
     for item, extras, *_ in entries:
-        labels = [item.label] if isinstance(item.label, str) else item.label or []
+        labels = names_in(item.label)
         if len(labels) > 1 or item.tokens is not None:
             raise InputError(f"Item {item.id} has several labels, which class folders cannot hold. Export to .jsonl.")
-        if any(label != _safe(label or "") for label in labels):
+        if labels and labels[0] != _safe(labels[0]):
             raise InputError(f"The label {labels[0]!r} cannot be a folder's name. Export to .jsonl or .csv instead.")
         source = extras.get("file")
-        old = PurePosixPath(source if isinstance(source, str) and source else f"{_safe(item.id or '')}.txt")
-        above = [*old.parts[:-2], *labels] if labels else old.parts[:-1]
-        folder, name, copy = target.joinpath(*(_safe(part or "") for part in above)), _safe(old.name), 1
-        while (folder, name.casefold()) in taken:
+        *above, first_choice = map(_safe, source.split("/") if isinstance(source, str) else [f"{item.id}.txt"])
+        folder = "/".join([str(target), *(above[:-1] + labels if labels else above)])
+        if folder not in taken:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        names, name, copy = taken.setdefault(folder, set()), first_choice, 1
+        while name.casefold() in names:
             copy += 1
-            name = _safe(f"{old.stem}-{copy}{old.suffix}")
-        taken.add((folder, name.casefold()))
-        if folder not in made:
-            folder.mkdir(parents=True, exist_ok=True)
-            made.add(folder)
+            name = f"-{copy}".join(posixpath.splitext(first_choice))
+        names.add(name.casefold())
         encoding, marked, _ = str(extras.get("file_encoding") or "utf-8").partition("+bom")
-        (folder / name).write_bytes(((BOM if marked else "") + item.text).encode(encoding))
+        with open(f"{folder}/{name}", "xb") as file:  # noqa: PTH123 - a Path costs more than the write
+            file.write(((BOM if marked else "") + item.text).encode(encoding))
 
 
 def _safe(name: str) -> str:

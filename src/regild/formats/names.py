@@ -40,10 +40,11 @@ HTML = _tiers("html", "rawhtml htmlcontent pagehtml bodyhtml contenthtml pagesou
 PATH = _tiers("file path filename filepath")
 URL = _tiers("url", "uri link")
 ANNOTATOR = _tiers("annotator annotatorid", "rater raterid worker workerid coder coderid labeler labeller sessionid")
-VOTES = _tiers("votes annotatorlabels raterlabels")
+VOTES = _tiers("votes annotatorlabels raterlabels", "annotations")
 WORD = _tiers("word token form")
 SENTENCE = _tiers("sentenceid sentid sentenceidx sentenceno sentencenumber sentence sent")
 ONE_ANNOTATOR = re.compile(r"(label)?(annotator|ann|rater|coder|worker|judge|labell?er|reviewer)(\d+|[a-e])(label)?")
+NUMBERED_LABEL = re.compile(r"(label|tag|topic|category|class|intent)\d\d?")
 # What describes an item without labelling it, however few values it takes.
 METADATA = _tiers(
     "split set fold partition subset source origin dataset lang language locale country city date time timestamp year "

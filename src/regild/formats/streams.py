@@ -7,7 +7,7 @@ import io
 import lzma
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -152,8 +152,9 @@ def split_line_end(line: str) -> tuple[str, str]:
 
 def decode(name: str, data: bytes, encoding: str | None, notes: list[str]) -> tuple[str, str]:
     """A small file's text, and its codec."""
-    if encoding is None and data.isascii() and 0 not in data:
-        return data.decode(), "utf-8"
+    if encoding is None and 0 not in data:
+        with suppress(UnicodeDecodeError):  # a shortcut: a folder can hold a million such files
+            return data.decode(), "utf-8"
     codec = survey_text(name, data, encoding, notes)
     with open_text(name, data, codec) as file:
         return file.read(), codec

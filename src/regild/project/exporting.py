@@ -104,7 +104,7 @@ class Exporting(Part):
             dropped = outgoing.rows_with(workspace, ledger.excluded & (not keep_excluded)) & ledger.index.live
             report = _review(workspace, dropped)
             if changes:
-                listed, parts = _changes(workspace, dropped), []
+                listed, parts = _changes(workspace, dropped), list[Outgoing]()
             elif newer:
                 parts, report.misfits = transplant(workspace, known, newer, dropped)
             else:
@@ -207,7 +207,7 @@ def _count(report: ExportReport, parts: list[Outgoing], *, applied: bool) -> Non
 def _changes(workspace: Workspace, dropped: Bools) -> list[Record]:
     ledger, index = workspace.ledger, workspace.ledger.index
     rows = [row for row in np.union1d(ledger.changed_rows(), np.flatnonzero(dropped)).tolist() if index.live[row]]
-    items, listed = workspace.items(rows), []
+    items, listed = workspace.items(rows), list[tuple[Any, ...]]()
     for row in rows:
         item, units = items[row], index.units(row)
         if dropped[row]:

@@ -6,6 +6,7 @@ from typing import Any
 from regild.formats import names
 from regild.formats.base import Record
 from regild.formats.shapes.fields import Field
+from regild.formats.shapes.sentences import iob_like
 from regild.formats.shapes.shape import Shape
 from regild.formats.shapes.survey import Survey
 from regild.formats.tables.conll import MISSING, SENTENCE_ID, Conll
@@ -29,10 +30,13 @@ def conll_shape(survey: Survey) -> Shape | None:
     asked = survey.asked(survey.options.text_column, "--text-column")
     words = (asked or survey.usual(names.WORD + names.TOKENS) or survey.columns)[0]
     others = [column for column in survey.columns if column not in (words, "ID")]
-    default = "UPOS" if "UPOS" in others else others[-1] if others else "tags"
+    entities = [name for name in others if iob_like(tag for tags in survey.examples(name) for tag in tags)]
+    outside_only = others and all(set(tags) == {"O"} for tags in survey.examples(others[-1]))
+    default = "UPOS" if "UPOS" in others else ["tags", *others, *([] if outside_only else entities)][-1]
     tags = survey.one(survey.asked(survey.options.label_column, "--label-column"), "tags", "--label-column") or default
     if not survey.options.label_column and len(others) > 1 and survey.table.format == "conll":
-        survey.note("The tags were taken from the last column. To choose another, give --label-column its number.")
+        number = survey.columns.index(tags) + 1
+        survey.note(f"The tags were taken from column {number}. To choose another, give --label-column its number.")
     return Shape(
         TagColumn("tags" if survey.unlabelled else tags), survey.task("tokens"), SENTENCE_ID, tokens_column=words
     )

@@ -31,7 +31,7 @@ def _all_differ(survey: Survey, column: str) -> bool:
 def find_text(survey: Survey, within: str | None = None) -> list[str]:
     if survey.options.text_column:
         return survey.asked(survey.options.text_column, "--text-column")
-    for tiers in (names.TEXT[:-2], names.HTML, names.TEXT[:-1], names.PATH, names.TEXT, names.TOKENS):
+    for tiers in (names.TEXT[:-2], names.HTML, names.TEXT[:-1], names.PATH, names.TEXT, names.TOKENS, names.WORD):
         for outer in [within] if within else [None, *dict.fromkeys(name.partition(".")[0] for name in survey.nested)]:
             found = survey.usual(tiers, outer)
             if tiers is names.PATH:

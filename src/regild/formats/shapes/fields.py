@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any, ClassVar
 
 from regild.corpus.item import Label
 from regild.corpus.tasks import names_in
 from regild.formats.base import Record, model_marks
-from regild.formats.cells import BadRecordError, as_text, assign, cell
+from regild.formats.cells import BadRecordError, as_text, assign, cell, decoded
 from regild.formats.shapes.spelling import Spelling
 
 ON = frozenset(["1", "1.0", "true", "yes", "y", "x", "✓", "wahr", "vrai", "oui", "ja"])
@@ -77,8 +78,9 @@ class Cells(Field):
             return []
         values = [cell(record, column) for column in self.voters]
         if self.ballots:
-            listed = cell(record, self.ballots)
+            listed = decoded(cell(record, self.ballots))
             values += listed if isinstance(listed, list) else Spelling("separated", ",").parse(listed) or []
+            values = [value.get("label", value.get("labels")) if isinstance(value, dict) else value for value in values]
         return [names for value in values if (names := self.spelling.parse(value)) is not None]
 
     def write(self, record: Record, label: Any) -> Record:
@@ -124,3 +126,24 @@ class Flags(Field):
             if before is None or (name in before) != (name in after):
                 patch |= assign(record | patch, self.column + name, self.on if name in after else self.off)
         return patch
+
+
+@dataclass
+class Slots(Field):
+    """Several columns that each hold one of an item's labels. `column` is what a further one's name starts with."""
+
+    slots: list[str] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[str]:
+        return self.slots
+
+    def own(self, record: Record) -> list[Any] | None:
+        names = [name for slot in self.slots if (name := as_text(record.get(slot))).strip()]
+        return [name for name in names if name != "[]"] if names else None
+
+    def write(self, record: Record, label: Any) -> Record:
+        names = names_in(label) or ["[]"]
+        slots = self.slots + [f"{self.column}{number + 1}" for number in range(len(self.slots), len(names))]
+        cells = zip_longest(slots, names)
+        return {slot: name for slot, name in cells if as_text(record.get(slot)) != (name or "")}

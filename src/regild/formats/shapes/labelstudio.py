@@ -9,13 +9,15 @@ from typing import Any
 from regild.corpus.item import TaskName
 from regild.formats import names
 from regild.formats.base import Record
-from regild.formats.cells import BadRecordError, as_text, is_blank
+from regild.formats.cells import BadRecordError, as_text, decoded, is_blank
 from regild.formats.names import quoted
+from regild.formats.shapes.annotators import group_annotators
 from regild.formats.shapes.content import content_of, find_id, find_text
 from regild.formats.shapes.fields import Field
-from regild.formats.shapes.plain import group_annotators, plain_shape, span_field
+from regild.formats.shapes.labels import span_field
+from regild.formats.shapes.plain import plain_shape
 from regild.formats.shapes.shape import Shape
-from regild.formats.shapes.spans import CharSpan, SpanList, decoded, read_span, relabelled
+from regild.formats.shapes.spans import CharSpan, SpanList, read_span, relabelled
 from regild.formats.shapes.survey import Survey
 
 PATH_SEPARATOR = " > "

@@ -60,10 +60,10 @@ class Shape:
         own, votes = self._opinions(rows)
         if self.labels.holds_spans:
             sentence = self._sentence(record, own, votes)
-            self._check_spans(sentence, own or _agreed(votes), rows[0].place)
             tokens = sentence.tokens
-            own = sentence.tags(_agreed(votes) if own is None else own) if own is not None or votes else None
-            votes = [sentence.tags(spans) for spans in votes]
+            if own is not None or votes:
+                own = self._checked_tags(sentence, _agreed(votes) if own is None else own, rows[0].place)
+            votes = [sentence.tags(sentence.place(spans)) for spans in votes]
         else:
             tokens = self._tokens(record) if self.tokens_column else None
         label = None if own is None else self._label(own, tokens)
@@ -149,13 +149,15 @@ class Shape:
         spans = [span for opinion in [own or [], *votes] for span in opinion]
         return Sentence(self._text(record), spans, token_offsets(record))
 
-    def _check_spans(self, sentence: Sentence, spans: list[CharSpan], place: int) -> None:
-        if len(sentence.place(spans)) < len(spans):
+    def _checked_tags(self, sentence: Sentence, spans: list[CharSpan], place: int) -> list[str]:
+        placed = sentence.place(spans)
+        if len(placed) < len(spans):
             remark = "some spans are empty, or overlap a longer one. They are not reviewed, and export as they came."
             self.remarks.setdefault(remark, []).append(place)
         if any(map(sentence.misquotes, spans)):
             remark = "a span's offsets do not cover the words that it quotes. The offsets were used."
             self.remarks.setdefault(remark, []).append(place)
+        return sentence.tags(placed)
 
     def _label(self, given: list[Any], tokens: list[str] | None) -> Label | None:
         if tokens is not None:
@@ -196,13 +198,18 @@ def _agreed(votes: list[list[Any]]) -> list[Any]:
 
 @dataclass
 class TokenRows(Shape):
-    """A table with one token in each row. `group_by` numbers the sentences, and may be blank after a first token."""
+    """A table with one token in each row. Sentences are numbered in `group_by`, or else end at a blank row."""
+
+    def _starts_sentence(self, rows: list[Row], place: int, record: Record) -> bool:
+        if not self.group_by:
+            return place > rows[-1].place + 1
+        key = record.get(self.group_by[0])  # often blank after a sentence's first token
+        return not is_blank(key) and key != rows[0].record.get(self.group_by[0])
 
     def groups(self, table: Table, only: Collection[str] | None) -> Iterator[list[Row]]:
         rows: list[Row] = []
         for number, (place, record) in enumerate(table.rows(only)):
-            key = record.get(self.group_by[0])
-            if rows and not is_blank(key) and key != rows[0].record.get(self.group_by[0]):
+            if rows and self._starts_sentence(rows, place, record):
                 yield rows
                 rows = []
             rows.append(Row(number, place, record))

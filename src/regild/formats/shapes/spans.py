@@ -5,12 +5,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, count, pairwise
 from typing import Any, NamedTuple
 
 from regild.corpus import iob
 from regild.formats.base import Record
-from regild.formats.cells import BadRecordError, as_text, assign, cell, is_blank
+from regild.formats.cells import BadRecordError, as_text, assign, cell, decoded, is_blank
 from regild.formats.shapes.fields import Field
 
 # Punctuation, symbols, emoji and Han characters are tokens alone. Words are defined by what they are not, because
@@ -38,30 +39,21 @@ class CharSpan(NamedTuple):
 def span_keys(value: Any) -> list[Any] | None:
     """The keys, or positions, of a span's start, end and label; None if this is not a span."""
     if isinstance(value, dict):
-        keys = [next((key for key in choices if key in value), None) for choices in _KEYS]
-        return None if None in keys else keys
+        return _keys_among(tuple(value))
     if isinstance(value, list | tuple) and len(value) == 3 and type(value[0]) is type(value[1]) is int:
         return [0, 1, 2]
     return None
 
 
-def decoded(value: Any) -> Any:
-    """A cell, with JSON or Python text turned into what it spells."""
-    if not isinstance(value, str) or value.lstrip()[:1] not in ("[", "{"):
-        return value
-    try:
-        return json.loads(value)
-    except (ValueError, RecursionError):
-        pass
-    try:
-        return json.loads(value.translate(str.maketrans("'()", '"[]')))
-    except (ValueError, RecursionError):
-        return value
+@lru_cache(maxsize=256)
+def _keys_among(present: tuple[str, ...]) -> list[Any] | None:
+    keys = [next((key for key in choices if key in present), None) for choices in _KEYS]
+    return None if None in keys else keys
 
 
 def read_span(value: Any, raw: Any) -> CharSpan:
     keys = span_keys(value)
-    start, end, kind = (value[key] for key in keys) if keys else (None, None, None)
+    start, end, kind = (value[keys[0]], value[keys[1]], value[keys[2]]) if keys else (None, None, None)
     kind = kind[0] if isinstance(kind, list) and kind else kind
     if type(start) is not int or type(end) is not int or is_blank(kind) or isinstance(kind, list | dict):
         raise BadRecordError(f"{as_text(value)[:80]} is not a span with a start, an end and a label. Mend it.")
@@ -168,7 +160,7 @@ class Sentence:
         )
         pieces = (fits and given) or [match.span() for match in _TOKEN.finditer(text)]
         cuts = {self.point(offset) for span in spans for offset in span[:2]}
-        if inside := sorted(cuts.difference(*zip(*pieces, strict=True))):
+        if inside := sorted(cuts.difference(*pieces)):
             pieces = [
                 piece
                 for start, end in pieces
@@ -184,7 +176,9 @@ class Sentence:
         return self._units[min(point, len(self.text))] if self._units else point
 
     def misquotes(self, span: CharSpan) -> bool:
-        return not _matches(self.text[self.point(span.start) : self.point(span.end)], span.quote)
+        return span.quote is not None and not _matches(
+            self.text[self.point(span.start) : self.point(span.end)], span.quote
+        )
 
     def on_tokens(self, span: CharSpan) -> iob.Span:
         first = bisect_left(self.starts, self.point(span.start))
@@ -200,8 +194,8 @@ class Sentence:
                 placed[found] = span
         return placed
 
-    def tags(self, spans: Iterable[CharSpan]) -> list[str]:
-        return iob.write_spans(self.place(spans), len(self.tokens), "IOB2")
+    def tags(self, placed: Iterable[iob.Span]) -> list[str]:
+        return iob.write_spans(placed, len(self.tokens), "IOB2")
 
     def spans_for(self, tags: iob.Tags, before: Sequence[CharSpan]) -> list[CharSpan]:
         """The spans that these tags mean. One that covers the same tokens as before keeps its offsets and place."""

@@ -144,10 +144,10 @@ class Census:
         return spelling
 
 
-def find_separator(cells: Counter[str], *, multi: bool, plural: bool) -> str:
+def find_separator(cells: Counter[str], *, multi: bool, plural: bool, holds_lists: bool) -> str:
     """The mark between the labels in these cells, or "" when each cell is one label.
 
-    A mark separates labels when the parts around it also turn up alone, or in other company.
+    A comma separates labels when the parts around it also turn up alone, or in other company.
     """
     for mark in ";|,\n# ":
         joined = {text: parts for text in cells if len(parts := _parts(text, mark)) > 1}
@@ -160,9 +160,13 @@ def find_separator(cells: Counter[str], *, multi: bool, plural: bool) -> str:
             if known >= 0.8 * total and (multi or plural or len(joined) > 2):
                 return mark
             continue
-        if multi or _recombine(joined, cells, alone, strictly=mark == ",") or (plural and mark != ","):
+        lone_part = any(not alone.isdisjoint(parts) for parts in joined.values())
+        if holds_lists and mark != "|" and not (multi or plural or lone_part):
+            continue  # whoever meant several labels here could have written a list
+        glued = _glued(joined, cells, alone)
+        if multi or mark == "|" or (not glued and (mark != "," or _recombine(joined, cells, alone, plural=plural))):
             return as_written(mark, cells)
-        example = max(_glued(joined, cells, alone) or joined, key=lambda text: cells[text])
+        example = max(glued or joined, key=lambda text: cells[text])
         raise BadRecordError(
             f"{quoted([example])} could be one label or several. If {mark!r} separates labels, add "
             f"--label-separator {mark!r}. If it is part of a label, add --task single or --label-separator none."
@@ -181,21 +185,20 @@ def _parts(text: str, mark: str) -> list[str]:
     return [name for part in text.split(mark) if (name := part.strip().casefold())]
 
 
-def _recombine(joined: dict[str, list[str]], cells: Counter[str], alone: set[str], *, strictly: bool) -> bool:
+def _recombine(joined: dict[str, list[str]], cells: Counter[str], alone: set[str], *, plural: bool) -> bool:
     company: defaultdict[str, set[frozenset[str]]] = defaultdict(set)
     for parts in joined.values():
         together = frozenset(parts)
         for part in together:
             company[part].add(together)
     free = alone | {part for part, sets in company.items() if len(sets) > 1}
-    if not strictly:
-        return not free.isdisjoint(company)
+    if plural and not free.isdisjoint(company):
+        return True
     explained = sum(cells[text] for text, parts in joined.items() if not free.isdisjoint(parts))
     return (
         not alone.isdisjoint(company)
         and explained >= 0.9 * sum(cells[text] for text in joined)
         and 2 * len(free & company.keys()) >= len(company)
-        and not _glued(joined, cells, alone)
     )
 
 

@@ -16,6 +16,7 @@ from regild.formats.cells import as_text, cell, is_blank, nested_columns
 from regild.formats.names import Tiers, quoted
 from regild.formats.tables.base import Table
 
+LABEL_FLAG = "--label-column"
 _SAMPLE = 200
 _MANY = 6_000  # more distinct values than any label set has
 
@@ -138,6 +139,13 @@ class Survey:
             held = "token tags" if shown == "tokens" else "labels for whole texts"
             raise self.error(f"this holds {held}, which does not fit --task {asked}. Leave that option out.")
         return asked or shown
+
+    def unused(self, name: str) -> str:
+        """A name for a column that the table lacks."""
+        taken = {column.casefold() for column in self.columns}
+        while name in taken:
+            name = f"new_{name}"
+        return name
 
     def note(self, remark: str) -> None:
         if remark not in self.table.notes:

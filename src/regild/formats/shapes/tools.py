@@ -7,9 +7,10 @@ from regild.corpus.item import TaskName
 from regild.formats.base import Record
 from regild.formats.cells import BadRecordError, is_blank
 from regild.formats.names import quoted
+from regild.formats.shapes.annotators import group_annotators
 from regild.formats.shapes.content import find_id, find_text
 from regild.formats.shapes.fields import Cells, Field
-from regild.formats.shapes.plain import group_annotators, span_field, spelled
+from regild.formats.shapes.labels import span_field, spelled
 from regild.formats.shapes.shape import Shape
 from regild.formats.shapes.spans import SpanList, span_keys
 from regild.formats.shapes.spelling import Census

@@ -49,7 +49,9 @@ def looks_like_conll(lines: list[str]) -> bool:
         return False
     blocks = sum(filled for filled, _ in groupby(lines, lambda line: bool(line.strip())))
     entities = all(re.fullmatch(r"O|[BIESLU]-\S+", row[-1]) for row in rows[1:]) and len(rows) > 1
-    return entities or (blocks > 1 and len(rows) >= 2 * blocks)
+    tags = {row[-1] for row in rows}
+    tagged = all(map(str.isascii, tags)) and len(tags) <= len({row[width > 2] for row in rows if len(row) > 1})
+    return entities or (tagged and blocks > 1 and 2 * blocks <= len(rows) <= 300 * blocks)
 
 
 class Conll(Table):
@@ -84,7 +86,7 @@ class Conll(Table):
 
     def _blocks(self) -> Iterator[tuple[int, list[str]]]:
         """Each run of lines with the blank lines after it, and the line at which it starts."""
-        start, block, ended = 1, [], False
+        start, block, ended = 1, list[str](), False
         with open_text(self.name, self.original, self.settings["encoding"]) as file:
             for blank, lines in groupby(file, str.isspace):
                 if ended:
@@ -159,6 +161,10 @@ class Conll(Table):
         carried: list[str] = []  # from removed sentences: the lines that speak of more than the sentence
         with create_text(target, self.settings["encoding"]) as file:
             for start, block in self._blocks():
+                if start > 1 and not (added or carried or row + 1 in patches) and _has_first_word(block, self.format):
+                    row += 1  # nothing to change, so there is no need to parse it
+                    file.write("".join(block))
+                    continue
                 positions, rows, _ = self._words(start, block)
                 row += bool(rows)
                 patch = patches.get(row, {}) if rows else {}
@@ -196,6 +202,10 @@ class Conll(Table):
         if number >= len(cells):
             return body + (" " if len(cells) > 1 and not tabs else "\t") + value + line_end
         return body[: cells[number].start()] + value + body[cells[number].end() :] + line_end
+
+
+def _has_first_word(block: list[str], format: str) -> bool:
+    return format == "conllu" and any(line.startswith("1\t") for line in block)
 
 
 def _comments(values: Record, line_end: str = "\n") -> list[str]:

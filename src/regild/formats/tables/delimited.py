@@ -153,7 +153,7 @@ class Delimited(Table):
 
     def _patched(self, raw: str, values: dict[int, Any]) -> str:
         """A row with some cells replaced, each in the manner of the one that was there."""
-        delimiter = self.settings["delimiter"]
+        delimiter: str = self.settings["delimiter"]
         body, line_end = split_line_end(raw)
         mark = BOM if body.startswith(BOM) else ""
         cells = self._written_cells(body.removeprefix(BOM))
@@ -217,8 +217,9 @@ def _try_delimiter(head: list[str], delimiter: str, options: ReadOptions) -> tup
 def looks_like_table(lines: list[str]) -> bool:
     """Whether lines with no telling file name are a table, rather than one text each."""
     for delimiter in _DELIMITERS:
-        (roles, several_columns, fitting), _, _ = _try_delimiter(lines, delimiter, ReadOptions())
-        if several_columns and (roles or (delimiter == "\t" and fitting > 0.9)):
+        (roles, several_columns, fitting), header, _ = _try_delimiter(lines, delimiter, ReadOptions())
+        labelled = delimiter != "," and fitting == 1 and header.row < 0 and len(lines) > 2
+        if several_columns and (roles or labelled or (delimiter == "\t" and fitting > 0.9)):
             return True
     return False
 

@@ -92,6 +92,8 @@ class JsonFile(Table):
     def _tail(self, tail: str, line: int) -> str:
         if self.settings["opening"] and tail[1:].lstrip().startswith(("[", "{")):
             raise self.error(line, "more follows the list of records. Each record must be an object, {...}.")
+        if re.search(r'"(text|tokens)"\s*:', tail):
+            raise self.error(line, "a second list of records follows the first. Save each list as a file of its own.")
         return tail
 
     def _checked(self, record: Record, raw: str, line: int) -> Record:
