@@ -78,9 +78,8 @@ class Project(
         With `folder=None` it lives in memory. With `prepare=False`, encoding and fitting wait until they are needed.
         `read_options` are the fields of `regild.formats.base.ReadOptions`, such as `label_column`.
         """
-        options = importing.read_options({"task": task and task_named(task).name, **read_options})
         wanted = Settings(
-            task=task or "single",
+            task=task_named(task or "single").name,
             encoder=_encoder_name(encoder),
             labels=_label_names(labels),
             seed=int(seed),
@@ -89,6 +88,7 @@ class Project(
             lease_seconds=lease_seconds,
         )
         wanted = check_team_settings(wanted if recipe is None else loop.with_loop(wanted, recipe=recipe))
+        options = importing.read_options(read_options, task, wanted.labels)
         overrides = Overrides(model, embeddings, probabilities)
 
         def read() -> tuple[Settings, list[importing.Batch]]:
@@ -125,7 +125,7 @@ class Project(
         """
         from regild.formats.pages import resumable  # slow to import, and reopening a project never needs it
 
-        options, cache = importing.read_options({"task": self.task, **read_options}), self._workspace.folder.cache
+        options, cache = importing.read_options(read_options, self.task, self.labels), self._workspace.folder.cache
         with resumable(cache and cache / "extracted"):
             report = importing.import_batches(self._workspace, importing.read_batches(source, options))
         self.last_import = report

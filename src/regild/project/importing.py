@@ -69,11 +69,12 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def read_options(options: dict[str, Any]) -> ReadOptions:
-    known = [option.name for option in fields(ReadOptions)]
+def read_options(options: dict[str, Any], task: TaskName | None, labels: list[str]) -> ReadOptions:
+    """The user's options, with what the project already knows."""
+    known = [option.name for option in fields(ReadOptions) if option.name != "known_labels"]
     if unknown := sorted(options.keys() - known):
         raise InputError(f"There is no option {unknown[0]!r}. The options for reading are: {', '.join(known)}.")
-    return ReadOptions(**options)
+    return replace(ReadOptions(task=task, known_labels=tuple(labels)), **options)
 
 
 @_without_garbage_collection()

@@ -27,7 +27,7 @@ def merge_variants(items: Sequence[Item], established: Iterable[str]) -> dict[st
 
 
 def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip().casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def _respell(label: Any, merged: dict[str, str]) -> Any:
