@@ -40,7 +40,7 @@ class Features:
         self.content, self.cache, self.tokenised = content, cache, content.tokenised
         self.encoder = None if self.tokenised else encoder
         self._size = len(content)  # the content may grow while a view is computed
-        self._own_embeddings = embeddings is not None
+        self.own_embeddings = embeddings is not None
         self._folder = cache / "features" / f"{_VERSION}-{content.fingerprint}" if cache else None
         self._views: dict[str, Arrays] = {} if embeddings is None else {"dense": {"vectors": unit_length(embeddings)}}
         self._locks = {name: threading.Lock() for name in _VIEWS}
@@ -89,14 +89,14 @@ class Features:
     @property
     def featuriser(self) -> Featuriser:
         """Gives new texts or sentences the `dense` and `sparse` rows that they would have in this corpus."""
-        if self._own_embeddings:
+        if self.own_embeddings:
             raise InputError("This project uses your own embeddings, so regild cannot make vectors for new texts.")
         return Featuriser(self.vocabulary, self.encoder or self._projection())
 
     @property
     def semantic(self) -> bool:
         """Whether `dense` knows something that `sparse` does not."""
-        return self._own_embeddings or self.encoder is not None
+        return self.own_embeddings or self.encoder is not None
 
     @property
     def dense_is_ready(self) -> bool:

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 
 from regild.arrays import Floats
 from regild.features.cache import Arrays
+from regild.features.encoder import encode
 from regild.features.projection import Projection
-from regild.features.vectors import embed
 from regild.features.vocabulary import Texts, Vocabulary
 
 
@@ -21,11 +21,11 @@ class Featuriser:
     dense_source: str | Projection  # an encoder's name, or a projection of the sparse features
 
     def transform(self, texts: Texts) -> tuple[Floats, csr_array]:
-        """(dense, sparse), with a row for each text, or for each token of each sentence."""
+        """(dense, sparse) of one shard, with a row for each text, or for each token of each sentence."""
         sparse = self.vocabulary.transform(texts)
         if isinstance(self.dense_source, Projection):
             return self.dense_source.transform(sparse), sparse
-        return embed(self.dense_source, lambda: cast("list[str]", texts)), sparse
+        return encode(self.dense_source, cast("list[str]", texts)), sparse
 
     def to_arrays(self) -> Arrays:
         """The whole state. It holds no text, and `numpy.savez` stores it without pickle."""

@@ -30,6 +30,7 @@ TEMPLATES: dict[str, tuple[tuple[str, int], ...]] = {
     "previous pair": (("word", -1), ("word", 0)),
     "next pair": (("word", 0), ("word", 1)),
 }
+COLUMNS = {name: column for column, name in enumerate(TEMPLATES)}
 
 
 def window_hashes(sentences: Sequence[Sequence[str]]) -> Hashes:

@@ -5,19 +5,20 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_64
 
-from regild.arrays import Bools
+from regild.arrays import Bools, Floats
 from regild.features.cache import Arrays, cached_arrays
 from regild.methods.pool import Pool
-from regild.models.doubt.document_learner import DocumentLearner, calibrate
+from regild.models.doubt.document_learner import DocumentLearner
 from regild.models.doubt.document_prior import fit_document_prior, fit_exactly
 from regild.models.doubt.kernel import Space
 from regild.models.doubt.learner import Learner
 from regild.models.doubt.options import Focus
 from regild.models.doubt.prior import Prior
+from regild.models.doubt.signals import Signals
 from regild.models.doubt.token_learner import TokenLearner
-from regild.models.doubt.token_prior import FLOOR, fit_token_prior
+from regild.models.doubt.token_prior import fit_token_prior, scores_of
 
-_VERSION = 1  # raise it when a prior's definition changes, so that old caches are not read
+_VERSION = 3  # raise it when a prior's definition changes, so that old caches are not read
 _SAMPLE = 2500  # documents that a provisional prior judges, and that a prior is calibrated on
 
 
@@ -33,16 +34,14 @@ def final_learner(pool: Pool) -> Learner:
         if pool.probabilities is not None:
             chances = np.nan_to_num(np.asarray(pool.probabilities, np.float32))
             prior = Prior.blank(*chances.shape)._replace(neighbours=prior.neighbours)
-            prior.record(
-                np.arange(len(pool)), np.log((chances * np.exp(FLOOR)).clip(min=1)) if features.tokenised else chances
-            )
-        return prior._asdict() | ({} if features.tokenised else {"calibration": _calibration(pool, prior, train)})
+            prior.record(np.arange(len(pool)), scores_of(chances) if features.tokenised else chances)
+        return prior._asdict() | ({} if features.tokenised else {"weights": _starting_weights(pool, prior, train)})
 
     arrays = cached_arrays(_path(pool), compute)
     prior = Prior(arrays["labels"], arrays["scores"], arrays["neighbours"])
     if features.tokenised:
         return TokenLearner(pool.space, pool.given, prior, features.windows, pool.rows, pool.cases)
-    return DocumentLearner(pool.space, pool.given, prior, Space(features, features.semantic), arrays["calibration"])
+    return DocumentLearner(pool.space, pool.given, prior, Space(features, features.semantic), arrays["weights"])
 
 
 def provisional_learner(pool: Pool) -> Learner | None:
@@ -54,7 +53,7 @@ def provisional_learner(pool: Pool) -> Learner | None:
     prior = fit_exactly(vectors, labels, np.flatnonzero(sample))
     for units in np.array_split(np.flatnonzero(~sample), 1 + len(pool) * labels.shape[1] // 10_000_000):
         prior.record(units, labels[units].toarray())  # taken on trust for now
-    return DocumentLearner(pool.space, pool.given, prior, vectors, _calibration(pool, prior, sample))
+    return DocumentLearner(pool.space, pool.given, prior, vectors, _starting_weights(pool, prior, sample))
 
 
 def _trainable(pool: Pool) -> Bools:
@@ -68,9 +67,8 @@ def _sample(among: Bools) -> Bools:
     return sample
 
 
-def _calibration(pool: Pool, prior: Prior, judged: Bools) -> np.ndarray:
-    options = Focus(pool.space, pool.given, prior).options(np.flatnonzero(_sample(judged)))
-    return calibrate(options, pool.space.exclusive)
+def _starting_weights(pool: Pool, prior: Prior, judged: Bools) -> Floats:
+    return Signals(Focus(pool.space, pool.given, prior)).starting_weights(np.flatnonzero(_sample(judged)))
 
 
 def _path(pool: Pool) -> Path | None:

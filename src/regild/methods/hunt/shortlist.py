@@ -11,6 +11,7 @@ from regild.methods.pool import Pool
 from regild.models.doubt.learner import Learner
 
 _CHUNK = 8192
+_VARIETY, _LARGEST_VARIED_BATCH = 10, 20  # a small batch is drawn from this many times its size
 _RELATED_ANSWERS = 40  # the newest answers, whose related units join the shortlist
 
 
@@ -47,7 +48,10 @@ class Shortlist:
         units = units[available[units]]
         if available[shortlist].sum() < 2 * count + self.learner.shortlist_size // 4:
             units = np.union1d(units, highest(priorities, 2 * count + self.learner.shortlist_size, available))
-        return units[highest(in_chunks(self.learner.priority, units), count)]
+        units = units[highest(in_chunks(self.learner.priority, units), _VARIETY * count)]
+        repeats = np.ones(len(units), bool)
+        repeats[np.unique(self.learner.kinds(units), return_index=True)[1]] = count > _LARGEST_VARIED_BATCH
+        return units[np.argsort(repeats, kind="stable")[:count]]
 
     def _adopt(self, learner: Learner) -> None:
         self.learner = learner

@@ -12,17 +12,16 @@ import numpy as np
 from regild.arrays import Floats, Ints
 from regild.corpus.labels import LabelSpace
 from regild.models.doubt.kernel import Space, Vectors, inverse_factor, sparse_products
-from regild.models.doubt.learner import ASSUMED_ERROR_RATE, Learner
+from regild.models.doubt.learner import Learner
 from regild.models.doubt.options import Options, marks_of
 from regild.models.doubt.prior import Prior
+from regild.models.doubt.signals import Signals, widen
 from regild.models.doubt.stack import Stack, fit_stack
 
 DENSE, SPARSE, CONSTANT, RIDGE = 0.25, 0.6, 0.1, 0.5  # the kernel's parts
 RECENT_RIDGE = 1.0
-SHRINK = 0.3
 GENERATION = 2500  # answers that are solved together; later ones fit what these leave over
 _STACK_EXAMPLES = 5000
-_CALIBRATION_CELLS = 200_000
 _WORK_AN_ANSWER = 2e7  # multiplications that a refit may cost for each answer since the last
 _LIKE = 0.2
 
@@ -36,7 +35,7 @@ class Regression(NamedTuple):
     left_out: Floats  # for each answer in turn, what the other answers predict
 
     def predict(self, vectors: Vectors, width: int) -> Floats:
-        return _widen(vectors.dense @ self.dense + vectors.sparse @ self.sparse + self.constant, width)
+        return widen(vectors.dense @ self.dense + vectors.sparse @ self.sparse + self.constant, width)
 
 
 class Fit(NamedTuple):
@@ -49,14 +48,9 @@ class Fit(NamedTuple):
 class DocumentLearner(Learner):
     shortlist_size = 120
 
-    def __init__(self, space: LabelSpace, given: Ints, prior: Prior, vectors: Space, calibration: Floats) -> None:
+    def __init__(self, space: LabelSpace, given: Ints, prior: Prior, vectors: Space, starting_weights: Floats) -> None:
         super().__init__(space, given, prior)
-        self.vectors = vectors
-        score, odds, bias = calibration
-        trust = np.log(max(1, self.focus.imported - 1) / ASSUMED_ERROR_RATE)
-        if not space.exclusive:  # an absent label is evidence too
-            trust, bias = trust - np.log(ASSUMED_ERROR_RATE), bias + np.log(ASSUMED_ERROR_RATE)
-        self._expected = np.array([score, odds, bias, -SHRINK * (score + odds), trust], np.float32)
+        self.vectors, self._signals, self._expected = vectors, Signals(self.focus), starting_weights
         self._fit = Fit([], {}, None, Stack(space.exclusive, self._expected, np.zeros((1, 0), np.float32)))
         self._finished: list[tuple[list[tuple[int, int]], Regression]] = []  # whole generations
         self._gram = np.zeros(0, int), np.zeros((0, 0), np.float32)
@@ -81,7 +75,7 @@ class DocumentLearner(Learner):
         assert regression is not None
         units, codes = np.array(answers[-_STACK_EXAMPLES:]).T
         options = self.focus.options(units)
-        signals = _signals(options, regression.left_out[-len(units) :], self.space.exclusive)
+        signals = self._signals(units, options, regression.left_out[-len(units) :])
         truth = marks_of(self.space, codes, options.labels)
         stack = fit_stack(self.space.exclusive, self._expected, signals, options.given[:, : options.in_focus], truth)
         self._fit = Fit(answers, {unit: place for place, (unit, _) in enumerate(answers)}, regression, stack)
@@ -94,12 +88,12 @@ class DocumentLearner(Learner):
             if fit.regression:
                 surprise += fit.regression.predict(vectors, options.in_focus)
             if recent:
-                surprise += _widen(recent.predict(units, vectors), options.in_focus)
+                surprise += widen(recent.predict(units, vectors), options.in_focus)
         if fit.regression:
             answered = np.flatnonzero(np.isin(units, np.fromiter(fit.places, int)))
             places = [fit.places[unit] for unit in units[answered].tolist()]
-            surprise[answered] = _widen(fit.regression.left_out[places], options.in_focus)
-        return options, fit.stack.chances(_signals(options, surprise, self.space.exclusive), options.given)
+            surprise[answered] = widen(fit.regression.left_out[places], options.in_focus)
+        return options, fit.stack.chances(self._signals(units, options, surprise), options.given)
 
     def likeness(self, unit: int, others: Ints) -> Floats:
         one, many = self.vectors[np.array([unit])], self.vectors[others]
@@ -122,8 +116,8 @@ class DocumentLearner(Learner):
         left_out = surprises - duals / np.einsum("ij,ij->j", factor, factor)[:, None]
         parts = [vectors.dense.T @ (DENSE * duals), vectors.sparse.T @ (SPARSE * duals), CONSTANT * duals.sum(axis=0)]
         if earlier:
-            parts = [part + _widen(before, width) for part, before in zip(parts, earlier[:3], strict=True)]
-            left_out = np.vstack([_widen(earlier.left_out, width), left_out + earlier.predict(vectors, width)])
+            parts = [part + widen(before, width) for part, before in zip(parts, earlier[:3], strict=True)]
+            left_out = np.vstack([widen(earlier.left_out, width), left_out + earlier.predict(vectors, width)])
         return Regression(parts[0], parts[1], parts[2], left_out)
 
     def _kernel(self, units: Ints, vectors: Vectors) -> Floats:
@@ -161,25 +155,3 @@ class _Recent:
 
     def _kernel(self, vectors: Vectors) -> Floats:
         return np.asarray(SPARSE * (vectors.sparse @ self.columns).toarray() + DENSE * (vectors.dense @ self.dense))
-
-
-def calibrate(focus_options: Options, exclusive: bool) -> Floats:
-    """Weights that turn the prior's scores into chances of the given labels: where the stack starts."""
-    signals = _signals(focus_options, focus_options.scores[:, :0], exclusive)[:3]
-    expected = np.array([3, 3, 0 if exclusive else -1.5], np.float32)
-    return fit_stack(exclusive, expected, signals, focus_options.given[:, :0], focus_options.given).weights
-
-
-def _signals(options: Options, surprise: Floats, exclusive: bool) -> Floats:
-    surprise = _widen(surprise, options.scores.shape[1])
-    scores = options.scores + surprise
-    bounded = scores.clip(0, 1)
-    odds = np.log(bounded + 0.05) if exclusive else np.log((bounded + 0.05) / (1.05 - bounded))
-    return np.stack([scores, odds / 4, np.ones_like(scores), surprise, options.given], dtype=np.float32)
-
-
-def _widen(values: Floats, width: int) -> Floats:
-    """Add zeros for the labels that came into focus after `values` were computed."""
-    if values.shape[-1] >= width:
-        return values[..., :width]
-    return np.concatenate([values, np.zeros((*values.shape[:-1], width - values.shape[-1]), values.dtype)], axis=-1)

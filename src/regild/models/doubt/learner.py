@@ -53,6 +53,10 @@ class Learner(ABC):
         options, chances = self.chances(units)
         return chance_of_error(chances, options.given, self.space.exclusive)
 
+    def kinds(self, units: Ints) -> Ints:
+        """Units of one kind would teach the same thing, so a batch holds one of each if it can."""
+        return units
+
     def related(self, unit: int, code: int) -> Ints:
         """Units that this answer may have brought to the front."""
         near = self.prior.neighbours[unit]

@@ -8,7 +8,6 @@ far an answer moves it and how much there is to gain by asking about its group.
 from collections import deque
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints
 from regild.corpus.labels import LabelSpace
@@ -17,43 +16,40 @@ from regild.features.windows import TEMPLATES, shifted
 from regild.models.doubt.learner import Learner
 from regild.models.doubt.options import Options, softmax
 from regild.models.doubt.prior import Prior
+from regild.models.doubt.token_prior import one_hot
 
 # What a group's tokens share: (prior variance of its weight for each true tag, and for "the given tag is right").
 GROUPS: dict[tuple[str, ...], tuple[float, float]] = {
-    (): (0.5, 2),
-    ("tag",): (1, 1),
-    ("tag", "rival"): (0.3, 0.5),
-    ("tag", "doubt"): (0, 0.3),
-    ("doubt",): (0, 0.5),
-    ("word",): (1, 0.2),
-    ("word", "tag"): (1, 1.5),
-    ("form", "tag"): (0.3, 0.5),
-    ("shape",): (0.2, 0),
-    ("shape", "tag"): (0.3, 0.4),
-    ("last 2", "tag"): (0.2, 0.2),
-    ("last 3",): (0.2, 0),
-    ("last 3", "tag"): (0.2, 0.3),
-    ("first 4", "tag"): (0.2, 0.3),
-    ("previous", "tag"): (0.2, 0.3),
-    ("next", "tag"): (0.2, 0.3),
-    ("previous pair", "tag"): (0.1, 0.4),
-    ("next pair", "tag"): (0.1, 0.4),
-    ("previous shape", "tag"): (0.1, 0.1),
-    ("next shape", "tag"): (0.1, 0.1),
-    ("previous tag",): (0.2, 0),
-    ("next tag",): (0.2, 0),
-    ("previous tag", "tag"): (0.2, 0.3),
-    ("next tag", "tag"): (0.2, 0.3),
-    ("previous tag", "next tag", "tag"): (0.1, 0.2),
-    ("word", "previous tag", "tag"): (0.1, 0.3),
-    ("word", "next tag", "tag"): (0.1, 0.3),
-    ("verdicts",): (0.1, 0.5),
-    ("verdicts", "tag"): (0.2, 0.4),
-    ("sentence",): (0, 0.3),
-    ("passage",): (0, 0.2),
-    ("passage", "tag"): (0.1, 0.3),
+    (): (1, 4),
+    ("tag",): (1.5, 0.75),
+    ("tag", "rival"): (0.6, 0.75),
+    ("doubt",): (0, 0.75),
+    ("word",): (5, 0.3),
+    ("word", "tag"): (3, 2),
+    ("form", "tag"): (0.6, 0.75),
+    ("shape",): (0.8, 0),
+    ("shape", "tag"): (0.6, 0.6),
+    ("last 2",): (0.4, 0),
+    ("last 3",): (0.8, 0),
+    ("last 4",): (0.6, 0),
+    ("first 4", "tag"): (0.4, 0.5),
+    ("previous",): (0.6, 0),
+    ("next",): (0.6, 0),
+    ("previous", "tag"): (0.8, 0.75),
+    ("next", "tag"): (0.8, 0.75),
+    ("previous pair", "tag"): (0.6, 1.2),
+    ("next pair", "tag"): (0.6, 1.2),
+    ("previous tag",): (1.2, 0),
+    ("next tag",): (1.2, 0),
+    ("previous tag", "tag"): (0.4, 0.5),
+    ("next tag", "tag"): (0.4, 0.5),
+    ("previous tag", "next tag", "tag"): (0.2, 0.3),
+    ("verdicts",): (0.2, 1.5),
+    ("verdicts", "tag"): (0.4, 0.6),
+    ("sentence",): (0, 0.75),
+    ("passage", "tag"): (0.2, 0.5),
 }
-PRIOR_WEIGHT, TRUST, CURIOSITY = 0.6, 2.5, 0.5
+TRUST, CURIOSITY = 2.5, 0.4
 _PASSAGE = 500  # tokens
 _KEY_BITS, _MOST_SLOTS = 23, 1 << 20
 _SIZE_SAMPLE = 300_000
@@ -137,6 +133,9 @@ class TokenLearner(Learner):
         bonus = np.sqrt(np.einsum("ij,ij->i", variances, self._log_sizes[keys].astype(np.float32)).clip(min=0))
         return np.asarray(np.log(odds + 1e-20) + CURIOSITY * bonus)
 
+    def kinds(self, units: Ints) -> Ints:
+        return self._words[units]
+
     def related(self, unit: int, code: int) -> Ints:
         near = np.array([self._previous[unit], self._next[unit]])
         near = near[near < len(self.given)]
@@ -158,23 +157,22 @@ class TokenLearner(Learner):
         own = labels == tags[:, None]
         second = min(1, labels.shape[1] - 1)
         rivals, rival_scores = (np.where(own[:, 0], table[:, second], table[:, 0]) for table in (labels, scores))
-        doubts = (PRIOR_WEIGHT * (rival_scores - np.einsum("ij,ij->i", scores, own)) + 20).astype(int)
+        doubts = (rival_scores - np.einsum("ij,ij->i", scores, own)).clip(-6, 6) // 1 + 6
         before, after = self._previous[units], self._next[units]
         verdicts = 3 * self._verdicts[before] + self._verdicts[after]
         others = [tags, rivals, doubts, self._tags[before], self._tags[after], verdicts, self.rows[units]]
         others += [units // _PASSAGE, np.zeros_like(units)]
-        traits = np.vstack([self.windows[units].T, combine(np.array(others).astype(np.uint32), 1)])
+        traits = np.vstack([self.windows[units].T, combine(np.array(others, np.int64).astype(np.uint32), 1)])
         mixed = (traits[self._parts] * self._factors[:, :, None]).sum(axis=0, dtype=np.uint32)
         return np.ascontiguousarray((mixed >> (32 - _KEY_BITS)).T)
 
     @staticmethod
     def _sum(table: Floats, slots: Ints) -> Floats:
-        starts = np.arange(0, slots.size + 1, slots.shape[1], dtype=np.int32)
-        return csr_array((np.ones(slots.size, np.float32), slots.ravel(), starts), (len(slots), len(table))) @ table
+        return np.asarray(one_hot(slots, len(table)) @ table)
 
     @staticmethod
     def _logits(options: Options, sums: Floats) -> Floats:
-        logits: Floats = PRIOR_WEIGHT * options.scores + options.given * (TRUST + sums[:, -1:])
+        logits: Floats = options.scores + options.given * (TRUST + sums[:, -1:])
         logits[:, : options.in_focus] += sums[:, : options.in_focus]
         return logits
 

@@ -1,0 +1,63 @@
+"""What the stack is told about each option of a document, and how much each signal counts before any answer."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from regild.arrays import Floats, Ints
+from regild.models.doubt.learner import ASSUMED_ERROR_RATE
+from regild.models.doubt.options import Focus, Options
+from regild.models.doubt.prior import NONE
+from regild.models.doubt.stack import fit_stack
+
+SHRINK = 0.3  # how much less a correction counts than a prior score of the same size
+KINSHIP = 1.0
+_RIVALS = 6  # of a unit's best labels, those that show which labels are akin
+_KINSHIP_SAMPLE = 100_000
+
+
+class Signals:
+    def __init__(self, focus: Focus) -> None:
+        self.focus, self.exclusive = focus, focus.space.exclusive
+        size, self._width = len(focus.given), int(focus.prior.labels.max(initial=0)) + 2
+        shares = self._shares(np.arange(0, size, 1 + size // _KINSHIP_SAMPLE))
+        together = csr_array(shares.T @ shares)
+        self._kinship = csr_array(together / (together.sum(axis=1)[:, None] + 1e-9))
+
+    def __call__(self, units: Ints, options: Options, surprise: Floats) -> Floats:
+        """Signals by units by options. `surprise` is what answers add to the prior's scores."""
+        surprise = widen(surprise, options.scores.shape[1])
+        scores = options.scores + surprise
+        bounded = scores.clip(0, 1)
+        odds = np.log(bounded + 0.05) if self.exclusive else np.log((bounded + 0.05) / (1.05 - bounded))
+        # Scores near zero do not tell an unlikely label from an absurd one. Kinship with the likely labels does.
+        akin = (self._shares(units) @ self._kinship).toarray()
+        akin = np.take_along_axis(akin, np.where(options.labels < akin.shape[1], options.labels, NONE), axis=1)
+        plausible = KINSHIP * np.log(akin + 1e-4)
+        return np.stack([scores, odds / 4, plausible / 4, np.ones_like(scores), surprise, options.given], dtype="f4")
+
+    def starting_weights(self, units: Ints) -> Floats:
+        """Fit the chances of these units' given labels, then assume that errors among them are random."""
+        options = self.focus.options(units)
+        guess = np.array([3, 3, 0, 0 if self.exclusive else -1.5], np.float32)
+        signals = self(units, options, options.scores[:, :0])[: len(guess)]
+        stack = fit_stack(self.exclusive, guess, signals, options.given[:, :0], options.given)
+        score, odds, plausible, bias = stack.weights
+        trust = np.log(max(1, self.focus.imported - 1) / ASSUMED_ERROR_RATE)
+        if not self.exclusive:  # an absent label is evidence too
+            trust, bias = trust - np.log(ASSUMED_ERROR_RATE), bias + np.log(ASSUMED_ERROR_RATE)
+        return np.array([score, odds, plausible, bias, -SHRINK * (score + odds), trust], np.float32)
+
+    def _shares(self, units: Ints) -> csr_array:
+        """Units by labels, and an empty last column for NONE: the prior's belief, summing to one."""
+        labels, scores = (table[units, :_RIVALS] for table in self.focus.prior[:2])
+        shares = scores.clip(min=0) ** 2
+        shares /= shares.sum(axis=1, keepdims=True) + 1e-9
+        starts = np.arange(0, labels.size + 1, labels.shape[1])
+        return csr_array((shares.ravel(), labels.clip(min=0).ravel(), starts), (len(units), self._width))
+
+
+def widen(values: Floats, width: int) -> Floats:
+    """Add zeros for the labels that came into focus after `values` were computed."""
+    if values.shape[-1] >= width:
+        return values[..., :width]
+    return np.concatenate([values, np.zeros((*values.shape[:-1], width - values.shape[-1]), values.dtype)], axis=-1)
