@@ -41,7 +41,9 @@ def test_confidence_matches_how_often_the_label_is_right(exclusive):
         truth = rng.multinomial(1, softmax(5 * scores.astype(float), axis=1)) > 0
     else:
         truth = rng.random(scores.shape) < expit(14 * (scores - 0.6))
-    labels, confidences = Calibration.fit(scores[:4000], truth[:4000], exclusive).decide(scores[4000:])
+    labels, confidences = Calibration.fit(scores[:4000], truth[:4000], np.zeros(4000, bool), exclusive).decide(
+        scores[4000:]
+    )
     right = truth[4000:][np.arange(4000), labels] if exclusive else (labels == truth[4000:]).all(axis=1)
     for part in np.array_split(np.argsort(confidences), 4):
         assert confidences[part].mean() == pytest.approx(right[part].mean(), abs=0.05)

@@ -56,7 +56,7 @@ def find_novelty(new: Floats, old: Floats, new_likeness: Floats, old_likeness: F
         odd = (bdtrc(counts - 1, size, share) < _FALSE_ALARMS / len(new) / len(_CIRCLES)) & (counts >= _MOSTLY * size)
         odd &= new_likeness < typical
         crowded[odd] = True
-        crowded[around[odd, :size][is_new[odd]]] = True
+        crowded[around[odd, : _CIRCLES[0]][is_new[odd, : _CIRCLES[0]]]] = True
     unfamiliar = far | crowded
     alarm = bool(crowded.any() or (too_many and far.mean() > 1.5 * USUAL_SHARE))
     return Novelty(unfamiliar, alarm, _clusters(new, around, unfamiliar))

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
+from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
 from regild.arrays import Floats, Ints
 from regild.errors import InputError
@@ -27,7 +27,6 @@ from regild.progress import step
 EXACT = 3000  # the most labelled units in the Gaussian process; the bulk model takes the rest
 _SPARE = 500  # room that is left there for new answers when the bulk model is trained
 ANSWER_NOISE, _IMPORTED_NOISE, _NAME_NOISE, _RESIDUAL_NOISE = 0.05, 0.3, 0.05, 1.0
-_NAME_STYLE = 0.7  # how much of what the names have in common is their being short, and not their subject
 _MOST_NAMES = 500
 _MOST_PLACED = 40_000
 
@@ -44,11 +43,11 @@ class Teacher:
     def __init__(self, pool: Pool) -> None:
         self.pool, self.features = pool, pool.features
         self.landmarks = np.random.default_rng(0).permutation(len(pool))[:LANDMARKS]
-        self.terrain = Terrain(**cached_arrays(pool.cache and pool.cache / "terrain-1.arrays", self._map_corpus))
+        self.terrain = Terrain(**cached_arrays(pool.cache and pool.cache / "terrain-2.arrays", self._map_corpus))
         self._lock = threading.Lock()
         self._slots = np.full(len(pool), -1)
         self._placed = self.terrain.place(self.features.dense[:0], self.features.sparse[:0])
-        self._names: dict[str, Floats] = {}
+        self._names: dict[str, Examples] = {}
         self._trained: _Trained | None = None
 
     @classmethod
@@ -111,7 +110,7 @@ class Teacher:
             examples = Examples(points, csr_array(vstack([examples.sparse, names.sparse], format="csr")))
             targets = np.vstack([targets, np.eye(state.width, dtype=np.float32)[columns]])
             noise = np.append(noise, np.full(len(columns), _NAME_NOISE))
-        lesson = Lesson(examples, targets, noise, len(exact), guesses)
+        lesson = Lesson(examples, targets, noise, self.pool.answered[exact], guesses)
         return Taught(*LabelModel.fit(self.terrain, bulk, lesson, offered, space.exclusive), exact)
 
     def _map_corpus(self) -> Arrays:
@@ -135,16 +134,19 @@ class Teacher:
             featuriser, texts = self.features.featuriser, list(phrases.values())
         except InputError:  # the vectors are the user's own, so the names have none
             return None
-        for text in set(texts) - self._names.keys():  # alone, because a vector depends slightly on its batch
-            self._names[text] = featuriser.transform([text])[0][0]
-        dense, sparse = np.stack([self._names[text] for text in texts]), featuriser.vocabulary.transform(texts)
-        offset = _NAME_STYLE * dense.mean(axis=0) + (1 - _NAME_STYLE) * self.terrain.centre[: dense.shape[1]]
-        return np.array(list(phrases)), Examples(self.terrain.place(dense, sparse, offset), sparse)
+        key, cache = xxh3_64_hexdigest(repr(texts).encode()), self.pool.cache
+        if key not in self._names:
+            path = cache and cache / f"names-{key}.arrays"
+            dense = cached_arrays(path, lambda: {"dense": featuriser.transform(texts)[0]})["dense"]
+            self._names[key] = Examples(self.terrain.place_names(dense), self.features.vocabulary.transform(texts))
+        return np.array(list(phrases)), self._names[key]
 
     def _split(self, state: Snapshot, units: Ints) -> tuple[Bulk, Ints]:
         """The bulk model, and the units that it has not seen. It is trained again only when they are too many."""
         space, features = self.pool.space, self.features
-        stamps = np.array([crc32(repr(space.decode(code)).encode()) for code in range(len(space.sets))], np.uint32)
+        stamps = np.array(
+            [xxh32_intdigest(repr(space.decode(code)).encode()) for code in range(len(space.sets))], np.uint32
+        )
         whole = len(units) == len(state.labelled)
         last = (self._trained or _Trained.load(self.pool)) if whole else None
         if (

@@ -21,9 +21,9 @@ from regild.models.classifier.process import kernel
 from regild.parallel import map_threads
 
 _SHORTLIST = 1500  # the units among which a batch is chosen
-_EXACT, _SKETCH, _SCREENED = 4000, 1500, 100_000  # units scored exactly, used to fit the screen, and screened
+_EXACT, _SKETCH, _SCREENED = 3000, 1000, 100_000  # units scored exactly, used to fit the screen, and screened
 _SHARPNESS, _MIDPOINT = 6.0, 0.4
-_SIMILAR = 0.3
+_SIMILAR = 0.35
 
 
 @register(
@@ -84,10 +84,14 @@ class Learner(BatchRanker):
         taught, teacher = self._survey().taught, Teacher.of(self.pool)
         if taught is None:
             return [[Reason("Nothing is labelled yet, and it stands for one part of the corpus.")] for _ in units]
-        known, explanations = taught.process.examples.points.own[: len(taught.units)], []
+        known, explanations = taught.process.examples.points.take(slice(len(taught.units))), []
         for part in (units[rows] for rows in blocks(len(units))):
-            chances = taught.model.calibration.probabilities(teacher.scores(taught.model, part))
-            for row, closeness in zip(chances, teacher.points(part).own @ known.T, strict=True):
+            chances, points = (
+                taught.model.calibration.probabilities(teacher.scores(taught.model, part)),
+                teacher.points(part),
+            )
+            cosines = (points.own @ known.own.T + points.smoothed @ known.smoothed.T) / 2
+            for row, closeness in zip(chances, cosines, strict=True):
                 nearest = taught.units[highest(closeness, 2, closeness >= _SIMILAR)].tolist()
                 likeness = Reason("It is unlike anything labelled so far.")
                 if nearest:

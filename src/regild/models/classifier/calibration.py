@@ -11,6 +11,7 @@ from regild.models.doubt.options import softmax
 from regild.models.targets import Labels
 
 _USUAL_SLOPE, _USUAL_MIDPOINT = 10.0, 0.4
+_USUAL_STRETCH = np.array([0.8, 0.05])
 _CLAIM = 0.42  # F1 is highest when a label is claimed at a little under even odds
 _SELDOM = 0.1  # if a smaller share of the examples has no label, every text gets one
 _MOST_CELLS = 300_000
@@ -25,11 +26,11 @@ class Calibration:
     never_empty: Bools
 
     @classmethod
-    def fit(cls, scores: Floats, truth: Bools, exclusive: bool) -> "Calibration":
-        """Both arrays are examples by labels."""
+    def fit(cls, scores: Floats, truth: Bools, chosen: Bools, exclusive: bool) -> "Calibration":
+        """`scores` and `truth` are examples by labels. The `chosen` examples were picked for being hard."""
         ceiling, never_empty = np.array(1 - 1 / (len(truth) + 2)), truth.any(axis=1).sum() > (1 - _SELDOM) * len(truth)
         sample = slice(None, None, 1 + scores.size // _MOST_CELLS)
-        scores, truth = scores[sample], truth[sample]
+        scores, truth, chosen = scores[sample], truth[sample], chosen[sample]
         if exclusive:
             slopes = _softmax_slope(scores, truth)
         else:
@@ -38,7 +39,10 @@ class Calibration:
         plain = np.array([1.0, 0.0])
         labels, confidences = cls(slopes, plain, np.array(1.0), np.array(never_empty)).decide(scores)
         right = truth[np.arange(len(truth)), labels] if exclusive else (labels == truth).all(axis=1)
-        stretch = _logistic(_odds(confidences), right, plain, np.array([10.0, 5.0]))
+        # Among hard examples a sure label is wrong more often than in the corpus. That holds far less for a whole
+        # set of labels, whose chance also needs more correcting, since its labels are not independent.
+        fair, usual = (~chosen, _USUAL_STRETCH) if exclusive else (slice(None), plain)
+        stretch = _logistic(_odds(confidences)[fair], right[fair], usual, np.array([10.0, 5.0]))
         return cls(slopes, stretch, ceiling, np.array(never_empty))
 
     @property

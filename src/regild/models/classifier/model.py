@@ -21,12 +21,12 @@ _BLOCK = 2048
 
 @dataclass(frozen=True)
 class Lesson:
-    """What to learn from. The first `real` examples are texts, and the rest are the labels' own names."""
+    """What to learn from. The first examples are texts, and any others are the labels' own names."""
 
     examples: Examples
     targets: Floats  # examples by labels
     noise: Floats
-    real: int
+    chosen: Bools  # for each text: whether it was picked for being hard
     guesses: Floats | None  # the bulk model's, which has seen none of these examples
 
 
@@ -56,8 +56,9 @@ class LabelModel:
             solved = process.solve(guesses)
             weight = float(np.clip(np.vdot(solved, targets) / (np.vdot(solved, guesses) + 1), 0, 1))
             duals -= weight * solved
-        left_out = (targets - process.misses(duals))[: lesson.real]
-        calibration = Calibration.fit(_masked(left_out, offered), targets[: lesson.real] > 0, exclusive)
+        texts = slice(len(lesson.chosen))
+        left_out = _masked((targets - process.misses(duals))[texts], offered)
+        calibration = Calibration.fit(left_out, targets[texts] > 0, lesson.chosen, exclusive)
         return cls(terrain, process.regression(duals), calibration, Blend(np.float32(weight), offered), bulk), process
 
     def scores(self, dense: Floats, sparse: csr_array, points: Points | None = None) -> Floats:

@@ -16,6 +16,8 @@ from regild.parallel import map_threads
 LANDMARKS = 8192
 _NEIGHBOURS, _STEPS, _PULL = 11, 3, 0.8
 _WORDING = 0.6  # the weight of the n-grams' topics beside the encoder's vector, in finding neighbours
+_REMOTE, _FADE = 0.05, 4
+_NAME_STYLE = 0.7  # how much of what the names have in common is their being names, and not their subject
 _BLOCK = 512
 
 
@@ -36,6 +38,7 @@ class Terrain:
     centre: Floats
     landmarks: Floats  # a sample of the corpus
     smoothed: Floats  # the same, after spreading over their own neighbours
+    reach: Floats  # nearly every landmark's neighbours are at least this close to it
 
     @classmethod
     def fit(cls, dense: Floats, sparse: csr_array, semantic: bool) -> "Terrain":
@@ -44,25 +47,29 @@ class Terrain:
         views = np.hstack([dense, topics.transform(sparse)]) if semantic else dense
         centre = views.sum(axis=0) / (len(views) + 1)
         landmarks = _joined(views - centre, dense.shape[1])
-        graph, smoothed = _graph(landmarks, landmarks), landmarks
+        (graph, closeness), smoothed = _graph(landmarks, landmarks), landmarks
         for _ in range(_STEPS - 1):
             smoothed = (1 - _PULL) * landmarks + _PULL * (graph @ smoothed)
-        return cls(topics.columns, topics.axes, centre, landmarks, smoothed)
+        return cls(topics.columns, topics.axes, centre, landmarks, smoothed, np.array(np.quantile(closeness, _REMOTE)))
 
-    def place(self, dense: Floats, sparse: csr_array, offset: Floats | None = None) -> Points:
-        """`offset` is taken from the dense vectors in place of the corpus's centre."""
-        width, centre = dense.shape[1], self.centre.copy()
+    def place(self, dense: Floats, sparse: csr_array) -> Points:
         views = dense
         if len(self.topic_columns):
             views = np.hstack([dense, Projection(self.topic_columns, self.topic_axes).transform(sparse)])
-        if offset is not None:
-            centre[:width] = offset
-        views = views - centre
-        if offset is not None:
-            views[:, width:] = 0
+        return self._pulled(views - self.centre, dense.shape[1], _FADE)
+
+    def place_names(self, dense: Floats) -> Points:
+        """For the labels' names, which differ from texts in the same way, and are too short to have topics."""
+        width = dense.shape[1]
+        centred = dense - _NAME_STYLE * dense.mean(axis=0) - (1 - _NAME_STYLE) * self.centre[:width]
+        return self._pulled(np.pad(centred, ((0, 0), (0, len(self.centre) - width))), width, 0)
+
+    def _pulled(self, views: Floats, width: int, fade: int) -> Points:
         own = _joined(views, width)
-        smoothed = (1 - _PULL) * own + _PULL * (_graph(own, self.landmarks) @ self.smoothed)
-        return Points(unit_length(views[:, :width]), unit_length(smoothed))
+        graph, closeness = _graph(own, self.landmarks)
+        # A text that is far from the whole corpus belongs to no cluster, and must not borrow one's certainty.
+        pull = _PULL * (closeness / max(float(self.reach), 1e-3)).clip(0, 1)[:, None] ** fade
+        return Points(unit_length(views[:, :width]), unit_length((1 - pull) * own + pull * (graph @ self.smoothed)))
 
 
 def _joined(views: Floats, width: int) -> Floats:
@@ -71,13 +78,20 @@ def _joined(views: Floats, width: int) -> Floats:
     return unit_length(np.hstack([unit_length(views[:, :width]), _WORDING * topics / lengths]))
 
 
-def _graph(vectors: Floats, landmarks: Floats) -> csr_array:
-    """Vectors by landmarks: equal weights on the nearest. A small corpus gets fewer, so that it is not blurred away."""
-    count = int(np.clip(len(landmarks) // 40, 1, _NEIGHBOURS))
+def _graph(vectors: Floats, landmarks: Floats) -> tuple[csr_array, Floats]:
+    """Vectors by landmarks, with equal weights on the nearest; and the cosine with the last of those.
 
-    def nearest(start: int) -> Ints:
-        return np.argpartition(-vectors[start : start + _BLOCK] @ landmarks.T, count - 1, axis=1)[:, :count].copy()
+    A small corpus gets fewer neighbours, so that its classes are not blurred together.
+    """
+    count = min(int(np.clip(len(landmarks) // 40, 2, _NEIGHBOURS)), len(landmarks))
+    found, closeness = np.zeros((len(vectors), count), np.intp), np.zeros(len(vectors), np.float32)
 
-    found = np.concatenate([np.zeros((0, count), np.intp), *map_threads(nearest, range(0, len(vectors), _BLOCK))])
+    def search(start: int) -> None:
+        rows = slice(start, start + _BLOCK)
+        cosines = vectors[rows] @ landmarks.T
+        found[rows] = np.argpartition(cosines, -count, axis=1)[:, -count:]
+        closeness[rows] = cosines[np.arange(len(cosines)), found[rows, 0]]
+
+    list(map_threads(search, range(0, len(vectors), _BLOCK)))
     weights, starts = np.full(found.size, 1 / count, np.float32), np.arange(0, found.size + 1, count)
-    return csr_array((weights, found.ravel(), starts), (len(vectors), len(landmarks)))
+    return csr_array((weights, found.ravel(), starts), (len(vectors), len(landmarks))), closeness
