@@ -50,7 +50,7 @@ def sample(scores, labels, wrong, count, planned, runs, rng):
     """The design, each draw's stratum, and by stratum how many units were drawn and how many of those are wrong."""
     order, design = stratify(scores, labels, count if planned else None)
     errors = np.add.reduceat(wrong[order].astype(int), np.cumsum(design.sizes) - design.sizes)
-    strata = draw_strata(design, count, rng, (runs,))
+    strata = draw_strata(design, count, rng, runs)
     drawn = np.stack([(strata == stratum).sum(1) for stratum in range(len(errors))], 1)
     return design, strata, drawn, rng.hypergeometric(errors, design.sizes - errors, drawn)
 
@@ -104,6 +104,24 @@ def labels_needed(scores, labels, wrong, widths, runs, rng):
     return np.exp(np.interp(-np.log(widths), -np.log(reached), np.log(counts), right=np.inf))
 
 
+def through_a_project(rows, runs):
+    """(watched, fixed): the shares of runs whose intervals all held, when fixing and auditing alternate for real."""
+    gold, held = {row["id"]: row["gold"] for row in rows}, []
+    errors = sum(row["silver"] != row["gold"] for row in rows)
+
+    def review(project, count, mode):
+        project.answer_all((case, gold[case.id]) for case in project.next(count, mode=mode))
+        estimate = project.estimate()
+        return estimate.low is None or estimate.low <= errors - estimate.found <= estimate.high
+
+    for seed in range(runs):
+        with Project.create(None, as_source(rows), encoder=None, seed=seed) as project:
+            looks = [review(project, 25, mode) for mode in ("fix", "audit") * 6]
+            project.plan_audit(150)
+            held.append((all(looks), review(project, 150, "audit")))
+    return np.mean(held, 0)
+
+
 def main():
     arguments = parser(__doc__)
     arguments.add_argument("--runs", type=int, default=2000)
@@ -111,7 +129,12 @@ def main():
     arguments.add_argument(
         "--cache", type=Path, default=Path(gettempdir(), "regild-audit-scores"), help="delete it to score afresh"
     )
+    arguments.add_argument("--loop", metavar="CORPUS", help="instead, run real projects on its first 1,000 items")
     options = arguments.parse_args()
+    if options.loop:
+        held = through_a_project(load(options.data, options.loop)[:1000], options.runs)
+        print("Held at every look: {:.1%}. Held for the plan that followed: {:.1%}".format(*held))
+        return
     options.cache.mkdir(parents=True, exist_ok=True)
     table, savings = [], []
     for name in options.corpora:

@@ -153,6 +153,7 @@ def test_added_items_count_as_unknown_until_they_are_audited(noisy, planned):
     project, gold, rows = noisy(noise=0.02)
     if planned:
         project.plan_audit(150)
+    project.next(400, mode="audit")  # draws that wait, and must give way to ones that can reach the new items
     review(project, gold, 150)
     before = project.estimate()
     more, more_gold = topic_rows(400, 0.5, seed=5)

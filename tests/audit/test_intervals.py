@@ -1,4 +1,4 @@
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -47,7 +47,7 @@ def test_a_planned_interval_holds_whatever_the_scores(kind, count):
     scores, wrong = corpus(kind)
     rng = np.random.default_rng(0)
     order, design = stratify(scores, np.arange(SIZE) % 3, count)
-    strata = draw_strata(design, count, rng, (2000,))
+    strata = draw_strata(design, count, rng, 2000)
     drawn = np.stack([(strata == stratum).sum(1) for stratum in range(len(design.sizes))], 1)
     errors = np.add.reduceat(wrong[order].astype(int), np.cumsum(design.sizes) - design.sizes)
     seen = rng.hypergeometric(errors, design.sizes - errors, drawn)
@@ -60,7 +60,11 @@ def test_a_watched_interval_holds_at_every_look_whatever_the_scores(kind):
     scores, wrong = corpus(kind)
     rng = np.random.default_rng(0)
     order, design = stratify(scores, np.arange(SIZE) % 3)
-    strata, places = map(np.array, zip(*(draw(design, 400, rng) for _ in range(400)), strict=True))
+    strata = draw_strata(design, 400, rng, 400)
+    places, starts = np.empty_like(strata), np.cumsum(design.sizes) - design.sizes
+    for audit, stratum in product(range(400), range(len(starts))):
+        mine = strata[audit] == stratum
+        places[audit, mine] = starts[stratum] + rng.choice(design.sizes[stratum], mine.sum(), replace=False)
     hits, (least, worth) = wrong[order[places]], chances(design, strata)
     draws = watched.Draws(least, worth * hits, np.cumsum(hits, 1) - hits)
     for evidence in (watched.evidence_below, watched.evidence_above):

@@ -1,7 +1,8 @@
 import re
+import shutil
 
 import pytest
-from support import topic_rows
+from support import require, require_module, topic_rows
 
 from regild import Project
 from regild.report import render_report
@@ -45,6 +46,14 @@ def busy(tmp_path_factory):
         project.add([{"id": f"secret{n}", "text": f"secretword flour butter oven whisk {n}"} for n in range(60)])
         project.set_target(error_rate=0.5)
         yield project
+
+
+@pytest.fixture
+def browser():
+    chromium = shutil.which("chromium")
+    require(chromium, "Chromium is not installed")
+    with require_module("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 def headings(page):

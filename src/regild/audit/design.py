@@ -39,7 +39,7 @@ def stratify(scores: Floats, labels: Ints, planned: int | None = None) -> tuple[
     order = np.argsort(scores, kind="stable")
     effort = _effort(scores[order], _WATCHED_EVEN_SHARE if planned is None else _PLANNED_EVEN_SHARE)
     count = _MOST_BANDS if planned is None else int(np.clip(planned // _DRAWS_PER_BAND, 1, _MOST_BANDS))
-    strata = ((np.cumsum(effort) - effort / 2) * count).astype(np.int64)
+    strata: Ints = ((np.cumsum(effort) - effort / 2) * count).astype(np.int64)
     if planned is not None:
         strata = _split_by_label(strata, labels[order], effort * planned)
         regrouped = np.argsort(strata, kind="stable")
@@ -79,19 +79,20 @@ def _split_by_label(bands: Ints, labels: Ints, expected_draws: Floats) -> Ints:
     return strata
 
 
-def draw_strata(design: Design, count: int, rng: np.random.Generator, runs: tuple[int, ...] = ()) -> Ints:
-    """The stratum of each of `count` draws. Each unit waits an exponential time, and the first to arrive are drawn."""
-    strata = np.repeat(np.arange(len(design.sizes)), np.minimum(design.sizes, count))
-    arrivals = [
-        np.cumsum(rng.exponential(size=(*runs, min(size, count))) / (size - np.arange(min(size, count))), -1) / weight
-        for size, weight in zip(design.sizes, design.weights, strict=True)
-    ]
-    return strata[np.argsort(np.concatenate(arrivals, -1), -1, kind="stable")[..., :count]]
+def draw_strata(design: Design, count: int, rng: np.random.Generator, audits: int = 1) -> Ints:
+    """The stratum of each of `count` draws, with a row for each of some independent audits."""
+    left, rows = np.tile(design.sizes.astype(np.float64), (audits, 1)), np.arange(audits)
+    strata = np.empty((count, audits), np.int64)
+    for chosen, luck in zip(strata, rng.random((count, audits, 1)), strict=True):
+        ends = np.cumsum(left * design.weights, axis=1)
+        chosen[:] = (ends > luck * ends[:, -1:]).argmax(axis=1)
+        left[rows, chosen] -= 1
+    return strata.T
 
 
 def draw(design: Design, count: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
     """Each draw's stratum, and its place in the order that `stratify` gave."""
-    strata = draw_strata(design, count, rng)
+    strata = draw_strata(design, count, rng)[0]
     places, starts = np.empty_like(strata), np.cumsum(design.sizes) - design.sizes
     for stratum, (start, size) in enumerate(zip(starts, design.sizes, strict=True)):
         mine = strata == stratum

@@ -51,6 +51,11 @@ def runs_of(mask: Bools) -> Ints:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
+def is_growth(joined: int, frame_size: int) -> bool:
+    """Whether enough units have joined a frame to be worth a fresh start."""
+    return joined >= max(_GROWTH_UNITS, _GROWTH_SHARE * frame_size)
+
+
 class Sample:
     """The first `reached` draws are used. `plan` is a planned round whose every draw has been dealt with."""
 
@@ -155,7 +160,7 @@ class Sample:
         growth = {
             number: grown
             for number in range(1, int(self._round_of[-1]) + 1)
-            if (grown := np.diff(self.rounds[number].joined).sum()) >= max(_GROWTH_UNITS, _GROWTH_SHARE * sizes[number])
+            if is_growth(grown := int(np.diff(self.rounds[number].joined).sum()), sizes[number])
         }
         largest = sorted(growth, key=lambda number: (growth[number], number))[-_MOST_FRESH_STARTS:]
         return [(int(self._firsts[number]), sizes[number]) for number in (0, *largest)]

@@ -16,8 +16,14 @@ from regild.store.log import Entry
 class Auditing(Mixing, Surveying):
     def estimate(self, confidence: float = DEFAULT_CONFIDENCE) -> Estimate:
         """The wrong labels that remain, taking the reviewers to be right. It rests on the cases of mode "audit"."""
-        with self._workspace.synced():
-            return estimating.estimate(self._workspace, _checked_confidence(confidence))
+        with self._workspace.synced() as ledger:
+            # After each answer, the page and the mixed queue both ask.
+            latest: dict[tuple[int, float], Estimate] = self._workspace.kept(Estimate, dict)
+            state = len(ledger.entries), _checked_confidence(confidence)
+            if state not in latest:
+                latest.clear()
+                latest[state] = estimating.estimate(self._workspace, state[1])
+            return latest[state]
 
     def plan_audit(self, n: int) -> int:
         """Draw an audit of `n` units now. Once all are answered, the interval is tighter than a watched one.
@@ -29,8 +35,9 @@ class Auditing(Mixing, Surveying):
         while True:
             with self._workspace.synced():
                 draws = DrawLog.of(self._workspace)
-                count = min(int(n), int(draws.undrawn(draws.reached()).sum()))
-                if not count or draws.draw(count, planned=True):
+                keep = draws.reached()
+                count = min(int(n), int(draws.undrawn(keep).sum()))
+                if not count or draws.draw(count, keep, planned=True):
                     return count
 
     def set_target(

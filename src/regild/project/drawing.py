@@ -9,7 +9,7 @@ import numpy as np
 
 from regild.arrays import Bools, Ints
 from regild.audit import design
-from regild.audit.sample import Round, Sample, runs_of
+from regild.audit.sample import Round, Sample, is_growth, runs_of
 from regild.corpus.labels import UNLABELLED
 from regild.project.ledger import Ledger
 from regild.project.workspace import Workspace
@@ -35,6 +35,7 @@ class DrawLog:
         self.rounds: list[Round] = []
         self.seqs: list[int] = []  # each round's place in the log
         self.units: Ints = np.zeros(0, np.int64)  # in the order drawn
+        self._frame: Bools = np.zeros(0, bool)  # the last round's
         self._read = 0
 
     @classmethod
@@ -56,13 +57,13 @@ class DrawLog:
         frame[drawn[drawn < len(frame)]] = False
         return frame
 
-    def draw(self, count: int, *, planned: bool = False) -> bool:
+    def draw(self, count: int, keep: int | None = None, *, planned: bool = False) -> bool:
         """Add a round, and say whether it was this one: another process may get its own in first.
 
-        A plan takes the place of the draws that no reviewer has reached.
+        With `keep`, it takes the place of the draws after that many.
         """
         workspace = self._workspace
-        keep = self.reached() if planned else len(self.units)
+        keep = len(self.units) if keep is None else keep
         frame = self.undrawn(keep)
         units = np.flatnonzero(frame)
         count = min(count, len(units))
@@ -70,8 +71,7 @@ class DrawLog:
         order, strata_design = design.stratify(scores, workspace.ledger.given[units], count if planned else None)
         rng = np.random.default_rng([_STREAM, workspace.settings.seed, len(self.rounds)])
         strata, places = design.draw(strata_design, count, rng)
-        before = self._last_frame(len(frame))
-        frame = np.pad(frame, (0, len(before) - len(frame)))
+        frame, before = _same_length(frame, self._frame)
         detail = {
             "keep": keep,
             "planned": planned,
@@ -88,6 +88,14 @@ class DrawLog:
             written = log.entries_after(connection, workspace.ledger.entries[-1].seq)
         self._absorb(written)
         return any(entry.detail == detail for entry in written)
+
+    def outgrown(self) -> bool:
+        """Whether many units have been added or reopened since the last round, and no plan is under way."""
+        plan = self.latest_plan()
+        if not self.rounds or (plan is not None and self.plan_left(plan)):
+            return False
+        frame, before = _same_length(self.undrawn(), self._frame)
+        return is_growth(int((frame & ~before).sum()), int(frame.sum()))
 
     def reached(self) -> int:
         """How far the reviewers have got: to the last draw handled in the audit, and past any known ones after it."""
@@ -123,20 +131,18 @@ class DrawLog:
         to_do: Bools = ledger.active[units] & ~ledger.reviewed[units] & ~np.isin(units, skipped)
         return to_do
 
-    def _last_frame(self, size: int) -> Bools:
-        changes = [(runs, sign) for each in self.rounds for runs, sign in ((each.joined, 1), (each.left, -1))]
-        steps = np.zeros(max([size, *(runs.max(initial=0) for runs, _ in changes)]) + 1, np.int32)
-        for runs, sign in changes:
-            steps[runs[:, 0]] += sign
-            steps[runs[:, 1]] -= sign
-        frame: Bools = np.cumsum(steps[:-1]) > 0
-        return frame
+    def _move_frame(self, latest: Round) -> None:
+        self._frame = np.pad(self._frame, (0, max(0, latest.joined.max(initial=0) - len(self._frame))))
+        for runs, inside in ((latest.joined, True), (latest.left, False)):
+            for start, stop in runs.tolist():
+                self._frame[start:stop] = inside
 
     def _absorb(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
             if entry.kind == DRAW and entry.detail and entry.seq > (self.seqs[-1] if self.seqs else 0):
                 self._cut(entry.detail["keep"])
                 self.rounds.append(_round(entry.detail))
+                self._move_frame(self.rounds[-1])
                 self.seqs.append(entry.seq)
                 self.units = np.concatenate([self.units, self.rounds[-1].units])
 
@@ -148,6 +154,11 @@ class DrawLog:
             if keep < len(each.units):
                 each.units, each.strata, each.planned = each.units[:keep], each.strata[:keep], False
             keep -= len(each.units)
+
+
+def _same_length(first: Bools, second: Bools) -> tuple[Bools, Bools]:
+    size = max(len(first), len(second))
+    return np.pad(first, (0, size - len(first))), np.pad(second, (0, size - len(second)))
 
 
 def _round(detail: dict[str, Any]) -> Round:

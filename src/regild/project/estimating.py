@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from regild.audit.sample import Bounds, IntervalKind, Knowledge, Sample
 from regild.audit.shares import percent
 from regild.corpus.labels import UNLABELLED
-from regild.project.drawing import DrawLog
+from regild.project.drawing import DrawLog, unreviewed
 from regild.project.ledger import Ledger
 from regild.project.targets import TargetProgress, target_progress
 from regild.project.workspace import Workspace
@@ -37,10 +37,10 @@ class Estimate:
     confidence: float
     found: int  # imported labels that a reviewer changed
     labelled: int
-    unreviewed: int  # imported labels with no answer, or a disputed one
+    unreviewed: int  # labels with no answer, or one that is disputed or about an earlier text
     audited: int = 0  # draws that the interval rests on, and whose label is known
     unresolved: int = 0  # the others: skipped, disputed or passed over
-    unsampled: int = 0  # unreviewed units that were added or reopened after the last of those draws
+    unsampled: int = 0  # unreviewed units that the last of those draws could not have been
     planned: int | None = None  # the size of the latest plan
     plan_left: int = 0
     message: str = HOW_TO_AUDIT
@@ -50,7 +50,9 @@ class Estimate:
 def wrong_labels(ledger: Ledger) -> Knowledge:
     imported = ledger.given != UNLABELLED
     changed = imported & (ledger.current != ledger.given)
-    return Knowledge(changed & ledger.active, imported & ledger.active & ~ledger.answered, changed & ~ledger.active)
+    unknown = imported & ~ledger.answered
+    unknown[list(ledger.stale)] = True  # the answer was about an earlier text
+    return Knowledge(changed & ledger.active & ~unknown, unknown & ledger.active, changed & ~ledger.active)
 
 
 def estimate(workspace: Workspace, confidence: float) -> Estimate:
@@ -70,6 +72,10 @@ def estimate(workspace: Workspace, confidence: float) -> Estimate:
         counts = replace(counts, audited=len(sample.units) - unresolved, unresolved=unresolved, unsampled=unsampled)
     if not counts.labelled:
         return replace(counts, message="There are no labels yet, so there is nothing to estimate.")
+
+    if sample is None and counts.unreviewed and not unreviewed(ledger).any():
+        waiting = plural(counts.unreviewed, "label")
+        counts = replace(counts, message=f'Nothing is left to audit, but "settle" or "recheck" still has {waiting}.')
 
     def bounds_at(tail: float, plan_tail: float) -> Bounds | None:
         return shown if tail == plan_tail == (1 - confidence) / 2 else bounds_of(sample, known, tail, plan_tail)
@@ -110,7 +116,7 @@ def _message(result: Estimate) -> str:
         return "Every label has been reviewed. If the reviewers are right, no wrong label remains."
     plan = [f"The planned audit has {plural(result.plan_left, 'case')} left."] if result.plan_left else []
     if result.remaining is None or result.rate is None:
-        return f"There is no estimate yet. {plan[0]}" if plan else HOW_TO_AUDIT
+        return f"There is no estimate yet. {plan[0]}" if plan else result.message
     kind = (
         "This is the fixed-size interval of the planned audit."
         if result.interval == "fixed"
@@ -129,6 +135,6 @@ def _message(result: Estimate) -> str:
     if result.unsampled:
         sentences.append(
             f"The upper bound counts as wrong {plural(result.unsampled, 'label')} that the audit has had no chance to "
-            "draw, such as added ones. Audit or review more to narrow it."
+            "draw: added, reopened or disputed ones. Audit or review more to narrow it."
         )
     return " ".join(sentences)

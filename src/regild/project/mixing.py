@@ -9,6 +9,7 @@ from regild.corpus.labels import UNLABELLED
 from regild.methods import registry
 from regild.project.case import Case
 from regild.project.drawing import AUDIT, DrawLog, unreviewed
+from regild.project.ledger import Ledger
 from regild.project.serving import reviewer_name
 from regild.project.targets import recent_hit_rate, standing_target
 from regild.project.workspace import Part, Workspace
@@ -25,6 +26,7 @@ _SETTLE_TURN, _SLIP_TURN, _STALE_TURN = 10, 20, 4
 _FIX_TURN_WHILE_LEARNING, _FIX_TURN_WHEN_DRY = 2, 8
 # Shares of the turns that go to the audit
 _PLAN_SHARE, _FIRST_SHARE, _TRACKING_SHARE, _PROVING_SHARE = 0.5, 0.34, 0.2, 0.8
+_FEW_FIXES, _NEAR_END = 0.1, 300  # fixes for each audit case; audit cases
 _PROBABLE = 0.5
 _DRY_HIT_RATE = 0.1
 
@@ -65,8 +67,7 @@ def _turns(project: Project, workspace: Workspace, reviewer: str, count: int) ->
     audit_share, audits = _audit_need(project, workspace, count)
     fix_turn = 1
     if (ledger.active & ~ledger.reviewed & (ledger.given == UNLABELLED)).any():
-        dry = (recent_hit_rate(ledger) or 1) < _DRY_HIT_RATE
-        fix_turn = _FIX_TURN_WHEN_DRY if dry else _FIX_TURN_WHILE_LEARNING
+        fix_turn = _FIX_TURN_WHEN_DRY if _is_dry(ledger) else _FIX_TURN_WHILE_LEARNING
     turns = []
     for turn in range(done, done + min(count, len(ledger.given))):
         audited = int((turn + 1) * audit_share)
@@ -93,9 +94,16 @@ def _audit_need(project: Project, workspace: Workspace, count: int) -> tuple[flo
     target = project.estimate().target
     if target is None or target.met:
         return 0, 0
-    if target.fixes_left is None:
+    if target.fixes_left is None or target.audits_left is None:
         return _FIRST_SHARE, count
-    return _TRACKING_SHARE if target.fixes_left else _PROVING_SHARE, count
+    # Audit answers prove more once the errors are gone, so a queue that still pays goes first, unless the end is near.
+    audits = target.audits_left
+    fix_first = target.fixes_left > audits * _FEW_FIXES or (audits > _NEAR_END and not _is_dry(workspace.ledger))
+    return _TRACKING_SHARE if fix_first else _PROVING_SHARE, count
+
+
+def _is_dry(ledger: Ledger) -> bool:
+    return (recent_hit_rate(ledger) or 1) < _DRY_HIT_RATE
 
 
 class _Queues:

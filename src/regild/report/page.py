@@ -35,7 +35,7 @@ def render_report(project: Project, include_text: bool = True) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(percent=percent, number=lambda value: f"{value:,.0f}")
-    environment.globals.update(Plot=Plot, Axis=Axis)
+    environment.globals.update(Plot=Plot, Axis=Axis, zip=zip)
     style = (files("regild.report") / "templates" / "report.css").read_text(encoding="utf-8")
     drift = project.drift()
     page = environment.get_template("report.html").render(
@@ -74,7 +74,7 @@ def _corpus_text(project: Project, drift: Drift | None) -> dict[str, Any]:
     """The only way by which text, ids and file names reach the page."""
     return {
         "name": project.folder.name if project.folder else None,
-        "sources": project.status().sources,
+        "sources": list(dict.fromkeys(project.status().sources)),
         "clusters": drift.clusters[:_EXAMPLES] if drift else [],
         "corrections": _latest_corrections(project),
         "duplicates": project.duplicates(limit=_EXAMPLES),

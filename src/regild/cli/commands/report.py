@@ -28,10 +28,10 @@ def report(
     from regild.project import Project
     from regild.report import render_report
 
-    # Also keeps a slip of the hand from replacing the corpus with its report.
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
         raise InputError(f"The report is a web page, so give a file name that ends in .html, not {target}.")
     with Project.open(folder) as project:
+        project.check_target(target)
         page = render_report(project, include_text=not no_text)
     with atomic_path(target) as draft:
         draft.write_text(page, encoding="utf-8")

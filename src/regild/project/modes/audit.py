@@ -8,8 +8,8 @@ from regild.project.drawing import AUDIT, DrawLog, unreviewed
 from regild.project.modes.base import Mode
 from regild.project.workspace import Workspace
 
-# A round scores every unit, so rounds grow with the audit. Short ones follow the model as it learns.
-_SHORTEST_ROUND, _LONGEST_ROUND = 25, 200
+# Short rounds follow the model as it learns. But each scores every unit, so they grow with the audit and the corpus.
+_SHORTEST_ROUND, _GROWTH, _UNITS_PER_DRAW = 25, 0.25, 500
 
 
 class Audit(Mode):
@@ -33,7 +33,9 @@ class _InDrawnOrder(Method):
 
     def pick(self, count: int, available: Bools) -> Ints:
         draws = DrawLog.of(self._workspace)
+        usual = int(max(_SHORTEST_ROUND, _GROWTH * len(draws.units), len(available) / _UNITS_PER_DRAW))
+        if draws.outgrown():
+            draws.draw(usual, draws.reached())
         while len(waiting := draws.waiting(available)) < count and (draws.undrawn() & available).any():
-            usual = min(max(len(draws.units) // 4, _SHORTEST_ROUND), _LONGEST_ROUND)
             draws.draw(max(count - len(waiting), usual))
         return waiting[:count]
