@@ -126,3 +126,30 @@ def test_bad_input_is_named_and_leaves_nothing(tmp_path, source, options, messag
     with pytest.raises(InputError, match=message):
         Project.create(tmp_path / "p", source, encoder=None, **options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_label_edited_in_the_file_after_an_answer_gets_a_second_look():
+    first = [{"id": name, "text": f"text {name}", "label": "a"} for name in "xyz"]
+    project = create(first)
+    for name in "xy":
+        project.answer(project.case(name), "b")
+    project.add([row | {"label": label} for row, label in zip(first, "bcc", strict=True)])
+    assert [project.case(name).label for name in "xyz"] == ["b", "b", "c"]
+    assert project.next(1, mode="recheck")[0].id == "y"
+
+
+def test_token_answers_follow_a_sentence_while_its_tokens_line_up():
+    first = [{"id": name, "tokens": [name, "b", "c"], "tags": ["X", "X", "X"]} for name in ("same", "longer")]
+    project = create(first)
+    for name in ("same", "longer"):
+        project.answer(project.case(name, [2]), ["Z"])
+    project.add([first[0] | {"tags": ["Y", "X", "X"]}, {"id": "longer", "tokens": list("abcd"), "tags": list("XXXX")}])
+    assert (project.case("same").label, project.case("longer").label) == (list("YXZ"), list("XXXX"))
+    assert "'longer', so the answers about them no longer fit" in notes(project)
+
+
+def test_a_repeated_row_is_recognised_each_time_it_comes_again():
+    twice = [{"id": "x", "text": "one text", "label": label} for label in "ab"]
+    project = create(twice)
+    report = project.add([*twice, {"id": "y", "text": "other", "label": "a"}])
+    assert (report.added, report.updated, report.unchanged) == (1, 0, 2)

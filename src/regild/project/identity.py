@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from regild.corpus.item import Item
+from regild.corpus.tasks import names_in
+from regild.project.ledger import Ledger
 from regild.project.workspace import Workspace
 from regild.store import items
 from regild.store.items import NewItem
+from regild.store.log import Entry, Kind
 from regild.store.sources import Source
 from regild.wording import listing, plural
 
@@ -25,7 +29,8 @@ class Placement:
     first_row: int
     new: list[NewItem] = field(default_factory=list)
     rows: list[list[int]] = field(default_factory=list)  # for each batch, each record's row
-    stale: list[int] = field(default_factory=list)
+    stale: list[Entry] = field(default_factory=list)
+    reworded: list[str] = field(default_factory=list)  # answered sentences whose tokens no longer line up
     notes: list[str] = field(default_factory=list)
 
     def add(self, item: Item, replaces: int | None = None) -> int:
@@ -43,7 +48,8 @@ def place(workspace: Workspace, batches: list[Batch], earlier: list[Source]) -> 
         prefix = f"{name}:" if name_uses[name] == 1 else f"{name}({name_uses[name]}):"
         _separate_conflicts(batch, placement.notes)
         _recognise_by_text(workspace, batch, earlier)
-        newest.update(_stored(workspace, [item.id for item in batch.items if item.id and item.id not in newest]))
+        stored = _stored(workspace, [item.id for item in batch.items if item.id and item.id not in newest])
+        newest.update({item_id: repeats[0] for item_id, repeats in stored.items()})
         if not _ids_name_same_items(batch, newest, placement.first_row, known_name=name_uses[name] > 1):
             placement.notes.append(f"{name} reuses ids for other texts, so its ids now start with {prefix!r}.")
             for item in batch.items:
@@ -52,20 +58,27 @@ def place(workspace: Workspace, batches: list[Batch], earlier: list[Source]) -> 
         first_new, rows = placement.first_row + len(placement.new), []
         for item in batch.items:
             assert item.id is not None
+            if stored.get(item.id):
+                newest[item.id] = stored[item.id].popleft()
             known = newest.get(item.id)
             # A row that one table repeats stays a row of its own, because its label may differ.
             if known is None or (known[0] >= first_new and not _is_capture(item)):
                 rows.append(placement.add(item))
                 newest[item.id] = rows[-1], item
             else:
-                rows.append(_place_known(item, *known, placement))
+                rows.append(_place_known(workspace.ledger, item, *known, placement))
                 if rows[-1] != known[0]:
                     newest[item.id] = rows[-1], item
         placement.rows.append(rows)
     if snapshots := sum(new.replaces is not None for new in placement.new):
         placement.notes.append(
             f"{plural(snapshots, 'item')} came again with a new text or label, and the latest counts. "
-            f"The text changed much in {len(placement.stale):,}, whose labels will be rechecked."
+            f"{len(placement.stale):,} changed enough for a second look at their labels."
+        )
+    if placement.reworded:
+        placement.notes.append(
+            f"Words were added to or removed from {listing(placement.reworded)}, so the answers about them no "
+            "longer fit. They stay in the history, and those sentences can be served again."
         )
     return placement
 
@@ -88,13 +101,16 @@ def _is_capture(item: Item) -> bool:
     return item.page is not None and item.page.url is not None and item.id == item.page.url
 
 
-def _stored(workspace: Workspace, ids: list[str]) -> dict[str, tuple[int, Item]]:
-    if not len(workspace.ledger.index):
+def _stored(workspace: Workspace, ids: list[str]) -> dict[str, deque[tuple[int, Item]]]:
+    """Each known id's live rows. It has several when a table repeated it."""
+    index = workspace.ledger.index
+    if not len(index):
         return {}
     with workspace.database.read() as connection:
-        rows = {item_id: found[-1] for item_id, found in items.rows_by_id(connection, ids).items()}
-        stored = items.fetch(connection, rows.values())
-    return {item_id: (row, stored[row]) for item_id, row in rows.items()}
+        known = items.rows_by_id(connection, ids)
+        live = {item_id: [row for row in rows if index.live[row]] for item_id, rows in known.items()}
+        stored = items.fetch(connection, chain.from_iterable(live.values()))
+    return {item_id: deque((row, stored[row]) for row in rows) for item_id, rows in live.items() if rows}
 
 
 def _recognise_by_text(workspace: Workspace, batch: Batch, earlier: list[Source]) -> None:
@@ -165,16 +181,35 @@ def _number_missing_ids(batch: Batch, prefix: str, newest: dict[str, tuple[int, 
                 item.id += "'"
 
 
-def _place_known(item: Item, row: int, known: Item, placement: Placement) -> int:
+def _place_known(ledger: Ledger, item: Item, row: int, known: Item, placement: Placement) -> int:
     same_text = item.text == known.text
     if same_text and item.label in (None, known.label):
         return row
     if item.page and known.page and (item.page.fetched or "~") < (known.page.fetched or ""):
         return row  # an older capture, which arrived late
-    inherits = item.label is None and item.tokens is None
-    if inherits:
+    if item.label is None and item.tokens is None:
         item.label = known.label
     new_row = placement.add(item, replaces=row)
-    if not same_text and word_overlap(known.text, item.text) < SAME_TEXT_OVERLAP:
-        placement.stale.append(new_row)
+    units = ledger.index.units(row) if row < len(ledger.index) else range(0)
+    if len(item.tokens or ()) != len(known.tokens or ()):
+        if ledger.reviewed[units].any():
+            placement.reworded.append(repr(item.id))
+    elif not same_text and word_overlap(known.text, item.text) < SAME_TEXT_OVERLAP:
+        placement.stale.append(Entry(kind=Kind.STALE, row=new_row))
+    elif contested := _contested(ledger, units, item):
+        placement.stale.append(Entry(kind=Kind.STALE, row=new_row, positions=contested if item.tokens else None))
     return new_row
+
+
+def _contested(ledger: Ledger, units: range, item: Item) -> list[int]:
+    """Positions where the file's label has changed since an answer, and not to that answer."""
+    labels = ledger.task.split(item.label, len(units))
+    return [
+        position
+        for position, unit in enumerate(units)
+        if ledger.answered[unit] and labels[position] is not None
+        if not any(
+            set(names_in(ledger.space.decode(codes[unit]))) == set(names_in(labels[position]))
+            for codes in (ledger.given, ledger.current)
+        )
+    ]

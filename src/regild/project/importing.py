@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, fields, replace
 from hashlib import blake2b
@@ -69,7 +69,7 @@ def _without_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
-def read_options(options: dict[str, Any], task: TaskName | None, labels: list[str]) -> ReadOptions:
+def read_options(options: dict[str, Any], task: TaskName | None = None, labels: Iterable[str] = ()) -> ReadOptions:
     """The user's options, with what the project already knows."""
     known = [option.name for option in fields(ReadOptions) if option.name != "known_labels"]
     if unknown := sorted(options.keys() - known):
@@ -244,4 +244,4 @@ def _write(
         settings.save(connection, replace(settings.load(connection), labels=declared))
         items.publish(connection, total)
         imported = Entry(kind=Kind.IMPORT, detail={"sources": [source.number for source in added], "items": total})
-        log.append(connection, [imported, *(Entry(kind=Kind.STALE, row=row) for row in placement.stale)])
+        log.append(connection, [imported, *placement.stale])

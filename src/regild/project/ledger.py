@@ -167,10 +167,15 @@ class Ledger:
         """Each unit that an entry bears on, with the label that it gives."""
         assert entry.row is not None
         units = self.units_of(entry)
-        reach = list(zip(units, self.task.split(entry.label, len(units)), strict=True))
-        if self.task.tokenised or entry.kind == Kind.STALE:
-            return reach
-        return [(heir, reach[0][1]) for heir in self.index.heirs(entry.row)]  # a document's unit is its row
+        labels = self.task.split(entry.label, len(units))
+        offsets, size = self.index.offsets, len(self.index.units(entry.row))
+        heirs = [entry.row] if entry.kind == Kind.STALE else self.index.heirs(entry.row)
+        return [
+            (unit + int(offsets[heir] - offsets[entry.row]), label)
+            for heir in heirs
+            if len(self.index.units(heir)) == size  # else its tokens do not line up
+            for unit, label in zip(units, labels, strict=True)
+        ]
 
     def _take_back(self, action: int) -> None:
         self.undone.add(action)

@@ -23,7 +23,7 @@ class Recheck(Mode):
         return sorted(unit for unit in workspace.ledger.stale if workspace.ledger.active[unit])
 
     def introduce(self, workspace: Workspace, case: Case, units: list[int]) -> None:
-        case.reasons.append("The text has changed much since this label was given.")
+        case.reasons.append("The source has changed this item's text or label since this label was given.")
 
 
 class Settle(Mode):
