@@ -20,13 +20,15 @@ from review_server import reviewing, write_corpus
 
 from regild import Project
 
+AHEAD, AHEAD_WHEN_SLOW, SLOW_REPLY = 2, 7, 0.06  # as in the page's queue.js
+
 
 class Reviewer:
     def __init__(self, address, name):
         self.name, self.connection = name, http.client.HTTPConnection(address.removeprefix("http://"))
         self.headers = {"Content-Type": "application/json", "X-Regild-Reviewer": name}
         self.headers["X-Regild-Project"] = self.call("session")["project"]
-        self.answered, self.waits = [], []
+        self.answered, self.waits, self.rechecks, self.is_slow = [], [], 0, False
 
     def call(self, path, body=None):
         method, payload = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
@@ -38,7 +40,9 @@ class Reviewer:
 
     def fetch(self, held):
         """The cases after the first of `held`, which is on the screen."""
-        cases = self.call("next", {"mode": "fix", "holding": [case["ticket"] for case in held]})["cases"]
+        start, count = time.perf_counter(), 1 + (AHEAD_WHEN_SLOW if self.is_slow else AHEAD)
+        cases = self.call("next", {"count": count, "holding": [case["ticket"] for case in held]})["cases"]
+        self.is_slow = bool(held) and time.perf_counter() - start > SLOW_REPLY
         return [case for case in cases if not held or case["id"] != held[0]["id"]]
 
     def work(self, gold, count, pause):
@@ -50,9 +54,12 @@ class Reviewer:
             case, *held = held
             start = time.perf_counter()
             saved = self.call("answer", {"key": uuid.uuid4().hex, "ticket": case["ticket"], "label": gold[case["id"]]})
-            held = held[:1] + self.fetch(held)
+            if not self.is_slow or len(held) <= 1 + AHEAD:
+                held = held[:1] + self.fetch(held)
             self.waits.append(time.perf_counter() - start)
             self.answered.append(case["id"])
+            if case["ticket"]["mode"] == "recheck":  # a second look on purpose
+                self.rechecks += 1
             if gold[case["id"]] != case["label"]:
                 self.call(f"patterns?action={saved['action']}")
             if number % 5 == 0:
@@ -64,14 +71,14 @@ def main():
     arguments.add_argument("--db", help="postgresql://...; SQLite if absent")
     arguments.add_argument("--reviewers", type=int, default=20)
     arguments.add_argument("--answers", type=int, default=5000)
-    arguments.add_argument("--pause", type=float, default=0.5, help="a reviewer's mean seconds between answers")
+    arguments.add_argument("--pause", type=float, default=1.0, help="a reviewer's mean seconds between answers")
     options = arguments.parse_args()
     rows = load(options.data, "noisyag-med")
     gold = {row["id"]: row["gold"] for row in rows}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "team.regild")
         corpus = write_corpus(Path(scratch, "corpus.jsonl"), as_source(rows))
-        Project.create(folder, corpus, db=options.db, encoder=None).close()
+        Project.create(folder, corpus, db=options.db).close()
         with reviewing(folder) as address, ThreadPoolExecutor(options.reviewers) as threads:
             team = [Reviewer(address, f"reviewer {number}") for number in range(options.reviewers)]
             team[0].fetch([])
@@ -82,7 +89,7 @@ def main():
             actions = project.history(limit=2 * options.answers)
     given = Counter((one.name, item) for one in team for item in one.answered)
     lost = given - Counter((action.reviewer, action.changes[0].id) for action in actions)
-    twice = given.total() - len({item for _, item in given})
+    twice = given.total() - len({item for _, item in given}) - sum(one.rechecks for one in team)
     waits = np.percentile([wait for one in team for wait in one.waits], [50, 95])
     print_table(
         ["store", "answers", "a second", "lost", "served twice", "answer and next: median", "95th percentile"],

@@ -3,6 +3,7 @@ from support import topic_rows
 from web.corpora import NOUNS, entities, project_of
 
 from regild import InputError
+from regild.project import browsing
 
 
 @pytest.fixture
@@ -48,6 +49,15 @@ def test_scores_order_and_filter_as_the_queue_does():
         assert scores == sorted(scores, reverse=True)
         assert scores[0] == pytest.approx(project.next()[0].score, abs=0.01)
         assert project.search(min_score=scores[9]).total == sum(score >= scores[9] for score in scores)
+
+
+def test_a_large_result_starts_with_the_queues_head_and_loses_nothing(monkeypatch):
+    monkeypatch.setattr(browsing, "_MOST_SCORED", 20)
+    monkeypatch.setattr(browsing, "_QUEUE_HEAD", 5)
+    with project_of(topic_rows()[0]) as project:
+        ids = found(project, by_score=True, limit=200)
+        assert set(ids[:5]) == {case.id for case in project.next(5)}
+        assert sorted(ids) == sorted(found(project, limit=200))
 
 
 def test_tokens_are_found_by_word_phrase_part_or_id_and_entities_come_whole():

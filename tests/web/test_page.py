@@ -121,14 +121,17 @@ def test_a_pattern_is_offered_unticked_applied_and_undone(serve, open_page):
     page.keyboard.type("laux\n")
     expect(page.locator(".offer")).to_contain_text("10 more")
     press(page, "p")
-    expect(page.locator(".checklist li")).to_have_count(10)
+    expect(page.locator(".checklist li")).to_have_count(6)  # few, while two answers are all the evidence
     spared = page.locator(".checklist .before").nth(1).inner_text().split()[-1]
     press(page, "b", "Enter")
-    page.wait_for_selector(".review-screen")
+    expect(page.locator("main")).to_contain_text("5 changed so far")
+    while page.wait_for_selector("[data-seen]").query_selector(".checklist"):
+        press(page, "Enter")
     assert {change["id"] for change in project.changes()} == set(NOUNS) - {spared}
+    last = project.history()[0]
     press(page, "u")
     saved(page)
-    assert len(project.changes()) == 2
+    assert (last.mode, len(project.changes())) == ("pattern", len(NOUNS) - 1 - last.size)
 
 
 def test_rows_below_the_window_are_not_applied_unseen(serve, open_page):

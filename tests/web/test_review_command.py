@@ -2,7 +2,7 @@ import json
 
 import pytest
 from support import write_jsonl
-from web.corpora import topics
+from web.corpora import parts_of_speech, topics
 
 from regild import Project
 from regild.web import listening, server
@@ -52,6 +52,16 @@ def test_a_changed_file_keeps_its_answers_and_exports_once(review, corpus, tmp_p
         (exported,) = project.export(f"{tmp_path}/out/").files
     labels = [json.loads(line)["label"] for line in exported.read_text().splitlines()]
     assert (len(labels), labels[1]) == (46, "cookery")
+
+
+def test_editing_one_tag_in_the_file_keeps_the_sentences_other_answers(review, tmp_path):
+    rows = parts_of_speech()
+    corpus = write_jsonl(tmp_path / "tags.jsonl", rows)
+    review(corpus, session=lambda site: site.project.answer(site.project.case("cat", [2]), ["AUX"]))
+    rows[0]["tags"][3] = "ADJ"
+    assert "1 updated" in review(write_jsonl(corpus, rows)).out
+    with Project.open(tmp_path / "tags.regild") as project:
+        assert project.case("cat").tags == ["DET", "NOUN", "AUX", "ADJ", "PUNCT"]
 
 
 def test_another_file_with_the_same_stem_gets_its_own_project(review, corpus, tmp_path):

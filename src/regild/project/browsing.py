@@ -19,6 +19,7 @@ from regild.project.workspace import Workspace
 from regild.store import items
 from regild.store.log import DEFAULT_REVIEWER, Entry, Kind
 
+_MOST_SCORED, _QUEUE_HEAD = 20_000, 400
 _SHOWN_STATES = ("excluded", "disputed", "corrected", "labelled", "confirmed", "skipped", "unlabelled", "unreviewed")
 
 
@@ -42,9 +43,9 @@ def carries(ledger: Ledger, name: str) -> Bools:
     return np.array([*(not columns.isdisjoint(label) for label in space.sets), False])
 
 
-def _marked(ledger: Ledger, units: set[int]) -> Bools:
+def _marked(ledger: Ledger, units: Ints | set[int]) -> Bools:
     marked = np.zeros(len(ledger.given), bool)
-    marked[list(units)] = True
+    marked[list(units) if isinstance(units, set) else units] = True
     return marked
 
 
@@ -100,13 +101,11 @@ class Browsing(History, Editing, Inviting):
             if state is not None:
                 wanted &= STATES[state](ledger)
             units = np.flatnonzero(wanted) if with_text is None else with_text[wanted[with_text]]
-            bounded = min_score > 0 or max_score < 1
-            if bounded or by_score:
+            if min_score > 0 or max_score < 1:
                 scores = _scores(workspace, units)
-                kept = (scores >= min_score) & (scores <= max_score) if bounded else slice(None)
-                units = units[kept]
-                if by_score:
-                    units = units[highest(np.nan_to_num(scores[kept], nan=-1), len(units))]
+                units = units[(scores >= min_score) & (scores <= max_score)]
+            if by_score:
+                units = _most_suspect_first(workspace, units)
             if index.scheme:  # an entity is one hit, at the rank of its first token to pass
                 units = units[np.sort(np.unique(index.cases[units], return_index=True)[1])]
             return SearchResult(len(units), _hits(workspace, units[offset : offset + limit]))
@@ -125,9 +124,21 @@ def _units_with(workspace: Workspace, text: str) -> Ints:
     return np.union1d(found, np.array(named, np.int64))
 
 
+def _open_to_doubt(ledger: Ledger, units: Ints) -> Bools:
+    doubtable: Bools = ledger.active[units] & ~ledger.reviewed[units] & (ledger.given[units] != UNLABELLED)
+    return doubtable
+
+
+def _most_suspect_first(workspace: Workspace, units: Ints) -> Ints:
+    """Scoring a large corpus would hold up every reviewer, so there the queue's head comes first, and then the rest."""
+    head = units[_open_to_doubt(workspace.ledger, units)]
+    if len(head) > _MOST_SCORED:
+        head = workspace.method("fix").pick(_QUEUE_HEAD, _marked(workspace.ledger, head))
+    return np.concatenate([head[highest(_scores(workspace, head), len(head))], units[~np.isin(units, head)]])
+
+
 def _scores(workspace: Workspace, units: Ints) -> Floats:
-    ledger, scores = workspace.ledger, np.full(len(units), np.nan)
-    open_to_doubt = ledger.active[units] & ~ledger.reviewed[units] & (ledger.given[units] != UNLABELLED)
+    scores, open_to_doubt = np.full(len(units), np.nan), _open_to_doubt(workspace.ledger, units)
     if open_to_doubt.any():
         scores[open_to_doubt] = workspace.method("fix").assess(units[open_to_doubt]).scores
     return scores

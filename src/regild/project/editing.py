@@ -2,18 +2,27 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from regild.corpus.iob import Scheme
-from regild.corpus.segments import Segment, retagged, runs
+from regild.corpus.segments import Segment, lone_tag, plain_name, retagged, runs
 from regild.errors import InputError
 from regild.project.answering import case_entry
 from regild.project.case import Case, plain_cases
 from regild.project.ledger import Ledger
 from regild.project.serving import reviewer_name
 from regild.project.workspace import Part, Workspace
-from regild.store import leases
+from regild.store import leases, log
 from regild.store.log import Kind
 from regild.store.values import storable
+
+
+class Vantage(NamedTuple):
+    """The moment at which cases are shown."""
+
+    revision: int  # the number of the log's latest entry
+    labels: str  # changes when a label is added, defined or renamed
+    scheme: Scheme | None
 
 
 def item_units(ledger: Ledger, row: int, positions: Sequence[int] = ()) -> Sequence[int]:
@@ -56,17 +65,24 @@ class Editing(Part):
         with self._workspace.synced() as ledger:
             return ledger.entries[-1].seq
 
-    @property
-    def label_revision(self) -> str:
-        """Changes when a label is added, defined or renamed."""
+    def vantage(self) -> Vantage:
         with self._workspace.synced() as ledger:
             changes = ledger.standing(Kind.DEFINE, Kind.RENAME)
-            return f"{len(ledger.space.names)}-{len(changes)}-{changes[-1].seq if changes else 0}"
+            labels = f"{len(ledger.space.names)}-{len(changes)}-{changes[-1].seq if changes else 0}"
+            return Vantage(ledger.entries[-1].seq, labels, ledger.scheme)
 
-    def present_name(self, label: str, since: int) -> str:
-        """What a label that was seen at revision `since` is called now."""
+    def overtaken(self, row: int, revision: int) -> bool:
+        """Whether this item was answered, or any label renamed, after `revision`. It never waits for a model."""
+        with self._workspace.database.read() as connection:
+            later = log.entries_after(connection, revision)
+        return any(entry.kind == Kind.RENAME or (entry.kind == Kind.ANSWER and entry.row == row) for entry in later)
+
+    def present_name(self, label: str, revision: int) -> str:
+        """What a label, tag or entity kind that was seen at `revision` is called now."""
         with self._workspace.synced() as ledger:
-            return ledger.present_name(label, since)
+            if plain_name(label, ledger.scheme) != label:
+                return ledger.present_name(label, revision)
+            return plain_name(ledger.present_name(lone_tag(label, ledger.scheme), revision), ledger.scheme)
 
     def case_at(self, row: int, positions: Sequence[int] = (), *, reviewer: str | None = None) -> Case:
         """Like `case`, by `Case.row`, which differs even between rows that repeat an id."""

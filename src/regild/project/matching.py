@@ -2,16 +2,22 @@
 a scan of a large corpus is slow, and reviewers must not wait for it."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regild.arrays import Ints, highest
+from regild.corpus.content import Content
+from regild.project.editing import item_units
 from regild.project.workspace import Workspace
 
+if TYPE_CHECKING:
+    from regild.features import Features
+
 # Cosines at which two texts are "very similar": by the encoder's vectors, and by n-grams.
-SIMILAR_MEANING, SIMILAR_WORDING = 0.8, 0.6
+SIMILAR_MEANING, SIMILAR_WORDING = 0.7, 0.45
 _MOST_SIMILAR = 1000
 _REMEMBERED = 64
 
@@ -63,38 +69,28 @@ def documents_with(workspace: Workspace, query: str) -> Ints:
     """Documents that hold every word of the query, or each "quoted phrase" in it, in any case."""
     parts = fold(query).split('"')
     terms = [term for number, part in enumerate(parts) for term in ([part] if number % 2 else part.split()) if term]
-
-    def scan() -> Ints:
-        texts = map(fold, workspace.content.texts())
-        return np.array([row for row, text in enumerate(texts) if all(map(text.__contains__, terms))], np.int64)
-
-    return _remembered(workspace, ("text", *terms), scan)
+    with workspace.synced():
+        scan = workspace.kept("searches", lambda: lru_cache(_REMEMBERED)(partial(_scan, workspace.content)))
+    return scan(tuple(terms))
 
 
 def documents_like(workspace: Workspace, row: int) -> Ints:
     """The documents very similar to one, itself included, most similar first."""
-    with workspace.synced():
+    with workspace.synced() as ledger:
+        item_units(ledger, row)
         features = workspace.pool.features
-    by_meaning = features.semantic and features.dense_is_ready
-
-    def compare() -> Ints:
-        if by_meaning:
-            cosines = features.dense @ features.dense[row]
-        else:
-            cosines = features.sparse @ features.sparse[[row]].toarray()[0]
-        return highest(cosines, _MOST_SIMILAR, cosines >= (SIMILAR_MEANING if by_meaning else SIMILAR_WORDING))
-
-    return _remembered(workspace, ("like", row, by_meaning), compare)
+        like = workspace.kept("similar texts", lambda: lru_cache(_REMEMBERED)(partial(_compare, features)))
+    return like(row, features.semantic and features.dense_is_ready)
 
 
-def _remembered(workspace: Workspace, key: tuple[Any, ...], find: Callable[[], Ints]) -> Ints:
-    with workspace.synced():
-        memory = workspace.kept("matches", dict[tuple[Any, ...], Ints])
-        found = memory.pop(key, None)
-    if found is None:
-        found = find()
-    with workspace.synced():
-        memory[key] = found
-        if len(memory) > _REMEMBERED:
-            del memory[next(iter(memory))]
-    return found
+def _scan(content: Content, terms: tuple[str, ...]) -> Ints:
+    texts = map(fold, content.texts())
+    return np.array([row for row, text in enumerate(texts) if all(map(text.__contains__, terms))], np.int64)
+
+
+def _compare(features: "Features", row: int, by_meaning: bool) -> Ints:
+    if by_meaning:
+        cosines = np.einsum("ij,j", features.dense, features.dense[row])  # BLAS would fight the refits for cores
+    else:
+        cosines = features.sparse @ features.sparse[[row]].toarray()[0]
+    return highest(cosines, _MOST_SIMILAR, cosines >= (SIMILAR_MEANING if by_meaning else SIMILAR_WORDING))

@@ -11,7 +11,6 @@ from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
 from regild.project import matching
 from regild.project.browsing import carries
-from regild.project.editing import item_units
 from regild.project.ledger import Ledger
 from regild.project.workspace import Workspace
 from regild.store.log import Kind
@@ -77,11 +76,7 @@ def scope(workspace: Workspace, pattern: Pattern) -> Ints | None:
         return matching.word_index(workspace).phrase(list(pattern.words))
     if pattern.words:
         return matching.documents_with(workspace, " ".join(pattern.words))
-    if pattern.like is None:
-        return None
-    with workspace.synced() as ledger:
-        item_units(ledger, pattern.like)
-    return matching.documents_like(workspace, pattern.like)
+    return None if pattern.like is None else matching.documents_like(workspace, pattern.like)
 
 
 def standing(ledger: Ledger, pattern: Pattern, selected: Ints | None, reviewer: str) -> Standing:

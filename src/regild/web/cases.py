@@ -56,7 +56,7 @@ class Saving(BaseModel):
 class Presenter:
     def __init__(self, project: Project) -> None:
         # Made before the cases are, so that a rename in between is still applied to their answers.
-        self._revision, self._scheme = project.revision, project.scheme
+        self._revision, self.label_revision, self._scheme = project.vantage()
 
     def whole(self, case: Case, most: int | None = FIRST_CHARACTERS) -> dict[str, Any]:
         """For the review screen."""

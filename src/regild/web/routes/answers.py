@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Response
 from pydantic import Field
 
-from regild.corpus.segments import lone_tag, plain_name
+from regild.project import Project
 from regild.web.cases import Name, Number, Prose, Saving, Ticket
-from regild.web.context import Visit, Visiting, reply
+from regild.web.context import Visiting, reply
 
 router = APIRouter()
 
@@ -26,29 +26,28 @@ class Answer(Decision):
     edits: Annotated[list[tuple[Number, Number, Name]], Field(max_length=1_000, default_factory=list)]  # for tokens
 
 
-def present_label(visit: Visit, name: str, revision: int) -> str:
-    """Someone may have renamed a label while the case was on the screen, and its old name must not come back."""
-    scheme = visit.project.scheme
-    return plain_name(visit.project.present_name(lone_tag(name, scheme), revision), scheme)
-
-
-def present_answer(visit: Visit, label: str | list[str], revision: int) -> str | list[str]:
-    if isinstance(label, str):
-        return present_label(visit, label, revision)
-    return [present_label(visit, name, revision) for name in label]
+def renamed(project: Project, label: Any, revision: int) -> Any:
+    """Someone may have renamed a label while its case was on the screen, and the old name must not come back."""
+    if isinstance(label, list | tuple):
+        return [renamed(project, part, revision) for part in label]
+    return project.present_name(label, revision) if isinstance(label, str) and label.strip() else label
 
 
 @router.post("/answer")
 def answer(given: Answer, visit: Visiting) -> Response:
     project, case, revision = visit.project, given.ticket.case(visit.reviewer), given.ticket.revision
+    label: Any = given.label
+    edits = given.edits
+    # The usual answer needs only the store, and so is saved even while a model holds the project.
+    overtaken = project.overtaken(case.row, revision)
+    if overtaken:
+        case.label, label, edits = renamed(project, [case.label, label, edits], revision)
     if project.task == "tokens":
-        case.label = [tag and project.present_name(tag, revision) for tag in case.label or ()]
-        edits = [(start, stop, present_label(visit, label, revision)) for start, stop, label in given.edits]
         action = project.retag(case, edits, **given.keywords())
     else:
-        label = present_answer(visit, "" if given.label is None else given.label, revision)
         action = project.answer(case, label, **given.keywords())
-    return reply({"action": action, "disputed": project.disputed_by(action)})
+    may_differ = overtaken or case.mode == "edit" or bool(edits)
+    return reply({"action": action, "disputed": project.disputed_by(action) if may_differ else 0})
 
 
 @router.post("/skip")

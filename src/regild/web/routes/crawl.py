@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from regild.web.cases import Name, Number, Presenter, Saving, Ticket
 from regild.web.context import Visiting, reply
-from regild.web.routes.answers import present_answer
+from regild.web.routes.answers import renamed
 
 _MOST_GROUPS = 50
 _MOST_MEMBERS = 100
@@ -68,6 +68,6 @@ def exclude_all(given: Excluding, visit: Visiting) -> Response:
 
 @router.post("/answer-all")
 def answer_all(given: Labelling, visit: Visiting) -> Response:
-    label = present_answer(visit, given.label, given.tickets[0].revision)
+    label = renamed(visit.project, given.label, given.tickets[0].revision)
     action = visit.project.answer_all([(ticket.case(visit.reviewer), label) for ticket in given.tickets], key=given.key)
     return reply({"action": action, "disputed": visit.project.disputed_by(action)})

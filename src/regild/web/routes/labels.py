@@ -25,8 +25,8 @@ class Renaming(Saving):
 
 @router.get("/labels")
 def labels(visit: Visiting) -> Response:
-    project, scheme = visit.project, visit.project.scheme
-    revision = project.label_revision
+    project = visit.project
+    _, revision, scheme = project.vantage()
     table: dict[str, dict[str, Any]] = {OUTSIDE: {"name": OUTSIDE, "count": 0, "definition": ""}} if scheme else {}
     for label in project.label_table():
         name = plain_name(label.name, scheme)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from regild.project.pattern_scope import Pattern
 from regild.web.cases import Name, Number, Presenter, Saving, Ticket
 from regild.web.context import Visiting, reply
-from regild.web.routes.answers import present_label
+from regild.web.routes.answers import renamed
 
 router = APIRouter()
 
@@ -57,9 +57,7 @@ def members(wanted: Listing, visit: Visiting) -> Response:
 def apply(given: Applying, visit: Visiting) -> Response:
     described, reviewer = given.pattern, visit.reviewer
     seen = min((ticket.revision for ticket in (*given.ticked, *given.unticked)), default=0)
-    described.old, described.new = (
-        name and present_label(visit, name, seen) for name in (described.old, described.new)
-    )
+    described.old, described.new = renamed(visit.project, [described.old, described.new], seen)
     ticked, unticked = ([ticket.case(reviewer) for ticket in part] for part in (given.ticked, given.unticked))
     action = visit.project.apply_pattern(described.pattern(), ticked, unticked=unticked, key=given.key)
     return reply({"action": action, "disputed": visit.project.disputed_by(action)})

@@ -27,7 +27,7 @@ def next_cases(wanted: Wanted, visit: Visiting) -> Response:
         cases = project.next_mixed(wanted.count, reviewer=reviewer, method=wanted.method)
     else:
         cases = project.next(wanted.count, mode=wanted.mode, method=wanted.method, reviewer=reviewer)
-    return reply({"cases": [presenter.whole(case) for case in cases], "labels": project.label_revision})
+    return reply({"cases": [presenter.whole(case) for case in cases], "labels": presenter.label_revision})
 
 
 @router.get("/modes")

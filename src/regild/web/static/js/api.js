@@ -6,7 +6,7 @@ import { lasting, thisTab } from "./storage.js";
 export const session = {};
 let token;
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
@@ -27,7 +27,10 @@ export async function send(path, body, { reviewer = session.reviewer, signal } =
   });
   if (response.ok) return response;
   const reply = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, reply.detail ?? `The server failed (${response.status}). Its terminal may say why.`);
+  throw new Refusal(
+    response.status,
+    reply.detail ?? `The server failed (${response.status}). Its terminal may say why.`,
+  );
 }
 
 export const call = async (...request) => (await send(...request)).json();

@@ -12,7 +12,9 @@ function build(element, attributes, children) {
 
 /** Replace an element's children. Lists are flattened, and null, false and "" are left out. */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""));
+  element.replaceChildren(
+    ...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""),
+  );
   return element;
 }
 
@@ -54,8 +56,18 @@ export function form(classes, submit, ...children) {
 }
 
 export function table(columns, rows) {
-  const head = h("tr", null, columns.map((name) => h("th", { scope: "col" }, name)));
-  const body = rows.map((cells) => h("tr", null, cells.map((cell) => h("td", null, cell))));
+  const head = h(
+    "tr",
+    null,
+    columns.map((name) => h("th", { scope: "col" }, name)),
+  );
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      null,
+      cells.map((cell) => h("td", null, cell)),
+    ),
+  );
   return h("table", null, h("thead", null, head), h("tbody", null, body));
 }
 

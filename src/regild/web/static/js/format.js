@@ -14,4 +14,8 @@ export function moment(seconds) {
 }
 
 /** For matching: without case or accents. */
-export const fold = (text) => text.normalize("NFD").replace(/\p{Diacritic}/gu, "").toLowerCase();
+export const fold = (text) =>
+  text
+    .normalize("NFD")
+    .replace(/\p{Diacritic}/gu, "")
+    .toLowerCase();

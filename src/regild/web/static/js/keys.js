@@ -27,7 +27,8 @@ export function listen(actionFor) {
       if (name === "Escape") document.querySelector("main").focus({ preventScroll: true });
       return;
     }
-    const isNative = name === "Enter" ? target.matches("a, button") : name === "Space" && target.matches("button, input");
+    const isNative =
+      name === "Enter" ? target.matches("a, button") : name === "Space" && target.matches("button, input");
     if (isNative) return;
     // After a refused key, the letters that follow were meant for something else, such as the label filter.
     if (name.length === 1 && event.timeStamp < deafUntil) return tooSoon(event);
@@ -38,7 +39,7 @@ export function listen(actionFor) {
   });
 }
 
-export function tooSoon(event) {
+function tooSoon(event) {
   if (event.key === "l" || event.timeStamp < deafUntil) deafUntil = event.timeStamp + TYPING_PAUSE;
   toast("Not taken: that came before the next case was on the screen.");
 }

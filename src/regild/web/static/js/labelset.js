@@ -45,8 +45,12 @@ export function pills(label) {
   if (label == null) return h("span.quiet", null, "unlabelled");
   if (!Array.isArray(label)) return pill(label);
   if (!label.length) return h("span.quiet", null, "no label");
-  return h("span.pills", null, label.map((part) => pills(Array.isArray(part) ? part[2] : part)));
+  return h(
+    "span.pills",
+    null,
+    label.map((part) => pills(Array.isArray(part) ? part[2] : part)),
+  );
 }
 
-export const arrow = () => h("span.arrow", { role: "img", "aria-label": "to" }, "→");
+const arrow = () => h("span.arrow", { role: "img", "aria-label": "to" }, "→");
 export const correction = (old, now) => h("span.pills", null, pill(old), arrow(), pill(now));

@@ -22,6 +22,7 @@ const announce = () => outbox.dispatchEvent(new Event("change"));
 export function openOutbox() {
   lasting
     .under(place(""))
+    .filter((letter) => !session.signedIn || letter.reviewer === session.reviewer) // others' wait for their sign-in
     .sort((one, other) => one.order - other.order)
     .forEach(enqueue);
   addEventListener("beforeunload", (event) => outbox.trouble && event.preventDefault());
@@ -84,7 +85,10 @@ async function drain() {
     } else {
       outbox.trouble = reply;
       announce();
-      await new Promise((resolve) => setTimeout((wake = resolve), pause));
+      await new Promise((resolve) => {
+        wake = resolve;
+        setTimeout(resolve, pause);
+      });
       pause = Math.min(2 * pause, LONGEST_PAUSE);
     }
   }

@@ -58,7 +58,10 @@ function showReviewer() {
   }
   const name = h("input", { value: session.reviewer, required: true, maxlength: 200, pattern: ".*\\S.*", dir: "auto" });
   const save = h("div.row", null, h("button.solid.primary", null, "Review under this name"));
-  dialog("Reviewer", form("stack", () => changeReviewer(name.value.trim()), field("Your name, kept with each answer", name), save));
+  dialog(
+    "Reviewer",
+    form("stack", () => changeReviewer(name.value.trim()), field("Your name, kept with each answer", name), save),
+  );
   name.select();
 }
 
@@ -83,7 +86,8 @@ function showSaving(saveState) {
 
 async function watchActivity() {
   const { steps, problem } = await call("activity").catch(() => ({ steps: [] }));
-  const count = ({ done, total }) => total && [meter(done / total), h("span", { "aria-hidden": "true" }, `${number(done)} of ${number(total)}`)];
+  const count = ({ done, total }) =>
+    total && [meter(done / total), h("span", { "aria-hidden": "true" }, `${number(done)} of ${number(total)}`)];
   fill(
     document.querySelector("#activity"),
     steps.slice(-1).map((step) => h("p.step", null, `${step.title}…`, count(step))),

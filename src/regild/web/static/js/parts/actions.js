@@ -10,18 +10,34 @@ import { resetQueue } from "../review/queue.js";
 
 export function describeChange({ kind, before, after, difficult, note }, mode) {
   const what = {
-    answer: () => (before === after ? ["Kept", pill(after)] : before.startsWith("(unlabelled)") ? ["Labelled", pill(after)] : correction(before, after)),
+    answer: () =>
+      before === after
+        ? ["Kept", pill(after)]
+        : before.startsWith("(unlabelled)")
+          ? ["Labelled", pill(after)]
+          : correction(before, after),
     rename: () => ["Renamed", correction(before, after)],
     define: () => ["Defined", pill(after)],
     skip: () => "Skipped",
     exclude: () => "Excluded",
     note: () => (mode === "pattern" ? "Unticked" : "Noted"),
   };
-  return h("span.pills", null, what[kind](), difficult && h("span.badge", null, "difficult"), note && h("q", null, h("bdi", null, note)));
+  return h(
+    "span.pills",
+    null,
+    what[kind](),
+    difficult && h("span.badge", null, "difficult"),
+    note && h("q", null, h("bdi", null, note)),
+  );
 }
 
 export const describeAction = ({ changes, mode, size }) =>
-  h("span.pills", null, describeChange(changes[0], mode), size > 1 && h("span.quiet", null, `and ${number(size - 1)} more`));
+  h(
+    "span.pills",
+    null,
+    describeChange(changes[0], mode),
+    size > 1 && h("span.quiet", null, `and ${number(size - 1)} more`),
+  );
 
 export const actionByline = ({ reviewer, mode, time }) =>
   h("span.quiet", null, h("bdi", null, reviewer), mode && ` · ${modeTitle(mode)}`, ` · ${moment(time)}`);

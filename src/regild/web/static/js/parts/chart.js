@@ -37,6 +37,12 @@ export function lineChart({ lines, across, description, format = number, smalles
     svg("text", { x: (LEFT + WIDTH - RIGHT) / 2, y: HEIGHT - 4, "text-anchor": "middle" }, across),
     lines.map(draw),
   );
-  const legend = lines.length > 1 && h("figcaption", null, lines.map(({ name }, place) => h(`span.series-${place}`, null, name)));
+  const legend =
+    lines.length > 1 &&
+    h(
+      "figcaption",
+      null,
+      lines.map(({ name }, place) => h(`span.series-${place}`, null, name)),
+    );
   return h("figure.chart", null, chart, legend);
 }

@@ -40,7 +40,9 @@ export function checklist({ caption, apply, words, showLabels }) {
     apply(tickets(true), tickets(false));
   });
 
-  const isOnScreen = (row) => row.getBoundingClientRect().bottom <= footer.getBoundingClientRect().top + 8 && row.getBoundingClientRect().top >= 0;
+  const isOnScreen = (row) =>
+    row.getBoundingClientRect().bottom <= footer.getBoundingClientRect().top + 8 &&
+    row.getBoundingClientRect().top >= 0;
 
   function drawFooter() {
     const count = rows.filter((row) => row.box.checked).length;
@@ -63,12 +65,24 @@ export function checklist({ caption, apply, words, showLabels }) {
     element.removeAttribute("aria-busy");
     rows = members.map((member, place) => {
       const box = h("input", { type: "checkbox", checked: !member.unticked, onchange: drawFooter });
-      const content = [keycap(ROW_KEYS[place].toUpperCase()), box, excerpt(member, words), showLabels && pills(member.label)];
+      const content = [
+        keycap(ROW_KEYS[place].toUpperCase()),
+        box,
+        excerpt(member, words),
+        showLabels && pills(member.label),
+      ];
       return { member, box, element: h("li", null, h("label", null, content)) };
     });
     rows.forEach((row) => watcher.observe(row.element));
-    if (!rows.length) return fill(element, empty("Nothing is left in this group", button("solid", { onclick: back, key: "Esc" }, "Go back")));
-    fill(list, rows.map((row) => row.element));
+    if (!rows.length)
+      return fill(
+        element,
+        empty("Nothing is left in this group", button("solid", { onclick: back, key: "Esc" }, "Go back")),
+      );
+    fill(
+      list,
+      rows.map((row) => row.element),
+    );
     drawFooter();
     scrollTo(0, 0);
     sight.show();

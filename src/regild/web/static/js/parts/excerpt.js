@@ -8,7 +8,7 @@ const CONTEXT = 12;
 export const itemLink = ({ row, positions }) => link("item", { row, at: positions });
 
 /** The text with each of `words` marked. */
-export function marked(text, words = []) {
+function marked(text, words = []) {
   const escaped = words.filter(Boolean).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   if (!escaped.length) return text;
   const parts = text.split(new RegExp(`(${escaped.join("|")})`, "iu"));
@@ -17,7 +17,8 @@ export function marked(text, words = []) {
 
 /** Tokens line up in a column, as in a concordance, so that the odd one out is easy to see. */
 export function excerpt({ text, tokens, ticket }, words) {
-  if (!tokens || ticket.positions.length === tokens.length) return h("span.excerpt", { dir: "auto", title: text }, marked(text.trim() || "(blank)", words));
+  if (!tokens || ticket.positions.length === tokens.length)
+    return h("span.excerpt", { dir: "auto", title: text }, marked(text.trim() || "(blank)", words));
   const [start, stop] = [ticket.positions[0], ticket.positions.at(-1) + 1];
   const run = (from, to) => tokens.slice(Math.max(from, 0), to).join(" ");
   return h(

@@ -12,7 +12,13 @@ function matches(labels, typed) {
   const wanted = fold(typed);
   const words = wanted.split(/\s+/);
   const rank = ({ name, folded }) =>
-    [name === typed, folded === wanted, folded.startsWith(wanted), folded.split(/[\s_\-./:]+/).some((word) => word.startsWith(words[0])), true].indexOf(true);
+    [
+      name === typed,
+      folded === wanted,
+      folded.startsWith(wanted),
+      folded.split(/[\s_\-./:]+/).some((word) => word.startsWith(words[0])),
+      true,
+    ].indexOf(true);
   return labels
     .filter(({ folded }) => words.every((word) => folded.includes(word)))
     .map((label) => ({ ...label, rank: rank(label) }))
@@ -40,14 +46,34 @@ export function pickLabel(title, chosen, { mayCreate = true } = {}) {
     const typed = input.value.trim();
     const found = matches(labels, typed);
     newName = mayCreate && typed && !labelset.all.has(typed) ? typed : null;
-    const rows = found.slice(0, LISTED).map(({ name, definition, count }) => [
-      name,
-      [pill(name), h("span.definition", { dir: "auto" }, definition), h("span.quiet", null, number(count))],
-    ]);
-    if (newName) rows.push([newName, [h("span.definition", null, "Make a new label, “", h("bdi", null, newName), "”"), keycap("Shift"), keycap("Enter")]]);
+    const rows = found
+      .slice(0, LISTED)
+      .map(({ name, definition, count }) => [
+        name,
+        [pill(name), h("span.definition", { dir: "auto" }, definition), h("span.quiet", null, number(count))],
+      ]);
+    if (newName)
+      rows.push([
+        newName,
+        [
+          h("span.definition", null, "Make a new label, “", h("bdi", null, newName), "”"),
+          keycap("Shift"),
+          keycap("Enter"),
+        ],
+      ]);
     names = rows.map(([name]) => name);
-    fill(list, rows.map(([name, content], place) => h("li", { id: `option-${place}`, role: "option", onclick: () => choose(name) }, content)));
-    footer.textContent = found.length > LISTED ? `${number(found.length - LISTED)} more: keep typing.` : found.length || !labels.length ? "" : "No label matches.";
+    fill(
+      list,
+      rows.map(([name, content], place) =>
+        h("li", { id: `option-${place}`, role: "option", onclick: () => choose(name) }, content),
+      ),
+    );
+    footer.textContent =
+      found.length > LISTED
+        ? `${number(found.length - LISTED)} more: keep typing.`
+        : found.length || !labels.length
+          ? ""
+          : "No label matches.";
     // A slip of the fingers must not make a label, so the new one is never the default while there are others.
     activate(found.length || !labels.length ? 0 : -1);
   }

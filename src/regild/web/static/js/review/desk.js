@@ -32,7 +32,12 @@ export function createDesk(decided, extraTools) {
     editor = EDITORS[session.task](shown, draft);
     card.dataset.case = `${shown.ticket.row}:${shown.ticket.positions}`;
     const badge = h("span.badge", { "data-mode": shown.ticket.mode }, modeTitle(shown.ticket.mode));
-    fill(head, badge, h("bdi.item-id", null, shown.id), shown.url && shown.url !== shown.id && h("bdi.item-id", null, shown.url));
+    fill(
+      head,
+      badge,
+      h("bdi.item-id", null, shown.id),
+      shown.url && shown.url !== shown.id && h("bdi.item-id", null, shown.url),
+    );
     fill(text, editor.content()).scrollTop = 0;
     drawDock();
     drawTools();
@@ -67,15 +72,24 @@ export function createDesk(decided, extraTools) {
 
   function decide(path, body, summary, outcome) {
     sight.hide();
-    decided(path, { ticket: shown.ticket, note: draft.note, difficult: draft.difficult, ...body }, { summary, outcome });
+    decided(
+      path,
+      { ticket: shown.ticket, note: draft.note, difficult: draft.difficult, ...body },
+      { summary, outcome },
+    );
   }
 
   /** The answers that take one key. */
   function offered() {
     const edited = editor.edited();
     const along = editor.along ?? ((label) => label);
-    const found = shown.opinions.map(({ reviewer, answer: label }, place) => ({ caption: reviewer, label: along(label), key: OPINION_KEYS[place] }));
-    if (shown.label != null) found.unshift({ caption: shown.opinions.length ? "Imported" : "Keep", label: along(shown.label), key: "Space" });
+    const found = shown.opinions.map(({ reviewer, answer: label }, place) => ({
+      caption: reviewer,
+      label: along(label),
+      key: OPINION_KEYS[place],
+    }));
+    if (shown.label != null)
+      found.unshift({ caption: shown.opinions.length ? "Imported" : "Keep", label: along(shown.label), key: "Space" });
     if (edited) found.push({ caption: "Save", label: edited, key: "Enter" });
     else if (shown.suggestion != null && !editor.isKeep(shown.suggestion)) {
       const caption = shown.label == null ? "Label as" : "Change to";
@@ -94,7 +108,12 @@ export function createDesk(decided, extraTools) {
     return button(
       standsOut(choice) ? "choice.primary" : "choice",
       { key, onclick: sight.guard(() => answer(label)) },
-      h("span.caption", null, h("bdi", null, caption), confidence != null && h("span.confidence", null, `${chance(confidence)} likely`)),
+      h(
+        "span.caption",
+        null,
+        h("bdi", null, caption),
+        confidence != null && h("span.confidence", null, `${chance(confidence)} likely`),
+      ),
       h("span.answer", null, editor.view(label)),
       meaning && h("span.meaning", { dir: "auto", title: meaning }, meaning),
     );
@@ -109,22 +128,42 @@ export function createDesk(decided, extraTools) {
   function drawDock() {
     const focused = [...dock.querySelectorAll(".chip")].indexOf(document.activeElement);
     const own = [shown.label, shown.suggestion].flatMap(namesIn);
-    handy = handyLabels([...own, ...shown.neighbours.flatMap((other) => other.label.split(" + ")), ...(draft.ticked ?? [])]);
+    handy = handyLabels([
+      ...own,
+      ...shown.neighbours.flatMap((other) => other.label.split(" + ")),
+      ...(draft.ticked ?? []),
+    ]);
     choices = offered();
     const chip = (name, place) =>
       button(
         "chip",
-        { "aria-pressed": editor.isTicked && String(editor.isTicked(name)), "aria-keyshortcuts": DIGITS[place], title: definitionOf(name), "--hue": hueOf(name), onclick: sight.guard(() => pick(name)) },
+        {
+          "aria-pressed": editor.isTicked && String(editor.isTicked(name)),
+          "aria-keyshortcuts": DIGITS[place],
+          title: definitionOf(name),
+          "--hue": hueOf(name),
+          onclick: sight.guard(() => pick(name)),
+        },
         DIGITS[place] && keycap(DIGITS[place]),
         h("bdi", null, name),
       );
-    const other = button("chip.other", { onclick: findLabel, "aria-keyshortcuts": "L" }, keycap("L"), handy.length ? "Find a label" : "Name a label");
-    fill(dock, choices.length > 0 && h("div.choices", null, choices.map(choiceButton)), h("div.chips", { role: "group", "aria-label": "Labels" }, handy.map(chip), other));
+    const other = button(
+      "chip.other",
+      { onclick: findLabel, "aria-keyshortcuts": "L" },
+      keycap("L"),
+      handy.length ? "Find a label" : "Name a label",
+    );
+    fill(
+      dock,
+      choices.length > 0 && h("div.choices", null, choices.map(choiceButton)),
+      h("div.chips", { role: "group", "aria-label": "Labels" }, handy.map(chip), other),
+    );
     dock.querySelectorAll(".chip")[focused]?.focus();
   }
 
   function drawTools() {
-    const tool = (caption, key, more) => button("plain", { key, onclick: keys[key.toLowerCase()], disabled: !shown, ...more }, caption);
+    const tool = (caption, key, more) =>
+      button("plain", { key, onclick: keys[key.toLowerCase()], disabled: !shown, ...more }, caption);
     fill(
       tools,
       tool("Skip", "S"),
@@ -139,7 +178,14 @@ export function createDesk(decided, extraTools) {
   function editNote() {
     const noted = draft;
     const oninput = () => (noted.note = input.value.trim());
-    const input = h("input", { value: draft.note, "aria-label": "Note", placeholder: "A note, saved with your answer", maxlength: 5000, dir: "auto", oninput });
+    const input = h("input", {
+      value: draft.note,
+      "aria-label": "Note",
+      placeholder: "A note, saved with your answer",
+      maxlength: 5000,
+      dir: "auto",
+      oninput,
+    });
     // Removing an element while it loses the focus is an error, so the tools wait their turn.
     input.addEventListener("blur", () => setTimeout(() => tools.contains(input) && drawTools()));
     const done = () => document.querySelector("main").focus({ preventScroll: true });
@@ -162,15 +208,25 @@ export function createDesk(decided, extraTools) {
     Enter: byKey("Enter"),
     Space: byKey("Space"),
     ...Object.fromEntries(OPINION_KEYS.map((key) => [key.toLowerCase(), byKey(key)])),
-    ...Object.fromEntries(DIGITS.map((digit, place) => [digit, sight.guard(() => place < handy.length && pick(handy[place]))])),
-    ...Object.fromEntries(Object.entries(SCROLLS).map(([key, pages]) => [key, () => text.scrollBy(0, pages * text.clientHeight)])),
+    ...Object.fromEntries(
+      DIGITS.map((digit, place) => [digit, sight.guard(() => place < handy.length && pick(handy[place]))]),
+    ),
+    ...Object.fromEntries(
+      Object.entries(SCROLLS).map(([key, pages]) => [key, () => text.scrollBy(0, pages * text.clientHeight)]),
+    ),
     ArrowLeft: onScreen((event) => editor.keys?.ArrowLeft(event)),
     ArrowRight: onScreen((event) => editor.keys?.ArrowRight(event)),
-    Escape: onScreen(() => drawDock(editor.clear?.())),
+    Escape: onScreen(() => {
+      editor.clear?.();
+      drawDock();
+    }),
     l: findLabel,
     s: sight.guard(() => decide("skip", {}, "Skipped", "passed")),
     x: sight.guard(() => decide("exclude", {}, "Excluded as uninformative", "excluded")),
-    d: sight.guard(() => drawTools((draft.difficult = !draft.difficult))),
+    d: sight.guard(() => {
+      draft.difficult = !draft.difficult;
+      drawTools();
+    }),
     n: sight.guard(editNote),
   };
 

@@ -21,10 +21,16 @@ function content(shown) {
   const more = h("div.row");
   const showAll = () =>
     call(`items/${shown.ticket.row}?whole=true`).then(
-      (whole) => more.remove(fill(text, whole.text)),
+      (whole) => {
+        fill(text, whole.text);
+        more.remove();
+      },
       (error) => more.append(problem(error)),
     );
-  return [text, shown.cut && fill(more, button("solid", { onclick: showAll }, `Show all ${number(shown.length)} characters`))];
+  return [
+    text,
+    shown.cut && fill(more, button("solid", { onclick: showAll }, `Show all ${number(shown.length)} characters`)),
+  ];
 }
 
 export function singleEditor(shown) {
@@ -42,16 +48,23 @@ export function singleEditor(shown) {
 export function multiEditor(shown, draft) {
   const present = shown.label ?? [];
   const ticked = () => draft.ticked ?? shown.suggestion ?? present;
-  const change = (name, label) => (!label.includes(name) ? "removed" : shown.label && !present.includes(name) ? "added" : null);
+  const change = (name, label) =>
+    !label.includes(name) ? "removed" : shown.label && !present.includes(name) ? "added" : null;
   return {
     content: () => content(shown),
     body: (label) => ({ label }),
     view(label) {
       const names = [...new Set([...present, ...label])];
-      return h("span.pills", null, names.map((name) => pill(name, change(name, label))), !label.length && pills([]));
+      return h(
+        "span.pills",
+        null,
+        names.map((name) => pill(name, change(name, label))),
+        !label.length && pills([]),
+      );
     },
     names: (label) => label,
-    isKeep: (label) => shown.label != null && label.length === present.length && label.every((name) => present.includes(name)),
+    isKeep: (label) =>
+      shown.label != null && label.length === present.length && label.every((name) => present.includes(name)),
     edited: () => draft.ticked ?? (shown.label == null && shown.suggestion == null ? [] : undefined),
     pick(name) {
       draft.ticked = ticked().includes(name) ? ticked().filter((other) => other !== name) : [...ticked(), name];

@@ -15,15 +15,26 @@ export function evidence({ ticket, score, reasons, neighbours }) {
       "section",
       null,
       h("h2", null, "Why this case"),
-      isChance && h("p.doubt", null, h("span", null, h("strong", null, chance(score)), " likely to be wrong"), meter(score)),
-      h("ul.reasons", null, lines.map((reason) => h("li", null, reason))),
+      isChance &&
+        h("p.doubt", null, h("span", null, h("strong", null, chance(score)), " likely to be wrong"), meter(score)),
+      h(
+        "ul.reasons",
+        null,
+        lines.map((reason) => h("li", null, reason)),
+      ),
     ),
-    neighbours.length > 0 && h("section", null, h("h2", null, "Nearest items"), h("ul.neighbours", null, neighbours.map(neighbour))),
+    neighbours.length > 0 &&
+      h("section", null, h("h2", null, "Nearest items"), h("ul.neighbours", null, neighbours.map(neighbour))),
   ];
 }
 
 function neighbour({ text, label, imported_label: imported, kind, position }) {
   const corrected = label !== imported && imported !== "(unlabelled)";
   const labels = corrected ? correction(imported, label) : pill(label);
-  return h("li", null, bracketed(text, position != null), h("span.row", null, labels, kind === "duplicate" && h("span.quiet", null, "duplicate")));
+  return h(
+    "li",
+    null,
+    bracketed(text, position != null),
+    h("span.row", null, labels, kind === "duplicate" && h("span.quiet", null, "duplicate")),
+  );
 }

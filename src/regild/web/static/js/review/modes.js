@@ -11,7 +11,10 @@ export const MODES = {
   learn: { title: "Learn", about: "The unlabelled texts that teach the model most." },
   audit: { title: "Audit", about: "A random sample, shown without hints, to count the errors that remain." },
   recheck: { title: "Recheck", about: "Earlier answers that may be slips." },
-  holdout: { title: "Test set", about: "A random sample, shown without hints, to test the model. It never trains on these." },
+  holdout: {
+    title: "Test set",
+    about: "A random sample, shown without hints, to test the model. It never trains on these.",
+  },
   settle: { title: "Disagreements", about: "Cases that reviewers answered differently. Your answer settles it." },
 };
 
@@ -26,18 +29,40 @@ export function chooseMode({ mode, method }, chosen) {
   let methods = [];
 
   function option([name, { title, about }]) {
-    const onchange = () => drawMethods((mode = name), (method = null));
-    const radio = h("input", { type: "radio", name: "mode", checked: name === mode, autofocus: name === mode, onchange });
+    function onchange() {
+      [mode, method] = [name, null];
+      drawMethods();
+    }
+    const radio = h("input", {
+      type: "radio",
+      name: "mode",
+      checked: name === mode,
+      autofocus: name === mode,
+      onchange,
+    });
     counts[name] = h("span.quiet");
-    return h("label.mode-option", null, radio, h("span", null, h("strong", null, title), h("span.quiet", null, about)), counts[name]);
+    return h(
+      "label.mode-option",
+      null,
+      radio,
+      h("span", null, h("strong", null, title), h("span.quiet", null, about)),
+      counts[name],
+    );
   }
 
   function drawMethods() {
-    const usable = new Map(methods.filter((entry) => METHODS_OF[mode]?.includes(entry.mode) && entry.name !== "default").map((entry) => [entry.name, entry]));
+    const usable = new Map(
+      methods
+        .filter((entry) => METHODS_OF[mode]?.includes(entry.mode) && entry.name !== "default")
+        .map((entry) => [entry.name, entry]),
+    );
     const about = h("p.quiet");
     const describe = () => (about.textContent = usable.get(method)?.summary ?? "");
     const options = [["", "Default"], ...[...usable.values()].map(({ name, kind }) => [name, `${name} (${kind})`])];
-    const onchange = (event) => describe((method = event.target.value || null));
+    function onchange(event) {
+      method = event.target.value || null;
+      describe();
+    }
     fill(methodField, field("Method", select(options, method ?? "", { onchange, disabled: !usable.size })), about);
     describe();
   }
@@ -47,10 +72,23 @@ export function chooseMode({ mode, method }, chosen) {
     chosen(mode, method);
   }
 
-  const options = h("div.mode-options", { role: "radiogroup", "aria-label": "Queue" }, Object.entries(MODES).map(option));
-  const box = dialog("Queue", form("stack", submit, options, methodField, h("div.row", null, h("button.solid.primary", null, "Use this queue"))));
+  const options = h(
+    "div.mode-options",
+    { role: "radiogroup", "aria-label": "Queue" },
+    Object.entries(MODES).map(option),
+  );
+  const box = dialog(
+    "Queue",
+    form("stack", submit, options, methodField, h("div.row", null, h("button.solid.primary", null, "Use this queue"))),
+  );
   drawMethods();
   const complain = (error) => methodField.append(h("p.problem", null, error.message));
-  call("modes").then((left) => Object.entries(left).forEach(([name, count]) => (counts[name].textContent = plural(count, unit()))), complain);
-  call("methods").then((all) => drawMethods((methods = all)), complain);
+  call("modes").then(
+    (left) => Object.entries(left).forEach(([name, count]) => (counts[name].textContent = plural(count, unit()))),
+    complain,
+  );
+  call("methods").then((all) => {
+    methods = all;
+    drawMethods();
+  }, complain);
 }

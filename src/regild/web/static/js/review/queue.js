@@ -6,6 +6,8 @@ import { labelset, loadLabels } from "../labelset.js";
 import { settled } from "../outbox.js";
 
 const AHEAD = 2;
+// A busy server is asked for more cases at a time, and so less often.
+const [SLOW_REPLY, AHEAD_WHEN_SLOW] = [60, 7];
 const PAUSE_AFTER_FAILURE = 1500;
 const PAUSE_WHEN_EMPTY = 15_000; // other reviewers' leases may lapse
 
@@ -16,6 +18,7 @@ let ahead = [];
 let overtaken = new Set(); // rows that were answered after the request under way was sent
 let generation = 0;
 let [wanted, fetching, watched] = [false, false, false];
+let isSlow = false;
 let timer;
 
 const rowOf = (shown) => shown.ticket.row;
@@ -25,7 +28,13 @@ const announce = () => queue.dispatchEvent(new Event("change"));
 
 export function openQueue() {
   const chosen = JSON.stringify(session.chosen);
-  const saved = acrossReloads("queue", () => ({ chosen, mode: queue.mode, method: queue.method, current: queue.current, draft: queue.draft }));
+  const saved = acrossReloads("queue", () => ({
+    chosen,
+    mode: queue.mode,
+    method: queue.method,
+    current: queue.current,
+    draft: queue.draft,
+  }));
   Object.assign(queue, saved?.chosen === chosen ? saved : { mode: session.chosen.mode, method: session.chosen.method });
 }
 
@@ -66,7 +75,7 @@ export function putBack(shown, draft = {}) {
 function show(current, draft = {}) {
   Object.assign(queue, { current, draft, ended: false, error: null });
   announce();
-  refill();
+  if (!isSlow || ahead.length <= AHEAD) refill();
 }
 
 async function refill() {
@@ -90,13 +99,22 @@ async function fetchCases() {
   const asked = generation;
   overtaken = new Set();
   const holding = [queue.current, ...ahead].filter(Boolean).map((shown) => shown.ticket);
-  const reply = await call("next", { mode: queue.mode, method: queue.method, count: AHEAD + 1, holding });
+  const sent = performance.now();
+  const reply = await call("next", {
+    mode: queue.mode,
+    method: queue.method,
+    count: 1 + (isSlow ? AHEAD_WHEN_SLOW : AHEAD),
+    holding,
+  });
+  isSlow = holding.length > 0 && performance.now() - sent > SLOW_REPLY;
   if (reply.labels !== labelset.revision) {
     await loadLabels();
     queue.dispatchEvent(new Event("labels"));
   }
   if (asked !== generation) return;
-  ahead = reply.cases.filter((shown) => !overtaken.has(rowOf(shown)) && !(queue.current && overlap(shown, queue.current)));
+  ahead = reply.cases.filter(
+    (shown) => !overtaken.has(rowOf(shown)) && !(queue.current && overlap(shown, queue.current)),
+  );
   // The server mixes modes by turns, and the case on the screen is taking the first turn.
   const nextTurn = queue.current ? ahead.findIndex((shown) => shown.ticket.mode === reply.cases[1]?.ticket.mode) : -1;
   if (nextTurn > 0) ahead.unshift(...ahead.splice(nextTurn, 1));

@@ -8,8 +8,12 @@ const range = (start, stop) => Array.from({ length: stop - start }, (_, offset) 
 /** The sentence's segments once the edits are made. Only an entity spans several tokens. */
 function applied(segments, edits) {
   for (const [start, stop, label] of edits) {
-    const rest = segments.flatMap(([from, to, old]) => [[from, Math.min(to, start), old], [Math.max(from, stop), to, old]]);
-    const made = labelset.scheme && label !== "O" ? [[start, stop, label]] : range(start, stop).map((at) => [at, at + 1, label]);
+    const rest = segments.flatMap(([from, to, old]) => [
+      [from, Math.min(to, start), old],
+      [Math.max(from, stop), to, old],
+    ]);
+    const made =
+      labelset.scheme && label !== "O" ? [[start, stop, label]] : range(start, stop).map((at) => [at, at + 1, label]);
     segments = [...rest.filter(([from, to]) => from < to), ...made];
   }
   return segments.toSorted((one, other) => one[0] - other[0]);
@@ -30,7 +34,12 @@ export function sentenceEditor(shown, draft) {
 
   function draw() {
     const [from, to] = selection();
-    const word = (at) => h("span.word", { "data-at": at, "data-selected": at >= from && at < to, "data-asked": ticket.positions.includes(at) }, tokens[at]);
+    const word = (at) =>
+      h(
+        "span.word",
+        { "data-at": at, "data-selected": at >= from && at < to, "data-asked": ticket.positions.includes(at) },
+        tokens[at],
+      );
     const segment = ([start, stop, label]) =>
       h(
         "span.segment",
@@ -87,7 +96,8 @@ export function sentenceEditor(shown, draft) {
   function view(edits) {
     const parts = partsOf(edits);
     const isPlain = parts.length === 1 && (isKeep(edits) || (parts[0][0] === first && parts[0][1] === last + 1));
-    const named = ([start, stop, label]) => h("span.named", null, h("bdi", null, tokens.slice(start, stop).join(" ")), pills(label));
+    const named = ([start, stop, label]) =>
+      h("span.named", null, h("bdi", null, tokens.slice(start, stop).join(" ")), pills(label));
     return isPlain ? pills(parts[0][2]) : h("span.pills", null, parts.map(named));
   }
 

@@ -1,19 +1,21 @@
 // Groups of duplicates, and of pages with nothing to label.
 
 import { call, session } from "../api.js";
-import { field, fill, h, problem, select } from "../dom.js";
+import { button, field, fill, h, problem, select } from "../dom.js";
 import { number, plural } from "../format.js";
 import { record } from "../journal.js";
 import { labelsLoaded } from "../labelset.js";
 import { settled } from "../outbox.js";
 import { checklist, rowsThatFit } from "../parts/checklist.js";
+import { pickLabel } from "../parts/picker.js";
 import { toast } from "../parts/toast.js";
 import { resetQueue } from "../review/queue.js";
 import { back } from "../router.js";
 
 const EXCLUDE = "exclude";
 
-export const uninformativeTitle = ({ size, more }) => `${more ? "Over " : ""}${plural(size, "item")} with nothing to label, it seems`;
+export const uninformativeTitle = ({ size, more }) =>
+  `${more ? "Over " : ""}${plural(size, "item")} with nothing to label, it seems`;
 
 async function save(path, body, summary) {
   if (!body.tickets.length) return;
@@ -22,11 +24,16 @@ async function save(path, body, summary) {
   if (await saved) toast(summary);
 }
 
-const exclude = (tickets, uninformative) => save("exclude-all", { tickets, uninformative }, `Excluded ${plural(tickets.length, "item")}`);
+const exclude = (tickets, uninformative) =>
+  save("exclude-all", { tickets, uninformative }, `Excluded ${plural(tickets.length, "item")}`);
 
 export function uninformative(screen) {
   const about = h("p.quiet", null, "They are blank, or like the ones that were excluded. Untick any that should stay.");
-  const list = checklist({ caption: (count) => (count ? `Exclude ${number(count)}` : "None of these"), apply, showLabels: true });
+  const list = checklist({
+    caption: (count) => (count ? `Exclude ${number(count)}` : "None of these"),
+    apply,
+    showLabels: true,
+  });
   const passed = [];
 
   async function load(afterApplying) {
@@ -51,17 +58,28 @@ export function uninformative(screen) {
 
 export function duplicates(screen, params) {
   const controls = h("div.filters");
-  const caption = (count) => (!count ? "None of these" : `${action === EXCLUDE ? "Exclude" : "Label"} ${number(count)}`);
+  const caption = (count) =>
+    !count ? "None of these" : `${action === EXCLUDE ? "Exclude" : "Label"} ${number(count)}`;
   const list = checklist({ caption, apply, showLabels: session.task !== "tokens" });
   let [members, done, action] = [[], 0, EXCLUDE];
 
   // One copy stays when the others are excluded.
-  const showPage = () => list.show(members.slice(done, done + rowsThatFit()).map((member) => ({ ...member, unticked: action === EXCLUDE && member === members[0] })));
+  const showPage = () =>
+    list.show(
+      members
+        .slice(done, done + rowsThatFit())
+        .map((member) => ({ ...member, unticked: action === EXCLUDE && member === members[0] })),
+    );
 
   async function apply(tickets, unticked) {
     done += tickets.length + unticked.length;
     if (action === EXCLUDE) await exclude(tickets, false);
-    else await save("answer-all", { tickets, label: JSON.parse(action) }, `Labelled ${plural(tickets.length, "duplicate")} alike`);
+    else
+      await save(
+        "answer-all",
+        { tickets, label: JSON.parse(action) },
+        `Labelled ${plural(tickets.length, "duplicate")} alike`,
+      );
     if (done < members.length) showPage();
     else if (screen.isConnected) back();
   }
@@ -69,13 +87,34 @@ export function duplicates(screen, params) {
   async function load() {
     await Promise.all([labelsLoaded(), settled()]);
     members = await call("duplicates/members", { ids: params.getAll("id") });
-    const labels = session.task === "tokens" ? [] : members.filter(({ label }) => label != null).map(({ label }) => JSON.stringify(label));
+    const labels =
+      session.task === "tokens"
+        ? []
+        : members.filter(({ label }) => label != null).map(({ label }) => JSON.stringify(label));
     const uses = (label) => labels.filter((other) => other === label).length;
     const distinct = [...new Set(labels)].sort((one, other) => uses(other) - uses(one));
     if (distinct.length && uses(distinct[0]) < members.length) action = distinct[0];
-    const options = distinct.map((label) => [label, `Label them ${[JSON.parse(label)].flat().join(" + ") || "with no label"}`]);
-    const onchange = (event) => showPage((action = event.target.value));
-    fill(controls, field("The ticked ones", select([...options, [EXCLUDE, "Exclude them"]], action, { onchange })));
+    offer(distinct);
+  }
+
+  /** Each of `labels` is JSON, as `action` is. */
+  function offer(labels) {
+    const inWords = (label) => [JSON.parse(label)].flat().join(" + ") || "with no label";
+    const options = [...labels.map((label) => [label, `Label them ${inWords(label)}`]), [EXCLUDE, "Exclude them"]];
+    function onchange(event) {
+      action = event.target.value;
+      showPage();
+    }
+    function picked(name) {
+      action = JSON.stringify(session.task === "multi" ? [name] : name);
+      offer([...new Set([action, ...labels])]);
+    }
+    const another = button("solid", { onclick: () => pickLabel("Label them", picked) }, "Another label…");
+    fill(
+      controls,
+      field("The ticked ones", select(options, action, { onchange })),
+      session.task !== "tokens" && another,
+    );
     showPage();
   }
 

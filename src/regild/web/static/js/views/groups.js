@@ -9,7 +9,12 @@ import { link } from "../router.js";
 import { uninformativeTitle } from "./crawl.js";
 import { patternReach, patternTitle } from "./pattern.js";
 
-const SAMENESS = { bytes: "identical files", text: "identical texts", tree: "pages with one layout", near: "nearly identical texts" };
+const SAMENESS = {
+  bytes: "identical files",
+  text: "identical texts",
+  tree: "pages with one layout",
+  near: "nearly identical texts",
+};
 
 const row = (href, ...content) => h("li", null, h("a", { href }, content));
 const rowsOr = (rows, otherwise) => (rows.length ? h("ul.rows.hits", null, rows) : h("p.quiet.none", null, otherwise));
@@ -19,7 +24,11 @@ async function patterns() {
     row(
       link("pattern", offer.pattern),
       h("span.row.grow", null, patternTitle(offer.pattern), h("span.quiet", null, patternReach(offer))),
-      h("span.quiet", null, `${number(offer.agreeing)} of ${number(offer.agreeing + offer.against)} recent answers agree`),
+      h(
+        "span.quiet",
+        null,
+        `${number(offer.agreeing)} of ${number(offer.agreeing + offer.against)} recent answers agree`,
+      ),
     );
   const otherwise = "None yet. They appear when answers repeat a correction. To make your own, search in Browse.";
   return rowsOr((await call("patterns")).map(offerRow), otherwise);
@@ -36,8 +45,18 @@ async function duplicates() {
     row(
       link("duplicates", { id: ids }),
       h("span.excerpt", { dir: "auto" }, excerpt || "(blank)"),
-      session.task !== "tokens" && h("span.pills", null, labels.map(([name]) => pill(name))),
-      h("span.row", null, conflict && h("span.badge", { "data-state": "disputed" }, "labels differ"), h("span.quiet", null, `${number(size)} ${SAMENESS[kind]}`)),
+      session.task !== "tokens" &&
+        h(
+          "span.pills",
+          null,
+          labels.map(([name]) => pill(name)),
+        ),
+      h(
+        "span.row",
+        null,
+        conflict && h("span.badge", { "data-state": "disputed" }, "labels differ"),
+        h("span.quiet", null, `${number(size)} ${SAMENESS[kind]}`),
+      ),
     );
   return rowsOr((await call("duplicates")).map(groupRow), "None.");
 }
@@ -50,7 +69,12 @@ export function groups(screen) {
   }
   fill(
     screen,
-    h("div.screen-head", null, h("h1", null, "Groups"), h("p.quiet", null, "Each opens as a list to untick. Nothing changes until you apply it.")),
+    h(
+      "div.screen-head",
+      null,
+      h("h1", null, "Groups"),
+      h("p.quiet", null, "Each opens as a list to untick. Nothing changes until you apply it."),
+    ),
     section("Systematic errors", patterns),
     session.task !== "tokens" && section("Uninformative items", uninformative),
     section("Duplicates", duplicates),

@@ -11,12 +11,15 @@ import { remember } from "../router.js";
 const PAGE = 50;
 
 const subject = (change) =>
-  change.row == null ? h("span.excerpt", { dir: "auto" }, change.text) : h("a", { href: itemLink(change) }, bracketed(change.text || "(blank)", change.positions.length > 0));
+  change.row == null
+    ? h("span.excerpt", { dir: "auto" }, change.text)
+    : h("a", { href: itemLink(change) }, bracketed(change.text || "(blank)", change.positions.length > 0));
 
 function actionRow(action) {
   const [first, ...others] = action.changes;
   const member = (change) => h("li", null, subject(change), describeChange(change, action.mode));
-  const rest = others.length > 0 && h("details", null, h("summary", null, "Show the others"), h("ul", null, others.map(member)));
+  const rest =
+    others.length > 0 && h("details", null, h("summary", null, "Show the others"), h("ul", null, others.map(member)));
   const undone = () => row.replaceWith(actionRow({ ...action, undone: true }));
   const row = h(
     "li.action",
@@ -37,7 +40,10 @@ export function history(screen, params) {
     if (!actions.length && !before) return empty("Nothing has been answered yet");
     const older = h("div");
     const showOlder = () => fillLater(older, () => page(actions.at(-1).number));
-    fill(older, actions.length === PAGE && h("div.list-end", null, button("solid", { onclick: showOlder }, "Show older")));
+    fill(
+      older,
+      actions.length === PAGE && h("div.list-end", null, button("solid", { onclick: showOlder }, "Show older")),
+    );
     return [h("ul.rows", null, actions.map(actionRow)), older];
   }
 

@@ -30,9 +30,18 @@ export function item(screen, params) {
     await Promise.all([labelsLoaded(), settled()]);
     const at = params.getAll("at").map((position) => `at=${Number(position)}`);
     const [found, actions] = await Promise.all([call(`items/${row}?${at.join("&")}`), call(`history?row=${row}`)]);
-    desk.show((shown = found), draft);
-    const line = (action) => h("li", { "data-undone": action.undone }, describeAction(action), h("span.row", null, actionByline(action), undoButton(action, redraw)));
-    const past = actions.length ? h("ul.neighbours", null, actions.map(line)) : h("p.quiet", null, "No one has reviewed it yet.");
+    shown = found;
+    desk.show(shown, draft);
+    const line = (action) =>
+      h(
+        "li",
+        { "data-undone": action.undone },
+        describeAction(action),
+        h("span.row", null, actionByline(action), undoButton(action, redraw)),
+      );
+    const past = actions.length
+      ? h("ul.neighbours", null, actions.map(line))
+      : h("p.quiet", null, "No one has reviewed it yet.");
     fill(aside, h("section", null, h("h2", null, "History of this item"), past));
   }
 

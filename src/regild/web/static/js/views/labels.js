@@ -31,13 +31,21 @@ export function labels(screen) {
         h("a", { href: link("browse", { label: label.name }) }, plural(label.count, unit())),
         button("solid.small", { onclick: () => edit(label), "aria-label": `Edit ${label.name}` }, "Edit"),
       );
-    const rest = found.length > LISTED && h("p.quiet.list-end", null, `${number(found.length - LISTED)} more. Type to find them.`);
+    const rest =
+      found.length > LISTED && h("p.quiet.list-end", null, `${number(found.length - LISTED)} more. Type to find them.`);
     return [h("ul.rows", null, found.slice(0, LISTED).map(row)), rest];
   }
 
   /** With no `label`, a new one is made. */
   function edit(label) {
-    const name = h("input", { value: label?.name, required: true, pattern: ".*\\S.*", maxlength: 500, dir: "auto", oninput: explain });
+    const name = h("input", {
+      value: label?.name,
+      required: true,
+      pattern: ".*\\S.*",
+      maxlength: 500,
+      dir: "auto",
+      oninput: explain,
+    });
     const definition = h("textarea", { rows: 3, maxlength: 5000, dir: "auto" }, label?.definition);
     const [effect, submit] = [h("p.quiet", { role: "status" }), h("button.solid.primary")];
     const newName = () => (name.value === label?.name ? name.value : name.value.trim());
@@ -47,28 +55,47 @@ export function labels(screen) {
       submit.textContent = label && other() ? "Merge" : "Save";
       submit.disabled = Boolean(!label && other());
       if (!other()) effect.textContent = label ? "To merge it into another label, give it that label's name." : "";
-      else effect.textContent = label ? `Its ${plural(label.count, unit())} will join the ${number(other().count)} of that label. History can undo it.` : "That label exists.";
+      else
+        effect.textContent = label
+          ? `Its ${plural(label.count, unit())} will join the ${number(other().count)} of that label. History can undo it.`
+          : "That label exists.";
     }
 
     function save() {
       box.close();
       if (label && newName() !== label.name) {
         const summary = other() ? `Merged ${label.name} into ${newName()}` : `Renamed ${label.name} to ${newName()}`;
-        record("labels/rename", { old: label.name, new: newName() }, { summary }).then((reply) => reply && toast(summary));
+        record("labels/rename", { old: label.name, new: newName() }, { summary }).then(
+          (reply) => reply && toast(summary),
+        );
         resetQueue();
       }
       if (definition.value.trim() !== label?.definition) {
-        record("labels/define", { name: newName(), definition: definition.value.trim() }, { summary: `Defined ${newName()}` });
+        record(
+          "labels/define",
+          { name: newName(), definition: definition.value.trim() },
+          { summary: `Defined ${newName()}` },
+        );
       }
       reload();
     }
 
-    const fields = [field("Name", name), effect, field("Definition, shown while reviewing", definition), h("div.row", null, submit)];
+    const fields = [
+      field("Name", name),
+      effect,
+      field("Definition, shown while reviewing", definition),
+      h("div.row", null, submit),
+    ];
     const box = dialog(label ? "Edit a label" : "New label", form("stack", save, fields));
     explain();
   }
 
-  const controls = h("div.filters", null, field("Find", filter), button("solid", { onclick: () => edit() }, "New label"));
+  const controls = h(
+    "div.filters",
+    null,
+    field("Find", filter),
+    button("solid", { onclick: () => edit() }, "New label"),
+  );
   fill(screen, h("div.screen-head.split", null, h("h1", null, "Labels"), controls), results);
   reload();
 }

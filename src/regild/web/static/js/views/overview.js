@@ -31,13 +31,17 @@ function discovery({ curve }) {
 }
 
 function corrections({ corrections: all }) {
-  const row = ({ old, new: now, count }) => h("li", null, correction(old, now), meter(count / all[0].count), h("span", null, number(count)));
+  const row = ({ old, new: now, count }) =>
+    h("li", null, correction(old, now), meter(count / all[0].count), h("span", null, number(count)));
   return all.length > 0 && h("ul.bars", null, all.map(row));
 }
 
 function team({ alpha, shared, disputed, reviewers }) {
   if (reviewers.length < 2) return null;
-  const settle = () => go("review", chooseQueue("settle", null));
+  function settle() {
+    chooseQueue("settle", null);
+    go("review");
+  }
   const summary = shared
     ? `Krippendorff's alpha is ${alpha?.toFixed(2) ?? "undefined"}, over ${number(shared)} answered by two or more.`
     : "No case has two answers yet. Start regild with --overlap 0.1 to measure agreement.";
@@ -60,16 +64,22 @@ function downloads(status) {
     const href = URL.createObjectURL(await response.blob());
     h("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    fill(notes, JSON.parse(decodeURIComponent(response.headers.get("X-Regild-Notes"))).map((note) => h("p", null, note)));
+    fill(
+      notes,
+      JSON.parse(decodeURIComponent(response.headers.get("X-Regild-Notes"))).map((note) => h("p", null, note)),
+    );
   }
 
-  const offer = (classes, what, caption) => button(classes, { onclick: () => download(what).catch((error) => fill(notes, problem(error))) }, caption);
+  const offer = (classes, what, caption) =>
+    button(classes, { onclick: () => download(what).catch((error) => fill(notes, problem(error))) }, caption);
   return [
     h(
       "div.row",
       null,
       offer("solid.primary", "corpus", "Corrected corpus"),
-      status.unlabelled > 0 && status.unlabelled < status.units && offer("solid", "predicted", "With the model's labels"),
+      status.unlabelled > 0 &&
+        status.unlabelled < status.units &&
+        offer("solid", "predicted", "With the model's labels"),
       offer("solid", "changes", "List of changes"),
       offer("solid", "report", "Report"),
       offer("solid", "textless-report", "Report without texts"),
@@ -107,7 +117,11 @@ export function overview(screen) {
       panel("Commonest corrections", sums, corrections),
       panel("Reviewers", fetched("agreement"), team),
       panel("Learning curve", whileLearning("learning"), learningPanel),
-      panel("The latest batch", status.then(({ sources }) => sources.length > 1 && call("drift")), driftPanel),
+      panel(
+        "The latest batch",
+        status.then(({ sources }) => sources.length > 1 && call("drift")),
+        driftPanel,
+      ),
     ),
   );
 }

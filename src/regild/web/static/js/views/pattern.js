@@ -15,7 +15,11 @@ import { back } from "../router.js";
 export function patternTitle({ old, new: now, words, like }) {
   const where = words.length ? h("q", null, h("bdi", null, words.join(" "))) : like != null && "very similar texts";
   const what =
-    old != null && now != null ? correction(old, now) : now == null ? ["remove", pill(old)] : [session.task === "multi" ? "add" : "label as", pill(now)];
+    old != null && now != null
+      ? correction(old, now)
+      : now == null
+        ? ["remove", pill(old)]
+        : [session.task === "multi" ? "add" : "label as", pill(now)];
   return h("span.pattern-title", null, where, h("span.pills", null, what));
 }
 
@@ -37,11 +41,19 @@ export function pattern(screen, params) {
 
   async function load(afterApplying) {
     await Promise.all([labelsLoaded(), settled()]);
-    const { size, supported, members, like: model } = await call("patterns/members", { pattern: described, limit: rowsThatFit() });
+    const {
+      size,
+      supported,
+      members,
+      like: model,
+    } = await call("patterns/members", { pattern: described, limit: rowsThatFit() });
     if (!screen.isConnected) return;
     wasSupported ??= supported;
     if (afterApplying && (!members.length || (wasSupported && !supported))) {
-      toast(`Changed ${number(changed)}.`, members.length > 0 && " The rest look doubtful, so they return to the queue.");
+      toast(
+        `Changed ${number(changed)}.`,
+        members.length > 0 && " The rest look doubtful, so they return to the queue.",
+      );
       return back();
     }
     fill(title, patternTitle(described));
@@ -49,7 +61,8 @@ export function pattern(screen, params) {
     fill(
       about,
       changed > 0 && `${number(changed)} changed so far. `,
-      members.length > 0 && `${members.length < size ? `The likeliest ${members.length} of ` : ""}${plural(size, noun)}. Untick any that should not change.`,
+      members.length > 0 &&
+        `${members.length < size ? `The likeliest ${members.length} of ` : ""}${plural(size, noun)}. Untick any that should not change.`,
       model && [" All are like: ", h("bdi", null, model.text)],
     );
     list.show(members);
@@ -65,7 +78,13 @@ export function pattern(screen, params) {
     reload(true);
   }
 
+  async function undoAndReload() {
+    await undo();
+    changed = 0;
+    reload(false);
+  }
+
   fill(screen, h("div.screen-head", null, fill(title, "Group"), about), list.element);
   reload(false);
-  return { keys: { ...list.keys, u: () => undo().then(() => reload((changed = 0))) } };
+  return { keys: { ...list.keys, u: undoAndReload } };
 }

@@ -31,12 +31,25 @@ export function review(screen) {
     const { current, error, ended, mode, method } = queue;
     const isReady = current && labelset.revision;
     if (isReady) desk.show(current, queue.draft);
-    else desk.hold(error ? empty("No case can be fetched", problem(error)) : ended ? finished() : h("p.waiting", null, "Finding the next case…"));
+    else
+      desk.hold(
+        error
+          ? empty("No case can be fetched", problem(error))
+          : ended
+            ? finished()
+            : h("p.waiting", null, "Finding the next case…"),
+      );
     fill(aside, isReady && evidence(current));
     const title = [h("span.quiet", null, "Queue"), modeTitle(mode), method && h("bdi.quiet", null, method)];
     fill(chooser, button("plain", { key: "M", onclick: openChooser }, title));
     lastDeed.textContent = deeds.at(-1)?.summary ?? "";
-    fill(streak, deeds.filter((deed) => deed.outcome).slice(-STREAK).map((deed) => h(`i.${deed.outcome}`)));
+    fill(
+      streak,
+      deeds
+        .filter((deed) => deed.outcome)
+        .slice(-STREAK)
+        .map((deed) => h(`i.${deed.outcome}`)),
+    );
   }
 
   function finished() {
@@ -59,7 +72,16 @@ export function review(screen) {
 
   function showOffer(found) {
     [offer, offerAge] = [found, 0];
-    fill(offerSlot, found && button("offer", { key: "P", onclick: openOffer }, h("span.row", null, found.title), h("span.offer-action", null, "See the group")));
+    fill(
+      offerSlot,
+      found &&
+        button(
+          "offer",
+          { key: "P", onclick: openOffer },
+          h("span.row", null, found.title),
+          h("span.offer-action", null, "See the group"),
+        ),
+    );
   }
 
   function countSoon(pause = TALLY_PAUSE) {
@@ -108,14 +130,23 @@ async function offerAfter(outcome, action) {
     return found.size > 1 && { title: uninformativeTitle(found), address: ["uninformative"] };
   }
   const [found] = outcome === "corrected" ? await call(`patterns?action=${action}`) : [];
-  return found && { title: [patternTitle(found.pattern), h("span", null, patternReach(found))], address: ["pattern", found.pattern] };
+  return (
+    found && {
+      title: [patternTitle(found.pattern), h("span", null, patternReach(found))],
+      address: ["pattern", found.pattern],
+    }
+  );
 }
 
-const targetInShort = ({ met, reviews_left: left }) => (met ? "Target met" : left ? `About ${number(left)} to the target` : "Target not met yet");
+const targetInShort = ({ met, reviews_left: left }) =>
+  met ? "Target met" : left ? `About ${number(left)} to the target` : "Target not met yet";
 
 function tallyOf({ corrected, confirmed, newly_labelled: labelled, disputed, target }) {
   const parts = [
-    corrected + confirmed > 0 && [h("strong", null, number(corrected)), ` fixed in ${plural(corrected + confirmed, "review")}`],
+    corrected + confirmed > 0 && [
+      h("strong", null, number(corrected)),
+      ` fixed in ${plural(corrected + confirmed, "review")}`,
+    ],
     labelled > 0 && [h("strong", null, number(labelled)), ` ${unit()}${labelled === 1 ? "" : "s"} labelled`],
     disputed > 0 && [h("strong", null, number(disputed)), " to settle"],
     target && h(target.met ? "a.met" : "a", { href: link("overview"), title: target.message }, targetInShort(target)),
