@@ -40,7 +40,7 @@ def main():
                 peer = f"{timed(lambda: peer_batch(dense, truth, chosen))[0]:.2f} s" if known else ""
                 results.append((known, f"{seconds:.2f} s", peer))
             project.answer_all((case, gold[case.id]) for case in cases)
-            chosen += [case.row for case in cases]
+            chosen.extend(case.row for case in cases)
         for _ in range(60):
             seconds, [case] = timed(lambda: project.next(1, mode="learn"))
             project.answer(case, gold[case.id])

@@ -18,10 +18,11 @@ def test_each_task_is_learnt_from_no_labels(make, count):
     assert accuracy(project, make(60, seed=1)) > 0.9
 
 
-def test_the_first_batch_reaches_a_rare_topic():
-    rows = documents(300, ("sport",) * 14 + ("money",) * 14 + ("science", "cooking"))
-    gold = {row["id"]: row["gold"] for row in rows}
-    assert len({gold[case.id] for case in project_of(rows).next(20, mode="learn")}) == 4
+def test_the_first_batch_covers_the_topics():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"t{n % 20}w{word}" for word in rng.permutation(8)[:5]) for n in range(400)]
+    project = project_of([{"id": str(n), "text": text, "gold": ""} for n, text in enumerate(texts)])
+    assert len({int(case.id) % 20 for case in project.next(20, mode="learn")}) >= 19  # a random batch has about 13
 
 
 def test_with_one_class_so_far_it_looks_elsewhere_and_is_not_certain():

@@ -29,6 +29,9 @@ def test_the_process_equals_kernel_ridge_and_its_misses_equal_leaving_one_out():
     regression, oracle = process.regression(process.solve(targets)), KernelRidge(alpha=0.2, kernel="precomputed")
     scores = regression.dense_scores(test.points) + regression.ngram_scores(test.sparse)
     assert scores == pytest.approx(oracle.fit(matrix, targets).predict(kernel(test, train)), abs=1e-3)
+    cross = kernel(test, train)
+    unknown = kernel(test, test) - cross @ np.linalg.solve(matrix + 0.2 * np.eye(30), cross.T)
+    assert process.covariance(test) == pytest.approx(unknown, abs=1e-3)
     left_out = oracle.fit(matrix[1:, 1:], targets[1:]).predict(matrix[:1, 1:])[0]
     assert targets[0] - process.misses(regression.duals)[0] == pytest.approx(left_out, abs=1e-3)
 

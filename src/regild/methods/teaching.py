@@ -97,13 +97,12 @@ class Teacher:
         targets = space.matrix(state.codes[exact])[:, : state.width].toarray()
         examples, guesses = self.examples(exact), None
         noise = np.where(self.pool.answered[exact], ANSWER_NOISE, _IMPORTED_NOISE)
-        definitions = self.pool.definitions()
         offered = space.counts(state.codes[units])[: state.width] > 0
         if bulk is not None:
             guesses = bulk.probabilities(features.dense[exact], examples.sparse, space.exclusive)
             guesses = np.pad(guesses, ((0, 0), (0, state.width - guesses.shape[1])))
             noise *= 1 + _RESIDUAL_NOISE * (1 - len(exact) / len(units)) / _IMPORTED_NOISE
-        elif named := self._named(space.names[: state.width], definitions):
+        elif named := self.named(state):
             columns, names = named
             offered[columns] = True
             points = Points(*map(np.concatenate, zip(examples.points, names.points, strict=True)))
@@ -119,8 +118,9 @@ class Teacher:
         with step("Mapping the corpus"):
             return vars(Terrain.fit(dense, sparse, self.features.semantic))
 
-    def _named(self, names: list[str], definitions: dict[str, str]) -> tuple[Ints, Examples] | None:
+    def named(self, state: Snapshot) -> tuple[Ints, Examples] | None:
         """Each label's name and definition as one more example of it, where they are words that an encoder knows."""
+        names, definitions = self.pool.space.names[: state.width], self.pool.definitions()
         if not self.features.encoder or len(names) > _MOST_NAMES:
             return None
         phrases = {

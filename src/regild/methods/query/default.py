@@ -18,10 +18,13 @@ from regild.methods.uninformative import likely_uninformative, uninformative_cha
 from regild.models.classifier.calibration import two_best
 from regild.models.classifier.model import LabelModel, blocks
 from regild.models.classifier.process import kernel
+from regild.models.classifier.terrain import Points
 from regild.parallel import map_threads
 
-_SHORTLIST = 1500  # the units among which a batch is chosen
-_EXACT, _SKETCH, _SCREENED = 3000, 1000, 100_000  # units scored exactly, used to fit the screen, and screened
+_SHORTLIST = 1200  # the units among which a batch is chosen
+_EXACT, _SKETCH, _SCREENED = 2000, 1000, 100_000  # units scored exactly, used to fit the screen, and screened
+_FULL_EFFORT = 800  # examples
+_SKETCH_RIDGE = 0.1
 _SHARPNESS, _MIDPOINT = 6.0, 0.4
 _SIMILAR = 0.35
 
@@ -48,10 +51,11 @@ class Learner(BatchRanker):
         teacher, rng = Teacher.of(self.pool), np.random.default_rng([state.seed, len(state.labelled)])
         units = rng.permutation(state.unlabelled[self._worthwhile()[state.unlabelled]])[:_SCREENED]
         if not _can_learn(state):
+            teacher.named(state)  # now, so that the first answers do not wait for the encoder to load
             return Survey(units[:_EXACT], np.ones(len(units[:_EXACT])))
         taught = teacher.taught(state)
-        if len(units) > _EXACT + _SKETCH:
-            units = _screen(teacher, taught.model, units)
+        if len(units) > (kept := _afforded(_EXACT, taught)) + _SKETCH:
+            units = self._screen(taught.model, np.sort(units), kept)
         return Survey(units, _doubts(taught.model, teacher.scores(taught.model, units)), taught=taught)
 
     def pick(self, count: int, available: Bools) -> Ints:
@@ -64,7 +68,11 @@ class Learner(BatchRanker):
 
     def choose(self, state: Snapshot, candidates: Ints, count: int) -> Ints | None:
         survey = self._survey()
-        best = highest(survey.scores, max(_SHORTLIST, count), np.isin(survey.units, candidates, kind="table"))
+        best = highest(
+            survey.scores,
+            max(_afforded(_SHORTLIST, survey.taught), 4 * count),
+            np.isin(survey.units, candidates, kind="table"),
+        )
         if len(best) < count:
             return None
         examples = Teacher.of(self.pool).examples(survey.units[best])
@@ -99,6 +107,26 @@ class Learner(BatchRanker):
                     likeness = Reason(f"The most similar labelled one is {label}.", "similar", tuple(nearest))
                 explanations.append([Reason(self._guesses(row)), likeness])
         return explanations
+
+    def _screen(self, model: LabelModel, units: Ints, count: int) -> Ints:
+        """The `count` units most worth scoring exactly. A linear fit stands in for the slow part of the scores."""
+        dense, sparse, (points, solver) = self.pool.features.dense, self.pool.features.sparse, self._sketch
+        weights = solver @ model.regression.dense_scores(points)
+
+        def doubts(rows: slice) -> Floats:
+            vectors = dense[units[rows]]
+            return _doubts(model, model.complete(vectors @ weights[:-1] + weights[-1], vectors, sparse[units[rows]]))
+
+        return units[highest(np.concatenate(list(map_threads(doubts, blocks(len(units))))), count)]
+
+    @cached_property
+    def _sketch(self) -> tuple[Points, Floats]:
+        """Some units' points, and the matrix that turns scores for them into the weights of a ridge regression."""
+        teacher = Teacher.of(self.pool)
+        sample = teacher.landmarks[:_SKETCH]
+        inputs = np.pad(self.pool.features.dense[sample], ((0, 0), (0, 1)), constant_values=1)
+        moments = inputs.T @ inputs + _SKETCH_RIDGE * np.eye(inputs.shape[1], dtype=np.float32)
+        return teacher.points(sample), np.linalg.solve(moments, inputs.T)
 
     def _worthwhile(self) -> Bools:
         """The others are served only when these have run out."""
@@ -144,27 +172,14 @@ def _can_learn(state: Snapshot) -> bool:
     return len(state.labelled) > 0 and state.width > 0
 
 
+def _afforded(count: int, taught: Taught | None) -> int:
+    """Each unit costs more as the examples grow, so fewer are weighed, and a round takes about as long."""
+    return count if taught is None else int(count * min(1, _FULL_EFFORT / len(taught.units)))
+
+
 def _doubts(model: LabelModel, scores: Floats) -> Floats:
     """High where a small change of the scores would change the decision."""
     if model.calibration.exclusive:
         best, second = two_best(scores)
         return np.exp(-_SHARPNESS * (best - second))
     return np.asarray(np.exp(-_SHARPNESS * np.abs(scores - _MIDPOINT)).sum(axis=1))
-
-
-def _screen(teacher: Teacher, model: LabelModel, units: Ints) -> Ints:
-    """The units worth scoring exactly. A linear fit on a few of them stands in for the slow part of the scores."""
-    dense, sparse = teacher.features.dense, teacher.features.sparse
-    sample = np.sort(teacher.landmarks[:_SKETCH])
-    inputs = np.pad(dense[sample], ((0, 0), (0, 1)), constant_values=1)
-    outputs = model.regression.dense_scores(teacher.points(sample))
-    weights = np.linalg.solve(inputs.T @ inputs + 0.1 * np.eye(inputs.shape[1], dtype=np.float32), inputs.T @ outputs)
-
-    def doubts(part: Ints) -> Floats:
-        vectors = dense[part]
-        return _doubts(model, model.complete(vectors @ weights[:-1] + weights[-1], vectors, sparse[part]))
-
-    units = np.sort(units)
-    return units[
-        highest(np.concatenate(list(map_threads(doubts, (units[rows] for rows in blocks(len(units)))))), _EXACT)
-    ]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import strmm
 from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints, highest
@@ -94,7 +95,7 @@ class Process:
 
     def covariance(self, others: Examples) -> Floats:
         """How much is still unknown about these texts, and how much of that each pair has in common."""
-        explained = kernel(others, self.examples) @ self._factor.T
+        explained = strmm(1, self._factor, kernel(others, self.examples).T, lower=True, overwrite_b=True)
         matrix = kernel(others, others)
-        matrix -= explained @ explained.T
+        matrix -= explained.T @ explained
         return matrix
