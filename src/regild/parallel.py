@@ -4,7 +4,7 @@ import os
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
@@ -85,9 +85,7 @@ def _map_cluster(client: Any, work: Callable[[Shard], Result], shards: Iterable[
         # A task, not scattered data: it is sent once, and the scheduler can make it again if its worker dies.
         shared = submit(partial(_same, work))
         for future in _ahead((submit(partial(_apply, shard), shared) for shard in shards), 4 * threads):
-            while not _finishes_soon(future):
-                _wait_for_threads(client)
-            yield future.result()
+            yield _fetch(client, future)
     except (KilledWorker, CancelledError, OSError, ImportError) as error:
         raise RegildError(
             f"The Dask cluster could not finish the work ({type(error).__name__}: {error}). Check that its scheduler "
@@ -100,12 +98,20 @@ def _wait_for_threads(client: Any) -> int:
     return max(1, sum(client.nthreads().values()))
 
 
-def _finishes_soon(future: Any) -> bool:
+def _fetch(client: Any, future: Any) -> Any:
+    """`future.result()`, which would wait for ever if the last worker died, even with a timeout."""
+    import asyncio  # slow to import
+
+    async def gather() -> Any:
+        return await client.gather(future, asynchronous=True)
+
+    fetching = asyncio.run_coroutine_threadsafe(gather(), client.loop.asyncio_loop)
     try:
-        future.exception(timeout=CONNECT_SECONDS)
-    except TimeoutError:
-        return False
-    return True
+        while not wait([fetching], timeout=CONNECT_SECONDS).done:
+            _wait_for_threads(client)
+        return fetching.result()
+    finally:
+        fetching.cancel()
 
 
 def _same(value: Result) -> Result:

@@ -108,7 +108,8 @@ def test_a_cluster_without_workers_is_reported(cluster, monkeypatch):
     monkeypatch.setattr(parallel, "WORKER_WAIT_SECONDS", 0.5)
     monkeypatch.setattr(parallel, "CONNECT_SECONDS", 2)
     with on_cluster(client.scheduler.address), pytest.raises(RegildError, match="could not finish"):
-        for _ in map_shards(time.sleep, [0, *[0.5] * 8]):
+        for _ in map_shards(time.sleep, [0] * 8):
+            time.sleep(0.3)  # later results are now ready, and are lost with the workers
             for worker in workers:
                 worker.kill()
 

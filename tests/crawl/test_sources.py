@@ -3,6 +3,7 @@ import gzip
 import io
 import socket
 import tarfile
+import zipfile
 
 import pytest
 from crawl.making import load, page, record, texts, write_bundle
@@ -11,7 +12,7 @@ from support import write_jsonl
 from regild import Project
 from regild.errors import InputError
 from regild.formats import limits
-from regild.formats.pages import capture, resumable, shards
+from regild.formats.pages import capture, shards
 
 BUNDLES = ["crawl", "crawl.zip", "crawl.tar.gz"]
 TABLE = b"file,label,site,url\npages/2.html,faculty,x,http://a.test/2\npages/1.html,course,y,http://a.test/1\n"
@@ -156,6 +157,13 @@ def test_an_archive_that_is_cut_short(tmp_path, name):
         load(path)
 
 
+def test_a_zip_whose_unpacking_has_no_bound_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "crawl.zip", "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("a.html", page("one"))
+    with pytest.raises(InputError, match="bzip2"):
+        load(tmp_path / "crawl.zip")
+
+
 def test_language_filter_and_cleaning(tmp_path):
     files = {
         "en.html": page("The Market opens at 9am and sells fresh vegetables to everyone who lives in the town."),
@@ -183,18 +191,23 @@ def test_nothing_that_a_page_links_to_is_fetched(tmp_path):
             server.accept()
 
 
-def test_an_interrupted_extraction_resumes(tmp_path, monkeypatch):
+def test_an_interrupted_import_does_not_extract_again(tmp_path, monkeypatch):
     source = write_bundle(tmp_path / "crawl", {f"{number:02}.html": page(number) for number in range(40)})
-    saved, whole = tmp_path / "saved", load(source)
     monkeypatch.setattr(shards, "SHARD_PAGES", 4)
     monkeypatch.setattr(shards, "UNSAVED_SHARDS", 1)
-    with pytest.raises(KeyboardInterrupt), resumable(saved):
-        load(source)
-        raise KeyboardInterrupt
-    next(saved.iterdir()).write_bytes(b"damaged")
     extracted, extract = [], shards.extract
+
+    def interrupted(one):
+        if one.name == "36.html":
+            raise KeyboardInterrupt
+        return extract(one)
+
+    monkeypatch.setattr(shards, "extract", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        Project.create(tmp_path / "p", source, encoder=None, prepare=False)
+    next(tmp_path.rglob("extracted/*")).write_bytes(b"damaged")
     monkeypatch.setattr(shards, "extract", lambda one: extracted.append(one) or extract(one))
-    with resumable(saved):
-        assert load(source) == whole
-    assert len(extracted) == 8  # the first shard and the damaged one
-    assert not saved.exists()
+    with Project.create(tmp_path / "p", source, encoder=None, prepare=False) as project:
+        assert [project.case(f"{number:02}.html").text for number in range(40)] == [*map(str, range(40))]
+    assert len(extracted) == 12  # the first shard, the damaged one and the last
+    assert not list(tmp_path.rglob("extracted"))

@@ -9,6 +9,9 @@ from support import topic_rows
 from regild import Project
 from regild.errors import InputError, RegildError
 from regild.integrations.label_studio import LabelStudio, client, pull, push
+from regild.integrations.label_studio.config import Config, new_config
+from regild.integrations.label_studio.tasks import Translator
+from regild.project.case import Case
 
 
 def predicted(task):
@@ -38,6 +41,15 @@ def test_push_sends_the_queue_once(project, studio, monkeypatch):
     assert tasks_of(studio, report) == tasks
     first = studio.call("GET", f"/api/projects/{report.project_id}/next/")
     assert (first["id"], predicted(first)) == (tasks[0]["id"], predicted(tasks[0]))
+
+
+def test_an_unlikely_suggestion_is_named_but_not_filled_in(project):
+    translator = Translator(project, Config.parse(new_config(project), project))
+    doubted, condemned = (
+        translator.task(Case("a", "text", "sport", "money", score, confidence=0.9 * score)) for score in (0.2, 0.8)
+    )
+    assert (predicted(doubted), predicted(condemned)) == ([{"choices": ["sport"]}], [{"choices": ["money"]}])
+    assert doubted["data"]["regild_suggestion"] == "money"
 
 
 def test_pull_records_once_and_push_tops_up(project, studio):

@@ -13,7 +13,7 @@ LIKELY = 0.5
 _MARKED, _ANSWERED, _UNSEEN = 300, 500, 300  # the most examples of each kind in one fit
 _RIDGE = 0.2
 _ALIKE = 0.4  # an unseen page this close to a marked one may be of its kind, so it is no counter-example
-_MIDPOINT, _SLOPE = 0.4, 12.0  # from the regression's output to a chance
+_MIDPOINT, _SLOPE = 0.35, 12.0  # from the regression's output to a chance
 _LONGER = 3.0  # a page with this many times the n-grams of the marked ones has content of its own
 
 

@@ -98,7 +98,8 @@ def _commit(workspace: Workspace, rows: list[int], reviewer: str) -> list[str]:
     for source in touched:
         if source.copy and source.copy not in in_use:
             workspace.folder.remove_copy(source.copy)
-    return list(dict.fromkeys(source.path or source.name for source in touched if source.path or not source.copy))
+    files = (source.layout.get("origin") or source.path or (None if source.copy else source.name) for source in touched)
+    return list(dict.fromkeys(filter(None, files)))
 
 
 def _without(workspace: Workspace, source: Source, records: Ints) -> Source:

@@ -64,7 +64,7 @@ def loose_files(paths: list[Path]) -> Bundle:
     """Files are known by their names, with as much of their paths as tells them apart."""
     whole = list(dict.fromkeys(Path(os.path.normpath(path.absolute())) for path in paths))
     shared = os.path.commonpath([path.parent for path in whole])
-    name = whole[0].name if len(whole) == 1 else f"{whole[0].name} and {len(whole) - 1:,} more"
+    name = whole[0].name if len(whole) == 1 else Path(shared).name or "pages"
     return Bundle(name, (_on_disk(path.relative_to(shared).as_posix(), path) for path in whole))
 
 
@@ -80,7 +80,7 @@ def open_bundle(path: Path) -> Iterator[Bundle]:
             stream.seek(0)
             if is_zip:
                 with zipfile.ZipFile(stream) as archive:
-                    yield Bundle(path.name, _listed(path.name, _zipped(archive)), size)
+                    yield Bundle(path.name, _listed(path.name, _zipped(path.name, archive)), size)
             else:
                 bounded: Any = BoundedStream(stream, Allowance(path.name, size))
                 with tarfile.open(fileobj=bounded, mode="r:", errors="replace") as tar:
@@ -94,7 +94,7 @@ def _is_hidden(name: str) -> bool:
 
 
 def _on_disk(name: str, path: Path) -> Member:
-    return Member(name, partial(path.open, "rb"), path)
+    return Member(name, lambda: path.open("rb"), path)
 
 
 def _walk(root: Path) -> Iterator[Member]:
@@ -115,8 +115,10 @@ def _raise(error: OSError) -> None:
     raise error
 
 
-def _zipped(archive: zipfile.ZipFile) -> Iterator[Member]:
+def _zipped(name: str, archive: zipfile.ZipFile) -> Iterator[Member]:
     for info in archive.infolist():
+        if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):  # zipfile unpacks these with no bound
+            raise InputError(f"{name} is packed with bzip2 or LZMA. Unpack it, or zip it again with the usual method.")
         if not info.is_dir():
             is_link = info.external_attr >> 28 == 0o12
             yield Member(_zip_name(info), None if is_link else partial(archive.open, info))
@@ -139,7 +141,7 @@ def _tarred(tar: tarfile.TarFile) -> Iterator[Member]:
         if content is not None:
             files[info.name] = content
         if not info.isdir():
-            yield Member(info.name, content and partial(extract, content))
+            yield Member(info.name, partial(extract, content) if content else None)
 
 
 def _listed(archive: str, members: Iterator[Member]) -> Iterator[Member]:

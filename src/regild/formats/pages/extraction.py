@@ -5,14 +5,14 @@ import re
 from itertools import islice
 
 import turbohtml
-from turbohtml.detect import detect
+from turbohtml.detect import detect, normalize
 from xxhash import xxh3_128_hexdigest
 
 from regild.corpus.item import Item, Page
 from regild.formats.pages import capture as limits
 from regild.formats.pages.capture import Capture, Refusal, is_binary
 
-_NOT_TEXT = "script, style, template, iframe, noembed, noframes, datalist, rp, svg title, svg desc, svg metadata"
+_NOT_TEXT = "script, style, template, iframe, noembed, noframes, datalist, rp, rt, svg title, svg desc, svg metadata"
 # The renderer would run these into their neighbours, or indent, number and pad them.
 _AS_BLOCKS = (
     "blockquote, caption, center, dialog, dir, fieldset, form, hgroup, hr, legend, menu, noscript, ol, table, tr, ul"
@@ -110,5 +110,9 @@ def _text(document: turbohtml.Document) -> str:
         element.insert_before(turbohtml.Text(" "))
         if len(element):
             element.insert_after(turbohtml.Text(" "))
-    lines = (" ".join(line.split()) for line in _UNSEEN.sub("", document.to_text(_PLAIN)).splitlines() if line)
+    for link in document.select("a + a"):  # menus leave it to their styles to part the links
+        if isinstance(link.previous_sibling, turbohtml.Element):
+            link.insert_before(turbohtml.Text(" "))
+    rendered = normalize("NFC", _UNSEEN.sub("", document.to_text(_PLAIN)))
+    lines = (" ".join(line.split()) for line in rendered.splitlines() if line)
     return "\n".join(filter(None, lines))

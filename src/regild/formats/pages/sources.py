@@ -47,14 +47,20 @@ def read_pages(paths: list[Path], options: ReadOptions) -> Iterator[Reading]:
     loose = []
     for path in paths:
         if path.is_dir() or is_archive(path):
-            yield from _read_bundle(partial(open_bundle, path), options)
+            yield from (_from(path, reading) for reading in _read_bundle(partial(open_bundle, path), options))
         elif _kind(next(loose_files([path]).members)) == "warc":
-            yield _reading(_loose([path]), path.name, {path.name: "warc"}, options)
+            yield _from(path, _reading(_loose([path]), path.name, {path.name: "warc"}, options))
         else:
             loose.append(path)
     if loose:
         bundle = loose_files(loose)
         yield _reading(_loose(loose), bundle.name, {member.name: "html" for member in bundle.members}, options)
+
+
+def _from(path: Path, reading: Reading) -> Reading:
+    """Note where the pages are, so that no export overwrites them."""
+    reading.layout["origin"] = str(path.resolve())
+    return reading
 
 
 def _loose(paths: list[Path]) -> OpenBundle:
@@ -74,7 +80,9 @@ def _read_bundle(reopen: OpenBundle, options: ReadOptions) -> Iterator[Reading]:
             kinds[member.name] = _kind(member)
             if kinds[member.name] == "table" and member.name.count("/") <= 1:
                 tables[member.name] = member.path or _read_whole(member, allowance)
-    pages = {name: kind for name, kind in kinds.items() if kind in ("html", "warc") and not _is_part(name, kinds)}
+    pages: dict[str, Kind] = {
+        name: kind for name, kind in kinds.items() if kind in ("html", "warc") and not _is_part(name, kinds)
+    }
     notes, unlisted = refusal_notes(outside), dict(pages)
     extracted: dict[str, Item | Refusal] = {}
 
@@ -159,7 +167,9 @@ def _unpacked(member: Member) -> Iterator[IO[bytes]]:
     assert member.open is not None
     with member.open() as opened:
         stream: Any = opened
-        yield gzip.open(stream) if stream.peek(2).startswith(b"\x1f\x8b") else stream  # noqa: SIM115
+        if stream.peek(2).startswith(b"\x1f\x8b"):
+            stream = gzip.GzipFile(fileobj=stream)
+        yield stream
 
 
 def _kind(member: Member) -> Kind:

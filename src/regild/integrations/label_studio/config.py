@@ -12,7 +12,7 @@ from regild.formats.shapes.labelstudio import PATH_SEPARATOR, Annotations
 from regild.project import Project
 
 NOTE = "regild_note"  # the field of a task that says why it is in the queue
-_MANY_LABELS = 25  # from here on, a box to search them is shown
+_MANY_LABELS = 25  # from here on, a box to search the tags is shown
 _OPTIONS = ("Choice", "Label")
 
 
@@ -48,8 +48,6 @@ def new_config(project: Project) -> str:
     control = xml.Element("Labels" if project.task == "tokens" else "Choices", name="label", toName="text")
     if len(project.labels) > _MANY_LABELS and project.task == "tokens":
         xml.SubElement(view, "Filter", name="filter", toName="label", minlength="1")
-    elif len(project.labels) > _MANY_LABELS:
-        control.set("layout", "select")
     if project.task != "tokens":
         control.attrib.update(choice="multiple" if project.task == "multi" else "single-radio", showInline="true")
     view.append(control)  # above the text, which may be a long page

@@ -45,6 +45,7 @@ def by_sentence(cases: Sequence[Case]) -> list[Case]:
                 positions=positions,
                 label=[first.tags[at] for at in positions],
                 suggestion=[suggested[at] for at in positions],
+                confidence=None,
             )
     return list(joined.values())
 
@@ -76,6 +77,7 @@ class Translator:
             self.config.data_key: case.text,
             "regild_id": case.id,
             "regild_score": case.score if math.isfinite(case.score) else None,
+            "regild_suggestion": ", ".join(names_in(case.suggestion)),
             NOTE: _note(case),
             _ORIGIN: json.dumps(origin | ({"positions": case.positions, "tags": case.tags} if case.positions else {})),
         }
@@ -84,7 +86,7 @@ class Translator:
     def prediction(self, case: Case, text: str, version: str) -> Record:
         """Label Studio serves low scores first, so the score is how far the item can be trusted as it is."""
         blind = case.mode in _BLIND_MODES
-        label: Any = None if blind else case.label if case.suggestion is None else case.suggestion
+        label: Any = None if blind else _likelier(case)
         if case.tokens is not None and case.tags is not None:
             hidden = [None if at in case.positions else tag for at, tag in enumerate(case.tags)]
             tags = hidden if blind else _suggested_tags(case, case.tags)
@@ -141,8 +143,14 @@ class Translator:
         return name if name in self._labels else self.project.present_name(name, 0)
 
 
+def _likelier(case: Case) -> Label | None:
+    """What is filled in, and so what one press of Submit records: the suggestion, unless the label is likelier."""
+    unlikely = case.label is not None and case.confidence is not None and case.confidence < 1 - case.score
+    return case.label if case.suggestion is None or unlikely else case.suggestion
+
+
 def _suggested_tags(case: Case, tags: iob.Tags) -> list[str | None]:
-    suggested = dict(zip(case.positions, case.suggestion or (), strict=False))
+    suggested = dict(zip(case.positions, _likelier(case) or (), strict=False))
     return [suggested.get(at) or tag for at, tag in enumerate(tags)]
 
 
