@@ -18,7 +18,7 @@ from regild.models.doubt.signals import Signals
 from regild.models.doubt.token_learner import TokenLearner
 from regild.models.doubt.token_prior import fit_token_prior, scores_of
 
-_VERSION = 3  # raise it when a prior's definition changes, so that old caches are not read
+_VERSION = 4  # raise it when a prior's definition changes, so that old caches are not read
 _SAMPLE = 2500  # documents that a provisional prior judges, and that a prior is calibrated on
 
 

@@ -27,7 +27,7 @@ _LIKE = 0.2
 
 
 class Regression(NamedTuple):
-    """Surprise at each label in focus, as a linear function of a document's vectors."""
+    """The signals' targets, as a linear function of a document's vectors."""
 
     dense: Floats
     sparse: Floats
@@ -57,7 +57,7 @@ class DocumentLearner(Learner):
         self._recent: tuple[Fit, list[tuple[int, int]], _Recent | None] = self._fit, [], None
 
     def interval(self, count: int) -> int:
-        work = self.vectors.sparse.nnz * max(8, min(self.focus.imported, self.focus.limit))
+        work = self.vectors.sparse.nnz * max(8, self._signals.kinds * min(self.focus.imported, self.focus.limit))
         return int(max(np.clip(count / 4, 10, 25), min(count, GENERATION) / 30, min(count / 2, work / _WORK_AN_ANSWER)))
 
     def refit(self, answers: list[tuple[int, int]]) -> None:
@@ -82,18 +82,19 @@ class DocumentLearner(Learner):
 
     def chances(self, units: Ints) -> tuple[Options, Floats]:
         fit, options = self._fit, self.focus.options(units)
-        surprise, recent = np.zeros((len(units), options.in_focus), np.float32), self._since(fit)
+        width = self._signals.kinds * options.in_focus
+        taught, recent = np.zeros((len(units), width), np.float32), self._since(fit)
         if fit.regression or recent:
             vectors = self.vectors[units]
             if fit.regression:
-                surprise += fit.regression.predict(vectors, options.in_focus)
+                taught += fit.regression.predict(vectors, width)
             if recent:
-                surprise += widen(recent.predict(units, vectors), options.in_focus)
+                taught += widen(recent.predict(units, vectors), width)
         if fit.regression:
             answered = np.flatnonzero(np.isin(units, np.fromiter(fit.places, int)))
             places = [fit.places[unit] for unit in units[answered].tolist()]
-            surprise[answered] = widen(fit.regression.left_out[places], options.in_focus)
-        return options, fit.stack.chances(self._signals(units, options, surprise), options.given)
+            taught[answered] = widen(fit.regression.left_out[places], width)
+        return options, fit.stack.chances(self._signals(units, options, taught), options.given)
 
     def likeness(self, unit: int, others: Ints) -> Floats:
         one, many = self.vectors[np.array([unit])], self.vectors[others]
@@ -104,8 +105,8 @@ class DocumentLearner(Learner):
         """Units, their vectors, and what the prior and an earlier regression missed about their answers."""
         units, codes = np.array(answers).T
         options, vectors = self.focus.options(units), self.vectors[units]
-        surprises = (marks_of(self.space, codes, options.labels) - options.scores)[:, : options.in_focus]
-        return units, vectors, surprises - earlier.predict(vectors, options.in_focus) if earlier else surprises
+        surprises = self._signals.targets(options, marks_of(self.space, codes, options.labels))
+        return units, vectors, surprises - earlier.predict(vectors, surprises.shape[1]) if earlier else surprises
 
     def _regress(self, answers: list[tuple[int, int]], earlier: Regression | None) -> Regression:
         units, vectors, surprises = self._surprises(answers, earlier)

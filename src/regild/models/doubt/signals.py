@@ -18,22 +18,37 @@ _KINSHIP_SAMPLE = 100_000
 class Signals:
     def __init__(self, focus: Focus) -> None:
         self.focus, self.exclusive = focus, focus.space.exclusive
+        self.kinds = 1 if self.exclusive else 3
         size, self._width = len(focus.given), int(focus.prior.labels.max(initial=0)) + 2
         shares = self._shares(np.arange(0, size, 1 + size // _KINSHIP_SAMPLE))
         together = csr_array(shares.T @ shares)
         self._kinship = csr_array(together / (together.sum(axis=1)[:, None] + 1e-9))
 
-    def __call__(self, units: Ints, options: Options, surprise: Floats) -> Floats:
-        """Signals by units by options. `surprise` is what answers add to the prior's scores."""
-        surprise = widen(surprise, options.scores.shape[1])
-        scores = options.scores + surprise
+    def targets(self, options: Options, truth: Floats) -> Floats:
+        """What answers teach similar documents: `self.kinds` columns for each label in focus.
+
+        The first is what the prior missed. Multi-label tasks add whether the label was removed, and whether it was
+        added, since raters overuse a label on some kinds of text and overlook it on others.
+        """
+        change = truth - options.given
+        kinds = [truth - options.scores, change.clip(max=0), change.clip(min=0)][: self.kinds]
+        return np.stack(kinds, axis=2)[:, : options.in_focus].reshape(len(truth), -1)
+
+    def __call__(self, units: Ints, options: Options, taught: Floats) -> Floats:
+        """Signals by units by options. `taught` is what the answers predict for these units' `targets`."""
+        given, size = options.given, options.given.shape[1]
+        taught = widen(taught, self.kinds * size).reshape(len(units), size, self.kinds)
+        scores = options.scores + taught[:, :, 0]
         bounded = scores.clip(0, 1)
         odds = np.log(bounded + 0.05) if self.exclusive else np.log((bounded + 0.05) / (1.05 - bounded))
         # Scores near zero do not tell an unlikely label from an absurd one. Kinship with the likely labels does.
         akin = (self._shares(units) @ self._kinship).toarray()
         akin = np.take_along_axis(akin, np.where(options.labels < akin.shape[1], options.labels, NONE), axis=1)
-        plausible = KINSHIP * np.log(akin + 1e-4)
-        return np.stack([scores, odds / 4, plausible / 4, np.ones_like(scores), surprise, options.given], dtype="f4")
+        signals = [scores, odds / 4, KINSHIP * np.log(akin + 1e-4) / 4, np.ones_like(scores), taught[:, :, 0], given]
+        if not self.exclusive:
+            others = (given * scores).sum(axis=1, keepdims=True) - given * scores  # how well the rest explain the text
+            signals += [given * taught[:, :, 1], (1 - given) * taught[:, :, 2], others / 2]
+        return np.stack(signals, dtype=np.float32)
 
     def starting_weights(self, units: Ints) -> Floats:
         """Fit the chances of these units' given labels, then assume that errors among them are random."""
@@ -41,11 +56,12 @@ class Signals:
         guess = np.array([3, 3, 0, 0 if self.exclusive else -1.5], np.float32)
         signals = self(units, options, options.scores[:, :0])[: len(guess)]
         stack = fit_stack(self.exclusive, guess, signals, options.given[:, :0], options.given)
-        score, odds, plausible, bias = stack.weights
-        trust = np.log(max(1, self.focus.imported - 1) / ASSUMED_ERROR_RATE)
-        if not self.exclusive:  # an absent label is evidence too
-            trust, bias = trust - np.log(ASSUMED_ERROR_RATE), bias + np.log(ASSUMED_ERROR_RATE)
-        return np.array([score, odds, plausible, bias, -SHRINK * (score + odds), trust], np.float32)
+        score, odds, kinship, bias = stack.weights
+        trust, correction = np.log(max(1, self.focus.imported - 1) / ASSUMED_ERROR_RATE), -SHRINK * (score + odds)
+        if self.exclusive:
+            return np.array([score, odds, kinship, bias, correction, trust], np.float32)
+        absence = np.log(ASSUMED_ERROR_RATE)  # a label that was not given is evidence too
+        return np.array([score, odds, kinship, bias + absence, correction, trust - absence, 2, 2, 0], np.float32)
 
     def _shares(self, units: Ints) -> csr_array:
         """Units by labels, and an empty last column for NONE: the prior's belief, summing to one."""

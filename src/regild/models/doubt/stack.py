@@ -9,7 +9,6 @@ from regild.models.doubt.learner import ASSUMED_SLIP_RATE
 from regild.models.doubt.options import softmax
 
 WEIGHT_SPREAD, PAIR_SPREAD, BIAS_SPREAD = 2.0, 1.0, 0.5  # standard deviations of the Gaussian priors
-CROSS_SPREAD = 0.5
 
 
 class Stack(NamedTuple):
@@ -35,8 +34,7 @@ def fit_stack(exclusive: bool, expected: Floats, signals: Floats, given: Floats,
         signals, given, truth = signals[:, known], given[known], truth[known]
     size, flat = given.shape[1], signals.reshape(len(signals), -1)
     inputs = np.pad(given, ((0, 0), (0, 1)), constant_values=1)
-    spreads = np.full((size + 1, size), PAIR_SPREAD if exclusive else CROSS_SPREAD)
-    np.fill_diagonal(spreads, PAIR_SPREAD)
+    spreads = np.full((size + 1, size), PAIR_SPREAD)
     spreads[-1] = BIAS_SPREAD
     precisions = np.concatenate([np.full(len(expected), WEIGHT_SPREAD), spreads.ravel()]) ** -2
     # Searching in units of each parameter's rough uncertainty takes far fewer steps.
