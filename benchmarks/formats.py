@@ -1,7 +1,7 @@
 """Seconds to read 100,000 items in each format, and to export them with one label in a hundred corrected.
 
 The corpus is generated: texts of 30 words, or sentences of 12 tokens. Reading is from the file to a list of items.
-Export is `Project.export`, to the source's own shape.
+Export is `Project.export`, to the source's own shape. Class folders make 200,000 files: set TMPDIR to a fast disk.
 """
 
 import argparse

@@ -95,3 +95,11 @@ def test_the_users_probabilities_are_matched_to_the_labels(tmp_path, form):
 def test_bad_arguments_are_named(options, message):
     with pytest.raises(regild.InputError, match=message):
         regild.find(ROWS, encoder=None, **options)
+
+
+def test_annotators_disagreement_raises_an_items_score():
+    def score(votes):
+        rows = [row | {"votes": votes if row is ROWS[0] else [row["label"]] * 3} for row in ROWS]
+        return next(suspect.score for suspect in regild.find(rows, encoder=None) if suspect.id == "d0")
+
+    assert score(["sport", "money", "money"]) > score(["sport"] * 3)

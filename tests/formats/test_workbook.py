@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 from support import require_module
 
-from regild import InputError
+from regild import InputError, Project
 
 TABLE = [
     ["ID", "Text ", "Label", "When"],
@@ -106,3 +106,22 @@ def test_a_stray_far_cell_is_refused_before_it_takes_the_memory(load):
 def test_a_damaged_workbook(load):
     with pytest.raises(InputError, match="cannot be read as a workbook"):
         load("a.xlsx", b"PK\x03\x04 and no more")
+
+
+def test_an_open_document_sheet_is_exported_as_a_workbook(tmp_path):
+    names = "urn:oasis:names:tc:opendocument:xmlns"
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in (["text", "label"], "ab")
+    )
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", f'<manifest:manifest xmlns:manifest="{names}:manifest:1.0"/>')
+        spaces = " ".join(f'xmlns:{name}="{names}:{name}:1.0"' for name in ("office", "table", "text"))
+        sheet = f'<office:spreadsheet><table:table table:name="S">{rows}</table:table></office:spreadsheet>'
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body>{sheet}</office:body></office:document-content>",
+        )
+    [written] = Project.create(None, tmp_path / "a.ods", encoder=None).export(f"{tmp_path}/out/").files
+    assert (written.name, cells(written)) == ("a.xlsx", [["id", "text", "label"], ["1", "a", "b"]])

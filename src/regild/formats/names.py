@@ -46,11 +46,12 @@ SENTENCE = _tiers("sentenceid sentid sentenceidx sentenceno sentencenumber sente
 ONE_ANNOTATOR = re.compile(r"(label)?(annotator|ann|rater|coder|worker|judge|labell?er|reviewer)(\d+|[a-e])(label)?")
 NUMBERED_LABEL = re.compile(r"(label|tag|topic|category|class|intent)\d\d?")
 # What describes an item without labelling it, however few values it takes.
-METADATA = _tiers(
-    "split set fold partition subset source origin dataset lang language locale country city date time timestamp year "
-    "month day week created createdat updated updatedat author user username userid name url uri link domain site host "
-    "file path filename note notes remark remarks comments meta metadata score confidence weight length count index no "
-    "batch version channel reviewer reviewed checked extra labelsource"
+BOOKKEEPING = _tiers("split fold weight count index batch version reviewed checked")
+METADATA = BOOKKEEPING + _tiers(
+    "set partition subset source origin dataset lang language locale country city date time timestamp year month "
+    "day week created createdat updated updatedat author user username userid name url uri link domain site host "
+    "file path filename note notes remark remarks comments meta metadata score confidence length no channel "
+    "reviewer extra labelsource"
 )
 
 

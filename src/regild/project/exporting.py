@@ -92,8 +92,8 @@ class Exporting(Part):
             raise InputError("Use only one of --changes, --predict and --apply-to in an export.")
         with workspace.database.read() as connection:
             known = sources.load(connection)
-        options = {"task": workspace.task.name, **known[-1].layout.get("options", {})}
-        newer = [] if apply_to is None else importing.read_batches(apply_to, importing.read_options(options))
+        options = importing.read_options(known[-1].layout.get("options", {}), workspace.task.name)
+        newer = [] if apply_to is None else importing.read_batches(apply_to, options)
         predictions = self.predict_unlabelled(min_confidence=min_confidence) if predict else {}  # type: ignore[attr-defined]
 
         with workspace.synced() as ledger:

@@ -79,7 +79,7 @@ def spelled(survey: Survey, labels: Cells, *, splits: bool = True) -> tuple[Cell
     if spelling.notation == "one" and asked != NO_COLUMN:
         if asked:
             spelling.separator = as_written(asked, census.strings)
-        elif task != "single" and splits:
+        elif task != "single" and splits and not census.strings.keys() <= set(survey.options.known_labels):
             plural = names.plain(labels.column).endswith("s") and names.plain(labels.column) not in ("class", "status")
             multi = task == "multi"
             try:
@@ -159,7 +159,7 @@ def _flag_columns(survey: Survey) -> list[str]:
     return [
         column
         for column, profile in survey.profiles.items()
-        if profile.filled and column not in survey.taken and not names.is_named(column, names.METADATA, names.ID)
+        if profile.filled and column not in survey.taken and not names.is_named(column, names.BOOKKEEPING, names.ID)
         if _are_flags(profile.values)
     ]
 

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, count, pairwise
+from itertools import accumulate, chain, count, pairwise
 from typing import Any, NamedTuple
 
 from regild.corpus import iob
@@ -20,7 +20,8 @@ _ALONE = (
     r"!-/:-@\[-`{-~¡-©«-±»¿،؛؟।॥\u2010-\u2027\u2030-\u205e\u20a0-\u20cf\u2190-\u2bff\u3001-\u303f\u3400-\u9fff"
     r"\uff01-\uff0f\uff1a-\uff20\U0001f000-\U0001faff"
 )
-_TOKEN = re.compile(rf"[^\s{_ALONE}]+|\S(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d\S)*")
+_TOKEN = re.compile(rf"([^\s{_ALONE}]+|\S(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d\S)*)")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _KEYS = (
     ("start", "start_offset", "start_char", "begin"),
     ("end", "end_offset", "end_char"),
@@ -150,24 +151,29 @@ class Sentence:
         self.text = text
         # Where each code point starts, when the source counts an emoji as two.
         self._units = _utf16_offsets(text) if _counts_utf16(text, spans) else None
+        length = self._written(len(text))
         for span in spans:
-            if not 0 <= span.start <= span.end <= self._written(len(text)):
+            if not 0 <= span.start <= span.end <= length:
                 raise BadRecordError(
                     f"the span {span.start} to {span.end} does not fit a text of {len(text)} characters. Mend it."
                 )
-        fits = all(0 <= start < end <= len(text) for start, end in given) and all(
-            a[1] <= b[0] for a, b in pairwise(given)
-        )
-        pieces = (fits and given) or [match.span() for match in _TOKEN.finditer(text)]
-        cuts = {self.point(offset) for span in spans for offset in span[:2]}
-        if inside := sorted(cuts.difference(*pieces)):
-            pieces = [
-                piece
-                for start, end in pieces
-                for piece in pairwise([start, *inside[bisect_right(inside, start) : bisect_left(inside, end)], end])
-            ]
-        self.starts, self.ends = [start for start, _ in pieces], [end for _, end in pieces]
-        self.tokens = [text[start:end] for start, end in pieces]
+        if given and _are_in_order(given, len(text)):
+            self.starts, self.ends = [start for start, _ in given], [end for _, end in given]
+        else:
+            # Splitting gives gaps and tokens by turns, so the running length gives starts and ends by turns.
+            edges = list(accumulate(map(len, _TOKEN.split(text))))
+            self.starts, self.ends = edges[:-1:2], edges[1::2]
+        for span in spans:
+            self._cut(self.point(span.start))
+            self._cut(self.point(span.end))
+        self.tokens = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+
+    def _cut(self, point: int) -> None:
+        """Split the token that has this point inside it, if one has."""
+        token = bisect_left(self.starts, point) - 1
+        if token >= 0 and point < self.ends[token]:
+            self.starts.insert(token + 1, point)
+            self.ends.insert(token, point)
 
     def point(self, offset: int) -> int:
         return bisect_left(self._units, offset) if self._units else offset
@@ -215,6 +221,11 @@ class Sentence:
         return sorted(after, key=lambda span: span.start) if in_order else after
 
 
+def _are_in_order(tokens: list[tuple[int, int]], length: int) -> bool:
+    edges = [0, *chain.from_iterable(tokens), length]
+    return edges == sorted(edges) and all(start < end for start, end in tokens)
+
+
 def _matches(covered: str, quote: str | None) -> bool:
     # Label Studio writes a line break in a quote as a backslash and an n.
     return quote is None or covered == quote or covered.replace("\\n", " ").split() == quote.replace("\\n", " ").split()
@@ -225,7 +236,7 @@ def _utf16_offsets(text: str) -> list[int]:
 
 
 def _counts_utf16(text: str, spans: Sequence[CharSpan]) -> bool:
-    if text.isascii() or max(text) <= "\uffff":
+    if text.isascii() or not _ASTRAL.search(text):
         return False
     if all(span.end <= len(text) and _matches(text[span.start : span.end], span.quote) for span in spans):
         return False
