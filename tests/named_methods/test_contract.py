@@ -224,6 +224,15 @@ def test_one_case_at_a_time_refits_by_rounds(mode, name, most, monkeypatch):
     assert len(fits) == most
 
 
+def test_a_small_batch_is_a_round():
+    rows, gold = topic_rows(100)
+    with create(half_labelled(rows)) as project:
+        before = project.next(100, mode="learn", method="margin")
+        project.answer_all((case, gold[case.id]) for case in before[:5])
+        assert project.next(1, mode="learn", method="margin")[0].score == before[5].score
+        assert project.next(5, mode="learn", method="margin")[0].score != before[5].score
+
+
 def test_a_server_gets_the_old_ranking_until_the_refit_has_run():
     rows, gold = topic_rows(100)
     with create(half_labelled(rows)) as project:

@@ -21,6 +21,7 @@ SCORES = ("micro_f1", "macro_f1", "accuracy")
 TEST_SHARE, SEED_SHARE = 0.19, 1 / 81  # of the corpus, and of the rest: 1% seed, 80% pool and 19% test
 _EXTREME_TEST_SHARE, _EXTREME_SEED_SHARE = 0.3, 0.03
 _BATCH_DIVISORS = (10, 5, 2, 1)
+_TIMES = ("seconds", "processor_seconds")
 
 
 def labelled_only(study: Study, rows: Ints, labels: Ints | None = None) -> Ints:
@@ -102,9 +103,11 @@ def _selection_time(study: Study, method: str, repeat: int) -> Iterator[Row]:
     with trial:
         trial.answer(trial.next(study.batch, "learn"))
         trial.scores(test)
-        start = time.perf_counter()
+        wall, processor = time.perf_counter(), time.process_time()
         trial.next(study.batch, "learn")
-        yield from measured({"seconds": time.perf_counter() - start})
+        yield from measured(
+            {"seconds": time.perf_counter() - wall, "processor_seconds": time.process_time() - processor}
+        )
 
 
 def _batch_size(study: Study, method: str, repeat: int, batch: int) -> Iterator[Row]:
@@ -149,10 +152,10 @@ PRACTICAL = Experiment(
     "learn",
     STRATEGIES,
     (
-        Plot("-time", "bars", "method", ("seconds",)),
+        Plot("-time", "bars", "method", _TIMES),
         Plot("-batch", "lines", "queried", ("micro_f1",), series="batch", panels="method"),
     ),
-    lambda rows: select(rows, measure="seconds") + at_last(rows, "queried", "micro_f1"),
+    lambda rows: [row for row in rows if row["measure"] in _TIMES] + at_last(rows, "queried", "micro_f1"),
     batch=500,
     rounds=5,
 )

@@ -37,7 +37,10 @@ def draw(plot: Plot, summary: list[Row], title: str, path: Path) -> Path | None:
     panels = [(place, measure) for place in places for measure in plot.measures if select(rows, measure=measure)]
     columns = 2 if len(panels) == 4 else min(len(panels), _COLUMNS)
     lines = -(-len(panels) // columns)
-    styles = _styles(_values(rows, plot.series), matplotlib.colormaps["tab20"])
+    # From the whole summary, so that a method has one colour in all of an experiment's plots.
+    styles = _styles(
+        _values([row for row in summary if plot.series in row], plot.series), matplotlib.colormaps["tab20"]
+    )
     # Label names are corpus text: a dollar sign in one is not mathematics, and its letters may have no glyph.
     with matplotlib.rc_context({"text.parse_math": False, "axes.axisbelow": True}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -45,8 +48,10 @@ def draw(plot: Plot, summary: list[Row], title: str, path: Path) -> Path | None:
             figsize=(4.6 * columns + 2.6, max(3.6 * lines + 0.4, 0.25 * len(styles))), layout="constrained"
         )
         legend: dict[Any, Any] = {}
+        scales: dict[str, Any] = {}  # the first panel of each measure
         for number, (place, measure) in enumerate(panels, 1):
-            axes = figure.add_subplot(lines, columns, number)
+            axes = figure.add_subplot(lines, columns, number, sharey=scales.get(measure))
+            scales.setdefault(measure, axes)
             shown = [row for row in select(rows, measure=measure) if not plot.panels or row[plot.panels] == place]
             legend |= (_lines if plot.kind == "lines" else _bars)(axes, plot, shown, styles)
             axes.set(ylabel=_title(measure), title=f"{plot.panels}: {_short(place)}" if plot.panels else None)

@@ -15,6 +15,7 @@ from regild.methods.pool import Pool
 from regild.models.targets import Labels, is_multi_label, predicted, support
 
 ROUND = 20  # answers between refits, as in Ménard and Mougeot's protocol
+SMALLEST_BATCH = 5  # a request for fewer is someone's next case, and not a batch to retrain after
 LARGEST_BATCH = 2_000  # past this, a batch method's picks follow its scores
 
 
@@ -68,6 +69,8 @@ class Round:
 class Ranker(Method):
     """Subclasses give `rank`. Between refits, a pick is a look-up."""
 
+    follows_batches = False  # a batch that is smaller than a round also ends one
+
     def __init__(self, pool: Pool) -> None:
         super().__init__(pool)
         self._round: Round | None = None
@@ -82,7 +85,7 @@ class Ranker(Method):
         return np.inf
 
     def pick(self, count: int, available: Bools) -> Ints:
-        order = self._current(available).order
+        order = self._current(available, count).order
         return order[available[order]][:count]
 
     def assess(self, units: Ints) -> Assessment:
@@ -116,12 +119,12 @@ class Ranker(Method):
         columns = np.flatnonzero(labels[row]) if is_multi_label(labels) else [labels[row]]
         return " + ".join(sorted(names[column] for column in columns)) or "(no label)"
 
-    def _current(self, wanted: Bools | Ints | None = None) -> Round:
+    def _current(self, wanted: Bools | Ints | None = None, asked: int = 1) -> Round:
         """The standing round. It is made anew at once if it saw other labels than the `wanted` units now have."""
         last = self._round
         if last is None or last.state.model != self.pool.model or self._misjudges(last, wanted):
             self._refit(Snapshot(self.pool))
-        elif len(self.pool.changes) - last.state.changes >= self.round_size(last.state) and not self._refitting:
+        elif self._is_due(last, asked) and not self._refitting:
             self._refitting, state = True, Snapshot(self.pool)
             if self.pool.background:
                 self.pool.background(lambda: self._refit(state))
@@ -129,6 +132,13 @@ class Ranker(Method):
                 self._refit(state)
         assert self._round is not None
         return self._round
+
+    def _is_batch(self, asked: int) -> bool:
+        return self.follows_batches and asked >= SMALLEST_BATCH
+
+    def _is_due(self, last: Round, asked: int) -> bool:
+        answers = len(self.pool.changes) - last.state.changes
+        return answers >= self.round_size(last.state) or (self._is_batch(asked) and answers >= asked)
 
     def _misjudges(self, last: Round, wanted: Bools | Ints | None) -> bool:
         return wanted is not None and bool((usable_codes(self.pool) != last.state.codes)[wanted].any())
@@ -155,9 +165,9 @@ class BatchRanker(Ranker):
         """`count` places in `candidates`, which are more than that. None leaves the choice to the scores."""
 
     def pick(self, count: int, available: Bools) -> Ints:
-        current = self._current(available)
+        current = self._current(available, count)
         batch, candidates = current.batch[available[current.batch]], np.flatnonzero(available)
-        size = min(max(count, ROUND), LARGEST_BATCH)
+        size = min(count if self._is_batch(count) else max(count, ROUND), LARGEST_BATCH)
         if len(batch) < min(count, size) and size < len(candidates):
             places = self.choose(current.state, candidates, size)
             batch = current.batch = batch if places is None else candidates[places]

@@ -9,6 +9,8 @@ from regild.methods.ranking import Ranker, Ranking, at_random, growing_round
 class Query(Ranker):
     """Ranks by what reviewers have answered, starting from a random seed."""
 
+    follows_batches = True
+
     @abstractmethod
     def query(self, state: Snapshot) -> Ranking:
         """A ranking of `state.labelled`, of which at least one is reviewed."""

@@ -23,6 +23,7 @@ OutlierScorer: TypeAlias = Callable[[Floats, Ints, int], Floats]
 CONTAMINATION = 0.1
 _SAMPLE = 5_000  # the forest and the detectors are fitted to at most this many items, and then score them all
 _TINY_CLASS = 5
+_WORTH_THREADS = 1_000  # items
 _FORESTS, _TREES = 10, 10  # a hundred trees, few at a time: with many labels each one is large
 
 
@@ -34,10 +35,11 @@ def strong_features(vectors: Floats, labels: Labels, *, seed: int = 0) -> Bools:
     rng = np.random.default_rng(seed)
     rows = _sample(len(vectors), rng)
     vectors, classes, importances = vectors[rows], label_sets(labels[rows]), np.zeros(vectors.shape[1])
+    threads = core_count() if len(rows) >= _WORTH_THREADS else 1
     with step("Reducing features", _FORESTS) as advance, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")
         for _ in range(_FORESTS):
-            forest = RandomForestClassifier(_TREES, random_state=int(rng.integers(2**31)), n_jobs=core_count())
+            forest = RandomForestClassifier(_TREES, random_state=int(rng.integers(2**31)), n_jobs=threads)
             importances += forest.fit(vectors, classes).feature_importances_
             advance(1)
     threshold = float(min(importances.mean(), importances.max()))  # a rounded mean can exceed equal values

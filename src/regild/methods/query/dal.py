@@ -49,6 +49,8 @@ def _strangeness(vectors: Floats, unlabelled: Ints, known: Floats, classifier: A
 
 @register("dal", mode="learn", kind="strategy", summary="Easiest to tell from the labelled items.")
 class Dal(BatchRanker):
+    follows_batches = True
+
     def round_size(self, state: Snapshot) -> float:
         return growing_round(len(state.labelled))
 

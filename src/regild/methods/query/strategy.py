@@ -47,6 +47,8 @@ class Outlook:
 class Strategy(Ranker):
     """Retrains the model from scratch after each round, and scores the unlabelled units with it."""
 
+    follows_batches = True
+
     @abstractmethod
     def score(self, probabilities: Floats, outlook: Outlook) -> Floats: ...
 
