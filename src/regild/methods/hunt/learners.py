@@ -18,7 +18,7 @@ from regild.models.doubt.signals import Signals
 from regild.models.doubt.token_learner import TokenLearner
 from regild.models.doubt.token_prior import fit_token_prior, scores_of
 
-_VERSION = 4  # raise it when a prior's definition changes, so that old caches are not read
+_VERSION = 5  # raise it when a prior's definition changes, so that old caches are not read
 _SAMPLE = 2500  # documents that a provisional prior judges, and that a prior is calibrated on
 
 
@@ -28,7 +28,7 @@ def final_learner(pool: Pool) -> Learner:
     def compute() -> Arrays:
         if features.tokenised:
             count = max(1, pool.given.max(initial=0) + 1)
-            prior = fit_token_prior(features.windows, pool.given, count, pool.rows, pool.groups, train)
+            prior = fit_token_prior(features.windows, pool.given, count, pool.rows, train)
         else:
             prior = fit_document_prior(features, pool.space.matrix(pool.given), np.flatnonzero(train))
         if pool.probabilities is not None:
@@ -40,7 +40,7 @@ def final_learner(pool: Pool) -> Learner:
     arrays = cached_arrays(_path(pool), compute)
     prior = Prior(arrays["labels"], arrays["scores"], arrays["neighbours"])
     if features.tokenised:
-        return TokenLearner(pool.space, pool.given, prior, features.windows, pool.rows, pool.cases)
+        return TokenLearner(pool.space, pool.given, prior, features.windows, pool.rows)
     return DocumentLearner(pool.space, pool.given, prior, Space(features, features.semantic), arrays["weights"])
 
 

@@ -1,6 +1,7 @@
 """Keeps a learner in step with a pool's answers, and keeps a shortlist of the units most worth a look."""
 
 import threading
+from bisect import bisect
 from collections.abc import Callable
 
 import numpy as np
@@ -10,7 +11,7 @@ from regild.methods.hunt.learners import final_learner, provisional_learner
 from regild.methods.pool import Pool
 from regild.models.doubt.learner import Learner
 
-_CHUNK = 8192
+_CHUNK = 4096
 _VARIETY, _LARGEST_VARIED_BATCH = 10, 20  # a small batch is drawn from this many times its size
 _RELATED_ANSWERS = 40  # the newest answers, whose related units join the shortlist
 
@@ -18,7 +19,8 @@ _RELATED_ANSWERS = 40  # the newest answers, whose related units join the shortl
 class Shortlist:
     """Scoring every unit is slow, so it happens at checkpoints, which fall at fixed numbers of answers.
 
-    Between them only the shortlist is scored. So the same answers give the same order, also after reopening.
+    Between them only the shortlist is scored. So the same answers give the same order, and do so after reopening
+    too unless the corpus is larger than the learner's `scan_size`.
     """
 
     def __init__(self, pool: Pool) -> None:
@@ -34,12 +36,12 @@ class Shortlist:
 
     @classmethod
     def of(cls, pool: Pool) -> "Shortlist":
-        """The pool's one ranking, up to date with its answers."""
+        """The pool's one shortlist, up to date with its answers."""
         if cls not in pool.shared:
             pool.shared[cls] = cls(pool)
-        ranking: Shortlist = pool.shared[cls]
-        ranking._catch_up()
-        return ranking
+        shortlist: Shortlist = pool.shared[cls]
+        shortlist._catch_up()
+        return shortlist
 
     def best(self, count: int, available: Bools) -> Ints:
         priorities, shortlist = self._scan
@@ -75,12 +77,10 @@ class Shortlist:
         learner, answers = self.learner, list(self._answers.items())
         agreed = len(learner.answers)
         if learner.answers != answers[:agreed]:
-            agreed = next(
-                (n for n, (a, b) in enumerate(zip(learner.answers, answers, strict=False)) if a != b), len(answers)
-            )
+            agreed = next(place for place, old in enumerate(learner.answers) if answers[place : place + 1] != [old])
         while self._checkpoints[-1] <= len(answers):
             self._checkpoints.append(self._checkpoints[-1] + learner.interval(self._checkpoints[-1]))
-        due = max(count for count in self._checkpoints if count <= len(answers))
+        due = self._checkpoints[bisect(self._checkpoints, len(answers)) - 1]
         if agreed < self._checkpoint:
             self._checkpoint = -1
         if due != self._checkpoint and self._working.acquire(blocking=False):
@@ -100,7 +100,14 @@ class Shortlist:
             self.learner.refit(answers)
             waiting = self.pool.given >= 0
             waiting[[unit for unit, _ in answers]] = False
-            priorities = np.full(len(waiting), -np.inf, np.float32)
+            priorities, half = self._scan[0].copy(), self.learner.scan_size // 2
+            if not len(priorities):
+                priorities = np.full(len(waiting), -np.inf, np.float32)
+            elif len(waiting) > 2 * half:  # too many to score again: take the best, and the rest in turn
+                turns = len(waiting) // half
+                chosen = np.arange(len(waiting)) % turns == bisect(self._checkpoints, len(answers)) % turns
+                chosen[highest(priorities, half, waiting)] = True
+                waiting &= chosen
             priorities[waiting] = in_chunks(self.learner.priority, np.flatnonzero(waiting))
             size = self.learner.shortlist_size + self.learner.interval(len(answers))
             self._scan = priorities, highest(priorities, size, waiting)

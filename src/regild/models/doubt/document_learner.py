@@ -46,23 +46,26 @@ class Fit(NamedTuple):
 
 
 class DocumentLearner(Learner):
-    shortlist_size = 120
+    shortlist_size, scan_size = 120, 60_000
 
     def __init__(self, space: LabelSpace, given: Ints, prior: Prior, vectors: Space, starting_weights: Floats) -> None:
         super().__init__(space, given, prior)
         self.vectors, self._signals, self._expected = vectors, Signals(self.focus), starting_weights
-        self._fit = Fit([], {}, None, Stack(space.exclusive, self._expected, np.zeros((1, 0), np.float32)))
+        untaught = Stack(space.exclusive, starting_weights, np.zeros((1, 0), np.float32))
+        self._fit = self._first_fit = Fit([], {}, None, untaught)
         self._finished: list[tuple[list[tuple[int, int]], Regression]] = []  # whole generations
         self._gram = np.zeros(0, int), np.zeros((0, 0), np.float32)
         self._recent: tuple[Fit, list[tuple[int, int]], _Recent | None] = self._fit, [], None
 
     def interval(self, count: int) -> int:
-        work = self.vectors.sparse.nnz * max(8, self._signals.kinds * min(self.focus.imported, self.focus.limit))
-        return int(max(np.clip(count / 4, 10, 25), min(count, GENERATION) / 30, min(count / 2, work / _WORK_AN_ANSWER)))
+        entries = self.vectors.sparse.nnz * min(1, self.scan_size / max(1, len(self.given)))
+        work = entries * max(8, self._signals.kinds * min(self.focus.imported, self.focus.limit))
+        # Often at first, when each answer teaches most, and then seldom enough that few replies wait for a refit.
+        return int(max(10, min(count / 2, max(25, min(count, GENERATION) / 30, work / _WORK_AN_ANSWER))))
 
     def refit(self, answers: list[tuple[int, int]]) -> None:
         if not answers:
-            self._fit = Fit([], {}, None, Stack(self.space.exclusive, self._expected, np.zeros((1, 0), np.float32)))
+            self._fit = self._first_fit
             return
         regression = None
         for number, start in enumerate(range(0, len(answers), GENERATION)):

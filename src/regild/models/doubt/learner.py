@@ -17,6 +17,7 @@ class Learner(ABC):
     """Its state depends on the answers and their order, and not on how they were split into calls."""
 
     shortlist_size: int  # how many units `priority` can score after every answer
+    scan_size: int  # and how many after every refit
 
     def __init__(self, space: LabelSpace, given: Ints, prior: Prior) -> None:
         self.space, self.given, self.prior = space, given, prior

@@ -21,7 +21,9 @@ class Prior(NamedTuple):
     @classmethod
     def blank(cls, size: int, label_count: int) -> "Prior":
         shape = size, max(1, min(label_count, KEPT_LABELS))
-        return cls(np.full(shape, NONE, np.int32), np.zeros(shape, np.float32), np.full((size, NEIGHBOURS), NONE))
+        return cls(
+            np.full(shape, NONE, np.int32), np.zeros(shape, np.float32), np.full((size, NEIGHBOURS), NONE, np.int32)
+        )
 
     def record(self, units: Ints, scores: Floats, labels: Ints | None = None) -> None:
         """Keep the best of `scores`, whose columns are `labels`, or every label in order."""

@@ -13,6 +13,7 @@ SHRINK = 0.3  # how much less a correction counts than a prior score of the same
 KINSHIP = 1.0
 _RIVALS = 6  # of a unit's best labels, those that show which labels are akin
 _KINSHIP_SAMPLE = 100_000
+_REMOTE = 1e-4  # kinship that counts as none
 
 
 class Signals:
@@ -22,7 +23,9 @@ class Signals:
         size, self._width = len(focus.given), int(focus.prior.labels.max(initial=0)) + 2
         shares = self._shares(np.arange(0, size, 1 + size // _KINSHIP_SAMPLE))
         together = csr_array(shares.T @ shares)
-        self._kinship = csr_array(together / (together.sum(axis=1)[:, None] + 1e-9))
+        self._kinship = csr_array(together / (together.sum(axis=1)[:, None] + 1e-9), dtype=np.float32)
+        self._kinship.data[self._kinship.data < _REMOTE] = 0
+        self._kinship.eliminate_zeros()
 
     def targets(self, options: Options, truth: Floats) -> Floats:
         """What answers teach similar documents: `self.kinds` columns for each label in focus.
@@ -44,7 +47,7 @@ class Signals:
         # Scores near zero do not tell an unlikely label from an absurd one. Kinship with the likely labels does.
         akin = (self._shares(units) @ self._kinship).toarray()
         akin = np.take_along_axis(akin, np.where(options.labels < akin.shape[1], options.labels, NONE), axis=1)
-        signals = [scores, odds / 4, KINSHIP * np.log(akin + 1e-4) / 4, np.ones_like(scores), taught[:, :, 0], given]
+        signals = [scores, odds / 4, KINSHIP * np.log(akin + _REMOTE) / 4, np.ones_like(scores), taught[:, :, 0], given]
         if not self.exclusive:
             others = (given * scores).sum(axis=1, keepdims=True) - given * scores  # how well the rest explain the text
             signals += [given * taught[:, :, 1], (1 - given) * taught[:, :, 2], others / 2]

@@ -59,11 +59,11 @@ _TRAITS = (*TEMPLATES, "tag", "rival", "doubt", "previous tag", "next tag", "ver
 
 
 class TokenLearner(Learner):
-    shortlist_size = 500
+    shortlist_size, scan_size = 500, 400_000
 
-    def __init__(self, space: LabelSpace, given: Ints, prior: Prior, windows: Hashes, rows: Ints, cases: Ints) -> None:
+    def __init__(self, space: LabelSpace, given: Ints, prior: Prior, windows: Hashes, rows: Ints) -> None:
         super().__init__(space, given, prior)
-        self.windows, self.rows, self.cases = windows, rows, cases
+        self.windows, self.rows = windows, rows
         self._words = np.ascontiguousarray(windows[:, _TRAITS.index("word")])
         self._by_word = np.argsort(self._words, kind="stable")
         self._sorted_words = self._words[self._by_word]
@@ -90,7 +90,7 @@ class TokenLearner(Learner):
         self._pushes: dict[int, tuple[Ints, Floats]] = {}  # answered unit -> its groups, and how it moved them
 
     def interval(self, count: int) -> int:
-        return int(max(np.clip(count / 2, 25, 100), min(count, len(self.given) / 1000)))
+        return int(max(np.clip(count / 2, 25, 100), min(count, min(len(self.given), self.scan_size) / 1000)))
 
     def refit(self, answers: list[tuple[int, int]]) -> None:
         """Every answer is learned in full when it arrives."""

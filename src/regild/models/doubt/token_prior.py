@@ -26,8 +26,8 @@ _CELLS = 1_000_000  # tokens x tags that are held at once
 _NAMES_THE_WORD = ("form", "word", "first 4", "previous pair", "next pair")
 
 
-def fit_token_prior(windows: Hashes, tags: Ints, tag_count: int, rows: Ints, groups: Ints, train: Bools) -> Prior:
-    """Scores are log odds. `rows` are the tokens' sentences, and sentences in one of `groups` share a fold."""
+def fit_token_prior(windows: Hashes, tags: Ints, tag_count: int, rows: Ints, train: Bools) -> Prior:
+    """Scores are log odds. `rows` are the tokens' sentences."""
     prior = Prior.blank(len(tags), tag_count)
     if not train.any():
         return prior
@@ -37,7 +37,7 @@ def fit_token_prior(windows: Hashes, tags: Ints, tag_count: int, rows: Ints, gro
     around = np.stack([before, after, combine(before, after)], axis=1)
     with step("Comparing tags", 2 * _FOLDS) as advance:
         features = np.hstack([windows, around, combine(word[:, None], around[:, :2])])
-        by_sentence = _tag_in_folds(features, tags, tag_count, combine(groups.astype(np.uint32), 0), advance)
+        by_sentence = _tag_in_folds(features, tags, tag_count, combine(rows.astype(np.uint32), 0), advance)
         features = np.hstack([np.delete(windows, [COLUMNS[name] for name in _NAMES_THE_WORD], axis=1), around])
         by_word = _tag_in_folds(features, tags, tag_count, word, advance)
 
