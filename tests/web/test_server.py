@@ -6,6 +6,7 @@ import pytest
 from support import write_jsonl
 from web.corpora import entities, project_of, topics
 
+from regild.web import activity, app
 from regild.web.app import MAX_REQUEST_BYTES
 from regild.web.listening import Access
 
@@ -151,11 +152,22 @@ def test_sign_in_decides_who_answers_and_can_be_revoked(client_of, tmp_path, db)
 
 
 def test_every_route_needs_sign_in(client_of, project):
-    from regild.web import app
-
     client = client_of(project, access=Access(always_sign_in=True))
     routes = [route for resource in app.RESOURCES for route in resource.router.routes]
     assert len(routes) > 25
     for route in routes:
         path = "/api" + route.path.format(row=0, what="corpus")
         assert client.request(*route.methods, path, json={}).status_code == 401, path
+
+
+def test_progress_is_reported_while_a_model_holds_the_project(client_of, project, monkeypatch):
+    monkeypatch.setattr(activity, "_SECONDS_BEFORE_SHOWN", -1)
+    shown = activity.Activity()
+    client = client_of(project, activity=shown)
+    with project._workspace.synced(), shown.show("Encoding texts", 10) as advance:
+        advance(4)
+        (step,) = client.get("/api/activity").json()["steps"]
+        body = {"key": "k", "ticket": {"row": 0, "mode": "fix"}, "label": "sport"}
+        assert client.post("/api/answer", json=body).status_code == 200
+    assert (step["title"], step["done"], step["total"]) == ("Encoding texts", 4, 10)
+    assert client.get("/api/activity").json()["steps"] == []

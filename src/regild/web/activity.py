@@ -11,6 +11,7 @@ from regild.errors import RegildError
 from regild.progress import Advance, Display
 
 _SECONDS_BEFORE_SHOWN = 0.5
+_THREAD_NAME = "regild background"
 
 logger = logging.getLogger("regild")
 
@@ -28,6 +29,7 @@ class Activity:
         self._terminal = terminal
         self._steps: list[Step] = []
         self.problem: str | None = None  # why background work last failed
+        self.stopped = False  # work that is cut short from now on has not failed
 
     @property
     def steps(self) -> list[Step]:
@@ -56,8 +58,16 @@ class Activity:
         def guarded() -> None:
             try:
                 work()
-            except (RegildError, OSError, MemoryError) as error:
+            except Exception as error:
+                if self.stopped:
+                    return
+                if not isinstance(error, RegildError | OSError | MemoryError):
+                    raise
                 self.problem = str(error) or "Out of memory."
                 logger.warning("%s", self.problem)
 
-        threading.Thread(target=guarded, daemon=True).start()
+        threading.Thread(target=guarded, name=_THREAD_NAME, daemon=True).start()
+
+
+def is_under_way() -> bool:
+    return any(thread.name == _THREAD_NAME for thread in threading.enumerate())

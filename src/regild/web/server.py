@@ -1,5 +1,6 @@
 """Serving a site."""
 
+import logging
 import socket
 
 import uvicorn
@@ -19,14 +20,20 @@ def make_server(site: Site) -> uvicorn.Server:
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=120,
-        timeout_graceful_shutdown=3,
+        timeout_graceful_shutdown=1,
     )
     return uvicorn.Server(config)
 
 
 def run(site: Site, listener: socket.socket) -> None:
     """Serve until interrupted. The first fit and later refits run beside the requests."""
+    server = make_server(site)
+    # Requests that are cut short by Ctrl-C are no news: the page sends them again.
+    logging.getLogger("uvicorn.error").addFilter(lambda _record: not server.should_exit)
     with shown_by(site.activity.show):
         site.project.refit_in_background(site.activity.run)
         site.activity.run(site.project.prepare)
-        make_server(site).run([listener])
+        try:
+            server.run([listener])
+        finally:
+            site.activity.stopped = True

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import socket
+import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -94,12 +96,23 @@ def review(
         if recipe is not None:
             project.set_loop(recipe=recipe)
         _serve(project, listener, access, not no_browser, **choices)
+    _abandon_background_work()
 
 
 def serve(project: Project, port: int | None = None, open_browser: bool = True) -> None:
     """Serve a project's page on loopback until interrupted."""
     with listen(Access.host, port) as listener:
         _serve(project, listener, Access(), open_browser)
+
+
+def _abandon_background_work() -> None:
+    """Python would wait for the encoder's threads. Answers are already saved, and an unfinished cache is rebuilt."""
+    from regild.web.activity import is_under_way
+
+    if is_under_way():
+        output.console(errors=True).show_cursor()  # a progress bar hides it
+        sys.stdout.flush()
+        os._exit(0)
 
 
 def _check_queue(mode: str, method: str | None) -> None:

@@ -93,5 +93,5 @@ async function watchActivity() {
     steps.slice(-1).map((step) => h("p.step", null, `${step.title}…`, count(step))),
     problem && h("p.step.problem", null, problem),
   );
-  setTimeout(watchActivity, steps.length || performance.now() < 10_000 ? 700 : 4000);
+  setTimeout(watchActivity, steps.length || performance.now() < 10_000 ? 700 : 2500);
 }
