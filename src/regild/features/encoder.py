@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,9 +12,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from regild.arrays import Floats
+from regild.arrays import Floats, Ints
 from regild.defaults import DEFAULT_ENCODER
 from regild.errors import InputError, RegildError, import_extra
+from regild.features.batching import Batcher
 from regild.features.projection import unit_length
 
 # Each library reads its switch when it is first imported.
@@ -26,8 +27,9 @@ _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/mo
 _SETTINGS = ["tokenizer.json", "modules.json", "sentence_bert_config.json", "*Pooling/config.json"]
 _LAYERS = {"Transformer", "Pooling", "Normalize"}  # what the ONNX path can reproduce
 _POOLINGS = {"mean_tokens": "mean", "mean_sqrt_len_tokens": "mean", "cls_token": "cls", "max_tokens": "max"}
-_USUAL_TOKENS, _BATCH_TOKENS = 256, 512  # small batches stay in the processor's cache
-_CHARACTERS_A_TOKEN = 10  # generous: text past this is never reached, so it is not tokenised
+_USUAL_TOKENS = 256
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 32_768  # on a CPU, small batches stay in its cache
+_PROBES = ["Short.", "A longer text, with Capitals, 2 digits (42) and an accent: café."]
 _WAY_OUT = "To work on n-grams alone, pass --encoder none (encoder=None in Python)."
 _loading = threading.Lock()
 
@@ -73,35 +75,26 @@ class OnnxEncoder:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         try:
             self.session = onnxruntime.InferenceSession(str(folder / weights), options, ["CPUExecutionProvider"])
-            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # neither library has a base class for its errors
             raise InputError(f"The encoder in {folder} cannot be loaded ({error}). Replace it. {_WAY_OUT}") from error
         self.inputs = [entry.name for entry in self.session.get_inputs()]
         self.pooling = _pooling(folder)
-        self.most_tokens = _settings(folder / "sentence_bert_config.json").get("max_seq_length") or _USUAL_TOKENS
-        self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(self.most_tokens)
+        text_tokens = _settings(folder / "sentence_bert_config.json").get("max_seq_length") or _USUAL_TOKENS
+        self.batcher = Batcher(tokenizer, text_tokens, _CPU_BATCH_TOKENS)
 
     def __call__(self, texts: Sequence[str]) -> Floats:
-        reach = self.most_tokens * _CHARACTERS_A_TOKEN
-        encodings = self.tokenizer.encode_batch_fast([" ".join(text[: 4 * reach].split())[:reach] for text in texts])
-        tokens = [encoding.ids or [0] for encoding in encodings]
-        order = np.argsort([len(ids) for ids in tokens], kind="stable")
-        vectors = np.concatenate([self._run(batch) for batch in _batches([tokens[row] for row in order])])
-        return vectors[np.argsort(order)]
+        return self.batcher.map(self._run, texts)
 
-    def _run(self, batch: list[list[int]]) -> Floats:
-        mask = np.arange(len(batch[-1])) < np.array([len(ids) for ids in batch])[:, None]
-        ids = np.zeros(mask.shape, np.int64)
-        ids[mask] = np.concatenate(batch)
-        feed = {"input_ids": ids, "attention_mask": mask.astype(np.int64), "token_type_ids": np.zeros_like(ids)}
+    def _run(self, ids: Ints, mask: Ints) -> Floats:
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         states: Floats = self.session.run(None, {name: feed[name] for name in self.inputs})[0]
         if states.ndim == 2:  # the export includes its pooling
             return states
         if self.pooling == "cls":
             return states[:, 0]
         if self.pooling == "max":
-            return np.asarray(states.max(axis=1, where=mask[:, :, None], initial=-np.inf))
+            return np.asarray(states.max(axis=1, where=mask[:, :, None] > 0, initial=-np.inf))
         return (mask[:, None, :].astype(np.float32) @ states)[:, 0]  # a sum, as length is normalised later
 
 
@@ -118,28 +111,42 @@ class TorchEncoder:
                 self.model = library.SentenceTransformer(name)
         except (OSError, ValueError) as error:
             raise _unavailable(name, error) from error
-        self.batch_size = 32
-        if self.model.device.type == "cuda":
+        self._torch = import_extra("torch", "torch")
+        self._busy = threading.Lock()  # PyTorch already uses every core
+        on_gpu = self.model.device.type == "cuda"
+        self.model.eval()
+        self.batcher = self._own_batcher(_GPU_BATCH_TOKENS if on_gpu else _CPU_BATCH_TOKENS)
+        # Some models overflow in half precision.
+        if on_gpu and self.batcher:
             self.model.half()
-            self.batch_size = 512
-        self._busy = threading.Lock()  # PyTorch already uses every core, and its tokenizer is not thread-safe
+            if not np.isfinite(self(_PROBES)).all():
+                self.model.float()
 
     def __call__(self, texts: Sequence[str]) -> Floats:
+        if self.batcher:
+            return self.batcher.map(self._run, texts)
         with self._busy:
-            vectors = self.model.encode(
-                list(texts), batch_size=self.batch_size, convert_to_tensor=True, show_progress_bar=False
-            )
-            return np.asarray(vectors.float().cpu())
+            return np.asarray(self.model.encode(list(texts), show_progress_bar=False), np.float32)
 
+    def _own_batcher(self, batch_tokens: int) -> Batcher | None:
+        """The library's batching is slower than a GPU. Ours replaces it where it gives the same vectors."""
+        from tokenizers import Tokenizer
 
-def _batches(shortest_first: list[list[int]]) -> Iterator[list[list[int]]]:
-    batch: list[list[int]] = []
-    for ids in shortest_first:
-        if batch and (len(batch) + 1) * len(ids) > _BATCH_TOKENS:
-            yield batch
-            batch = []
-        batch.append(ids)
-    yield batch
+        try:
+            theirs = self.model.tokenizer
+            tokenizer = Tokenizer.from_str(theirs.backend_tokenizer.to_str())
+            batcher = Batcher(tokenizer, self.model.max_seq_length, batch_tokens, theirs.pad_token_id or 0)
+            own = batcher.map(self._run, _PROBES)
+        except (AttributeError, KeyError, TypeError, ValueError, OverflowError):  # not a plain transformer
+            return None
+        expected = self.model.encode(_PROBES, show_progress_bar=False)
+        return batcher if own.shape == expected.shape and np.allclose(own, expected, atol=1e-4) else None
+
+    def _run(self, ids: Ints, mask: Ints) -> Floats:
+        with self._busy, self._torch.inference_mode():
+            feed = {"input_ids": ids, "attention_mask": mask}
+            tensors = {name: self._torch.from_numpy(array).to(self.model.device) for name, array in feed.items()}
+            return np.asarray(self.model(tensors)["sentence_embedding"].float().cpu())
 
 
 def _find_weights(name: str) -> tuple[Path, str] | None:
