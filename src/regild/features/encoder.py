@@ -75,13 +75,13 @@ class OnnxEncoder:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         try:
             self.session = onnxruntime.InferenceSession(str(folder / weights), options, ["CPUExecutionProvider"])
-            tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # neither library has a base class for its errors
             raise InputError(f"The encoder in {folder} cannot be loaded ({error}). Replace it. {_WAY_OUT}") from error
         self.inputs = [entry.name for entry in self.session.get_inputs()]
         self.pooling = _pooling(folder)
         text_tokens = _settings(folder / "sentence_bert_config.json").get("max_seq_length") or _USUAL_TOKENS
-        self.batcher = Batcher(tokenizer, text_tokens, _CPU_BATCH_TOKENS)
+        self.batcher = Batcher(self.tokenizer, text_tokens, _CPU_BATCH_TOKENS)
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         return self.batcher.map(self._run, texts)
