@@ -14,7 +14,8 @@ from regild.errors import RegildError, import_extra
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 
-CONNECT_SECONDS = 10
+CONNECT_SECONDS = 20
+POLL_SECONDS = 5
 WORKER_WAIT_SECONDS = 120  # how long a cluster may stay without workers
 
 # Process-wide, so that work on background threads goes to the same cluster.
@@ -107,7 +108,7 @@ def _fetch(client: Any, future: Any) -> Any:
 
     fetching = asyncio.run_coroutine_threadsafe(gather(), client.loop.asyncio_loop)
     try:
-        while not wait([fetching], timeout=CONNECT_SECONDS).done:
+        while not wait([fetching], timeout=POLL_SECONDS).done:
             _wait_for_threads(client)
         return fetching.result()
     finally:

@@ -106,7 +106,7 @@ def test_a_worker_that_is_killed_midway_changes_nothing(cluster, tmp_path, monke
 def test_a_cluster_without_workers_is_reported(cluster, monkeypatch):
     client, workers = cluster
     monkeypatch.setattr(parallel, "WORKER_WAIT_SECONDS", 0.5)
-    monkeypatch.setattr(parallel, "CONNECT_SECONDS", 2)
+    monkeypatch.setattr(parallel, "POLL_SECONDS", 0.5)
     with on_cluster(client.scheduler.address), pytest.raises(RegildError, match="could not finish"):
         for _ in map_shards(time.sleep, [0] * 8):
             time.sleep(0.3)  # later results are now ready, and are lost with the workers
