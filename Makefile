@@ -17,6 +17,19 @@ lint: $(VENV)/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# About half an hour. DATA names a folder of the public corpora (docs/performance.md), for the peers that need them.
+bench: $(VENV)/dev.stamp
+	$(BIN)/python benchmarks/scale.py $(ARGS)
+ifdef DATA
+	$(BIN)/python -m pip install --quiet --editable '.[torch]'
+	$(BIN)/python benchmarks/encoding.py --data $(DATA) --texts 2000
+	$(BIN)/python benchmarks/find_speed.py --data $(DATA)
+	$(BIN)/python benchmarks/pages.py --data $(DATA)
+endif
+
+test-label-studio: $(VENV)/dev.stamp
+	$(BIN)/python tests/label_studio/with_real_server.py $(ARGS)
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
