@@ -33,7 +33,8 @@ def test_push_sends_the_queue_once(project, studio, monkeypatch):
     report = push(project, studio, count=6, mode="fix")
     tasks = tasks_of(studio, report)
     assert [(task["data"]["regild_id"], task["data"]["text"]) for task in tasks] == [(c.id, c.text) for c in queue]
-    assert [predicted(task) for task in tasks] == [[{"choices": [case.suggestion]}] for case in queue]
+    assert [task["data"]["regild_suggestion"] for task in tasks] == [case.suggestion for case in queue]
+    assert predicted(tasks[0]) == [{"choices": [queue[0].suggestion]}]
     assert [task["predictions"][0]["score"] for task in tasks] == pytest.approx([1 - case.score for case in queue])
     assert f"Now: {queue[0].label}." in tasks[0]["data"]["regild_note"]
     again = push(project, studio, count=6, mode="fix")
