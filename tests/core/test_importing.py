@@ -153,3 +153,9 @@ def test_a_repeated_row_is_recognised_each_time_it_comes_again():
     project = create(twice)
     report = project.add([*twice, {"id": "y", "text": "other", "label": "a"}])
     assert (report.added, report.updated, report.unchanged) == (1, 0, 2)
+
+
+def test_later_pages_are_cleaned_as_the_first_were():
+    project = create([{"id": "a", "html": "<p>First PAGE 1</p>"}], clean=True)
+    project.add([{"id": "b", "html": "<p>Second PAGE 2</p>"}])
+    assert [project.case(name).text for name in "ab"] == ["first page", "second page"]

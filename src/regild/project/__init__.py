@@ -84,6 +84,7 @@ class Project(
             labels=_label_names(labels),
             seed=int(seed),
             keep_label_variants=keep_label_variants,
+            page_options={name: read_options[name] for name in ("clean", "language") if read_options.get(name)},
             overlap=overlap,
             lease_seconds=lease_seconds,
         )
@@ -125,6 +126,7 @@ class Project(
         """
         from regild.formats.pages import resumable  # slow to import, and reopening a project never needs it
 
+        read_options = self._workspace.settings.page_options | read_options
         options, cache = importing.read_options(read_options, self.task, self.labels), self._workspace.folder.cache
         with resumable(cache and cache / "extracted"):
             report = importing.import_batches(self._workspace, importing.read_batches(source, options))

@@ -17,6 +17,7 @@ class Settings:
     labels: list[str] = field(default_factory=list)  # declared by the user or by a source
     seed: int = 0
     keep_label_variants: bool = False
+    page_options: dict[str, Any] = field(default_factory=dict)  # `clean` and `language`, which hold for later pages
     overlap: float = 0.0
     lease_seconds: float = 600.0
     model: str | None = None
