@@ -1,8 +1,8 @@
 """Whether drift names a class that was withheld, and stays quiet about a batch drawn like the old data.
 
 Each trial withholds one of Reuters' ten largest classes. The project holds 2,000 stories of the other classes, of
-which 300 get labels. The batch has 300 stories: all like the old ones, or 10% of them from the withheld class. A class
-is named when the alarm is raised and most of the largest cluster is of that class.
+which 300 get labels. Two batches of 300 are added: the first like the old data, the second with 10% from the withheld
+class. A class is named when the alarm is raised and most of the largest cluster is of that class.
 """
 
 import random
@@ -15,20 +15,11 @@ from regild import Project
 OLD, LABELLED, BATCH, WITHHELD = 2000, 300, 300, 30
 
 
-def drift_of(old, answers, batch):
-    with Project.create(None, as_source(old, None), task="single", prepare=False) as project:
-        project.answer_all((project.case(name), label) for name, label in answers)
-        return project.add(as_source(batch, None)).drift
-
-
-def chosen_answers(old, gold):
-    answers = []
+def drifts(old, batches, gold):
     with Project.create(None, as_source(old, None), task="single") as project:
-        while len(answers) < LABELLED:
-            cases = project.next(100, mode="learn")
-            project.answer_all((case, gold[case.id]) for case in cases)
-            answers += [(case.id, gold[case.id]) for case in cases]
-    return answers
+        for _ in range(LABELLED // 100):
+            project.answer_all((case, gold[case.id]) for case in project.next(100, mode="learn"))
+        return [project.add(as_source(batch, None)).drift for batch in batches]
 
 
 def main():
@@ -37,9 +28,8 @@ def main():
     for trial, (name, _) in enumerate(Counter(gold.values()).most_common(10)):
         shuffled = random.Random(trial).sample(rows, len(rows))
         others, withheld = ([row for row in shuffled if (row["gold"] == name) == wanted] for wanted in (False, True))
-        old, usual = others[:OLD], others[OLD : OLD + BATCH]
-        answers = chosen_answers(old, gold)
-        quiet, loud = (drift_of(old, answers, batch) for batch in (usual, usual[WITHHELD:] + withheld[:WITHHELD]))
+        mixed = others[OLD + BATCH : OLD + 2 * BATCH - WITHHELD] + withheld[:WITHHELD]
+        quiet, loud = drifts(others[:OLD], [others[OLD : OLD + BATCH], mixed], gold)
         largest = loud.clusters[0] if loud.alarm and loud.clusters else None
         named = bool(largest) and 2 * sum(gold[member] == name for member in largest.ids) > len(largest.ids)
         words = ", ".join(largest.words[:4]) if largest else ""

@@ -38,6 +38,7 @@ def test_a_change_in_the_label_mix_is_measured(project):
     drift = project.add(source(documents(100, ("sport", "sport", "sport", "money"), seed=1, prefix="n"))).drift
     shares = {share.label: share for share in drift.label_mix}
     assert (shares["sport"].before, shares["sport"].after) == pytest.approx((1 / 3, 0.75), abs=0.02)
+    assert not drift.alarm  # the topics are all known
     assert {name for name, share in shares.items() if share.moved} == {"sport", "science"}
 
 

@@ -124,6 +124,17 @@ def test_after_an_add_the_curve_says_that_the_holdout_must_catch_up():
     assert "not a fair sample" not in project.learning_curve().statement
 
 
+def test_a_test_item_stays_one_when_its_text_is_updated():
+    rows = documents(100)
+    project = project_of(rows)
+    review(project, rows, 20)
+    review(project, rows, 10, "holdout")
+    project.add(source([row | {"text": row["text"] + " today"} for row in rows]))
+    curve = project.learning_curve()
+    assert (curve.holdout, curve.points[-1].labels) == (10, 20)
+    assert "not a fair sample" not in curve.statement
+
+
 @pytest.mark.parametrize("make", [documents, mixtures, sentences])
 def test_the_curve_levels_on_an_easy_corpus(make):
     rows = make(500)

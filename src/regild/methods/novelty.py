@@ -11,8 +11,8 @@ from regild.models.doubt.prior import best_columns
 
 USUAL_SHARE = 0.05  # of the older texts count as unlike anything labelled
 _FALSE_ALARMS = 0.005  # for each of the two tests
-_CIRCLES = (5, 10, 20, 40)  # sizes of the neighbourhoods that are tested
-_MOSTLY = 2 / 3
+_CIRCLES = (10, 20, 35, 60)  # sizes of the neighbourhoods that are tested
+_CLOSEST, _DEVIATIONS = 8, 1.0
 _SMALLEST_CLUSTER, _MOST_CLUSTERS = 3, 5
 _VOTERS, _FEWEST_DISAGREEMENTS, _SIGNIFICANT = 3, 3, 0.01
 
@@ -49,17 +49,26 @@ def find_novelty(new: Floats, old: Floats, new_likeness: Floats, old_likeness: F
     everything = np.arange(len(new) + len(old))
     around = nearest(new, np.vstack([new, old]), max(_CIRCLES), everything[: len(new)], everything)[0]
     around, crowded = around[:, : len(everything) - 1], np.zeros(len(new), bool)
-    share, typical = (len(new) - 1) / (len(everything) - 1), np.median(old_likeness)
+    share, likeness = (len(new) - 1) / (len(everything) - 1), np.append(new_likeness, old_likeness)
     for size in (size for size in _CIRCLES if size <= around.shape[1]):
         is_new = around[:, :size] < len(new)
-        counts = is_new.sum(axis=1)
-        odd = (bdtrc(counts - 1, size, share) < _FALSE_ALARMS / len(new) / len(_CIRCLES)) & (counts >= _MOSTLY * size)
-        odd &= new_likeness < typical
+        odd = bdtrc(is_new.sum(axis=1) - 1, size, share) < _FALSE_ALARMS / len(new) / len(_CIRCLES)
+        odd[odd] = _stranger(likeness[around[odd, :size]], is_new[odd], float(np.median(old_likeness)))
+        odd &= odd.sum() >= _SMALLEST_CLUSTER
         crowded[odd] = True
-        crowded[around[odd, : _CIRCLES[0]][is_new[odd, : _CIRCLES[0]]]] = True
+        crowded[around[odd, :_CLOSEST][is_new[odd, :_CLOSEST]]] = True
     unfamiliar = far | crowded
     alarm = bool(crowded.any() or (too_many and far.mean() > 1.5 * USUAL_SHARE))
     return Novelty(unfamiliar, alarm, _clusters(new, around, unfamiliar))
+
+
+def _stranger(likeness: Floats, is_new: Bools, typical: float) -> Bools:
+    """For each crowd: are its new texts less familiar than its old? If not, it is a known topic on the rise."""
+    new_count, old_count = is_new.sum(axis=1), (~is_new).sum(axis=1)
+    new_mean = (likeness * is_new).sum(axis=1) / new_count
+    old_mean = ((likeness * ~is_new).sum(axis=1) + typical) / (old_count + 1)
+    error = likeness.std(axis=1) * np.sqrt(1 / new_count + 1 / (old_count + 1))
+    return np.asarray((new_mean < typical) & (new_mean < old_mean - _DEVIATIONS * error))
 
 
 def _clusters(new: Floats, around: Ints, unfamiliar: Bools) -> list[Ints]:

@@ -49,6 +49,7 @@ class Teacher:
         self._placed = self.terrain.place(self.features.dense[:0], self.features.sparse[:0])
         self._names: dict[str, Examples] = {}
         self._trained: _Trained | None = None
+        self._latest: tuple[object, Taught] | None = None
 
     @classmethod
     def of(cls, pool: Pool) -> "Teacher":
@@ -86,22 +87,24 @@ class Teacher:
 
     def taught(self, state: Snapshot) -> Taught:
         """The classifier for these labels, shared by all who ask. There must be at least one labelled unit."""
-        definitions = self.pool.definitions()
-        taught, used = state.shared("classifier", lambda: (self.teach(state, state.labelled), definitions))
-        return taught if used == definitions else self.teach(state, state.labelled)
+        key, latest = (state.width, self.pool.definitions(), xxh3_64_hexdigest(state.codes.tobytes())), self._latest
+        if latest is None or latest[0] != key:
+            latest = self._latest = key, self.teach(state, state.labelled)
+        return latest[1]
 
     def teach(self, state: Snapshot, units: Ints) -> Taught:
         """A classifier that knows the labels of these units alone."""
         space, features = self.pool.space, self.features
         bulk, exact = (None, units) if len(units) <= EXACT else self._split(state, units)
         targets = space.matrix(state.codes[exact])[:, : state.width].toarray()
-        examples, guesses = self.examples(exact), None
+        examples, guesses, bulk_share = self.examples(exact), None, 1 - len(exact) / len(units)
         noise = np.where(self.pool.answered[exact], ANSWER_NOISE, _IMPORTED_NOISE)
         offered = space.counts(state.codes[units])[: state.width] > 0
         if bulk is not None:
             guesses = bulk.probabilities(features.dense[exact], examples.sparse, space.exclusive)
             guesses = np.pad(guesses, ((0, 0), (0, state.width - guesses.shape[1])))
-            noise *= 1 + _RESIDUAL_NOISE * (1 - len(exact) / len(units)) / _IMPORTED_NOISE
+            # The more the bulk model has seen, the more of what it gets wrong is noise.
+            noise *= 1 + _RESIDUAL_NOISE * bulk_share**4 / _IMPORTED_NOISE
         elif named := self.named(state):
             columns, names = named
             offered[columns] = True
@@ -109,7 +112,7 @@ class Teacher:
             examples = Examples(points, csr_array(vstack([examples.sparse, names.sparse], format="csr")))
             targets = np.vstack([targets, np.eye(state.width, dtype=np.float32)[columns]])
             noise = np.append(noise, np.full(len(columns), _NAME_NOISE))
-        lesson = Lesson(examples, targets, noise, self.pool.answered[exact], guesses)
+        lesson = Lesson(examples, targets, noise, self.pool.answered[exact], guesses, bulk_share)
         return Taught(*LabelModel.fit(self.terrain, bulk, lesson, offered, space.exclusive), exact)
 
     def _map_corpus(self) -> Arrays:

@@ -65,14 +65,16 @@ def learning_curve(workspace: Workspace) -> LearningCurve:
     from regild.models.classifier.scoring import Resampled, gain, interval
 
     pool, state = workspace.pool, Snapshot(workspace.pool)
-    if not len(state.labelled) or not state.width:
+    # A near copy of a test item can have been added and labelled since the last draw.
+    order = oldest_first(state, state.labelled[~np.isin(pool.families[state.labelled], pool.families[test])])
+    if not len(order) or not state.width:
         return LearningCurve("Every label is in the holdout, so the classifier has none to learn from.", len(test))
-    order, truth, total = oldest_first(state, state.labelled), state.decode(pool.current[test]), len(state.labelled)
+    truth, total = state.decode(pool.current[test]), len(order)
     sizes = sorted({size for share in _SHARES if (size := int(share * total)) >= min(_FEWEST_LABELS, total)})
     scores: dict[int, Resampled] = {}
     with step("Drawing the learning curve", len(sizes)) as advance:
         for size in sizes:
-            guesses = judge_units(pool, test, None if size == total else np.sort(order[:size])).labels
+            guesses = judge_units(pool, test, None if size == len(state.labelled) else np.sort(order[:size])).labels
             scores[size] = Resampled.of(truth, guesses, pool.rows[test], state.width)
             advance(1)
     points = [

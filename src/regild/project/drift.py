@@ -13,6 +13,7 @@ import numpy as np
 from regild.arrays import Bools, Floats, Ints
 from regild.corpus.index import NO_ROW
 from regild.corpus.item import Item
+from regild.errors import InputError
 from regild.progress import step
 from regild.project.case import excerpt
 from regild.project.ledger import Ledger
@@ -71,7 +72,10 @@ def drift(workspace: Workspace, rows: Iterable[int] | None) -> Drift | None:
     """Call it inside `synced`."""
     ledger, index = workspace.ledger, workspace.ledger.index
     batch, usable = np.zeros(len(index), bool), np.zeros(len(index), bool)
-    batch[np.fromiter(_latest_batch(ledger) if rows is None else rows, int)] = True
+    chosen = np.fromiter(_latest_batch(ledger) if rows is None else rows, int)
+    if ((chosen < 0) | (chosen >= len(index))).any():
+        raise InputError(f"The project's rows run from 0 to {len(index) - 1}. Give the `rows` of an import's report.")
+    batch[chosen] = True
     batch[index.successor[index.successor != NO_ROW]] = False
     usable[index.rows[ledger.active]] = True
     new, old = batch & usable, ~batch & usable
@@ -130,12 +134,17 @@ def _unfamiliar(workspace: Workspace, new: Bools, old: Bools, labelled: Bools) -
 
 
 def _item_vectors(workspace: Workspace, sets: list[Ints]) -> list[Floats]:
-    """For each set of rows. A sentence's vector is the sum of its tokens'."""
-    from regild.features.projection import unit_length  # slow to import
+    """For each set of rows: meaning and wording, side by side. A sentence's vector is the sum of its tokens'."""
+    from regild.features.projection import Projection, unit_length  # slow to import
 
-    dense, offsets, rows = workspace.pool.features.dense, workspace.ledger.index.offsets, np.concatenate(sets)
-    vectors = unit_length(np.array([dense[offsets[row] : offsets[row + 1]].sum(axis=0) for row in rows]))
-    return np.split(unit_length(vectors - vectors.mean(axis=0)), np.cumsum([len(one) for one in sets[:-1]]))
+    features, offsets = workspace.pool.features, workspace.ledger.index.offsets
+    rows, places = np.unique(np.concatenate(sets), return_inverse=True)
+    views = [unit_length(np.array([features.dense[offsets[row] : offsets[row + 1]].sum(axis=0) for row in rows]))]
+    if features.semantic and not features.tokenised:
+        sparse = features.sparse[rows]
+        views.append(Projection.fit(sparse).transform(sparse))
+    vectors = unit_length(np.hstack([unit_length(view - view.mean(axis=0)) for view in views]))
+    return np.split(vectors[places], np.cumsum([len(one) for one in sets[:-1]]))
 
 
 def _cluster(workspace: Workspace, rows: Ints, size: int, usual: tuple[Counter[str], int]) -> Cluster:

@@ -28,6 +28,7 @@ class Lesson:
     noise: Floats
     chosen: Bools  # for each text: whether it was picked for being hard
     guesses: Floats | None  # the bulk model's, which has seen none of these examples
+    bulk_share: float  # of all labels; its guesses count for no more than that
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class LabelModel:
         duals = process.solve(targets)
         if guesses is not None:
             solved = process.solve(guesses)
-            weight = float(np.clip(np.vdot(solved, targets) / (np.vdot(solved, guesses) + 1), 0, 1))
+            weight = float(np.clip(np.vdot(solved, targets) / (np.vdot(solved, guesses) + 1), 0, lesson.bulk_share))
             duals -= weight * solved
         texts = slice(len(lesson.chosen))
         left_out = _masked((targets - process.misses(duals))[texts], offered)

@@ -7,6 +7,7 @@ draw therefore runs over all items. One that has an answer already is moved to t
 import numpy as np
 
 from regild.arrays import Bools, Floats, Ints, highest
+from regild.corpus.index import NO_ROW
 from regild.errors import InputError
 from regild.methods.base import Method
 from regild.methods.registry import DEFAULT
@@ -62,6 +63,13 @@ def sample(workspace: Workspace) -> tuple[Ints, int]:
 
 
 def _tickets(workspace: Workspace) -> Floats:
-    """By unit. A sentence's tokens are drawn together."""
-    index = workspace.ledger.index
-    return workspace.kept(HOLDOUT, lambda: tickets(workspace.settings.seed, len(index))[index.rows])
+    """By unit. A sentence's tokens are drawn together, and a page keeps its number when it is crawled again."""
+
+    def deal() -> Floats:
+        index = workspace.ledger.index
+        numbers = tickets(workspace.settings.seed, len(index))
+        for row in np.flatnonzero(index.successor != NO_ROW):
+            numbers[index.successor[row]] = numbers[row]
+        return numbers[index.rows]
+
+    return workspace.kept(HOLDOUT, deal)
