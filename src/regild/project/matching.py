@@ -90,7 +90,7 @@ def _scan(content: Content, terms: tuple[str, ...]) -> Ints:
 
 def _compare(features: "Features", row: int, by_meaning: bool) -> Ints:
     if by_meaning:
-        cosines = np.einsum("ij,j", features.dense, features.dense[row])  # BLAS would fight the refits for cores
+        cosines = features.dense @ features.dense[row]
     else:
         cosines = features.sparse @ features.sparse[[row]].toarray()[0]
     return highest(cosines, _MOST_SIMILAR, cosines >= (SIMILAR_MEANING if by_meaning else SIMILAR_WORDING))

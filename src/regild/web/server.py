@@ -3,8 +3,11 @@
 import logging
 import socket
 
+import scipy.linalg  # noqa: F401 - loads its own BLAS, so that the limit below reaches it
 import uvicorn
+from threadpoolctl import threadpool_limits
 
+from regild.parallel import core_count
 from regild.progress import shown_by
 from regild.web.app import create_app
 from regild.web.context import Site
@@ -30,7 +33,8 @@ def run(site: Site, listener: socket.socket) -> None:
     server = make_server(site)
     # Requests that are cut short by Ctrl-C are no news: the page sends them again.
     logging.getLogger("uvicorn.error").addFilter(lambda _record: not server.should_exit)
-    with shown_by(site.activity.show):
+    # Refits and requests run side by side, and stall each other if each takes every core.
+    with shown_by(site.activity.show), threadpool_limits(max(1, core_count() // 2), user_api="blas"):
         site.project.refit_in_background(site.activity.run)
         site.activity.run(site.project.prepare)
         try:
