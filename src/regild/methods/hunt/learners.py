@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_64
 
-from regild.arrays import Bools, Floats
+from regild.arrays import Bools, Floats, Ints
 from regild.features.cache import Arrays, cached_arrays
 from regild.methods.pool import Pool
 from regild.models.doubt.document_learner import DocumentLearner
@@ -20,6 +20,8 @@ from regild.models.doubt.token_prior import fit_token_prior, scores_of
 
 _VERSION = 5  # raise it when a prior's definition changes, so that old caches are not read
 _SAMPLE = 2500  # documents that a provisional prior judges, and that a prior is calibrated on
+_DOCUMENT_DISSENT, _TOKEN_DISSENT = 0.5, 3.0  # what all the votes are worth, on each prior's scale
+_CELLS = 2_000_000  # units x labels that are held at once
 
 
 def final_learner(pool: Pool) -> Learner:
@@ -35,7 +37,9 @@ def final_learner(pool: Pool) -> Learner:
             chances = np.nan_to_num(np.asarray(pool.probabilities, np.float32))
             prior = Prior.blank(*chances.shape)._replace(neighbours=prior.neighbours)
             prior.record(np.arange(len(pool)), scores_of(chances) if features.tokenised else chances)
-        return prior._asdict() | ({} if features.tokenised else {"weights": _starting_weights(pool, prior, train)})
+        weights = {} if features.tokenised else {"weights": _starting_weights(pool, prior, train)}
+        _heed_votes(pool, prior)
+        return prior._asdict() | weights
 
     arrays = cached_arrays(_path(pool), compute)
     prior = Prior(arrays["labels"], arrays["scores"], arrays["neighbours"])
@@ -51,9 +55,28 @@ def provisional_learner(pool: Pool) -> Learner | None:
         return None
     sample, vectors, labels = _sample(_trainable(pool)), Space(features, False), pool.space.matrix(pool.given)
     prior = fit_exactly(vectors, labels, np.flatnonzero(sample))
-    for units in np.array_split(np.flatnonzero(~sample), 1 + len(pool) * labels.shape[1] // 10_000_000):
+    for units in _chunks(pool, np.flatnonzero(~sample)):
         prior.record(units, labels[units].toarray())  # taken on trust for now
     return DocumentLearner(pool.space, pool.given, prior, vectors, _starting_weights(pool, prior, sample))
+
+
+def _heed_votes(pool: Pool, prior: Prior) -> None:
+    """Where imported annotators disagreed, move score from the label that won to the ones that lost."""
+    disputed = np.array([unit for unit, votes in pool.votes.items() if len(set(votes)) > 1], int)
+    if not len(disputed):
+        return
+    weight = _TOKEN_DISSENT if pool.features.tokenised else _DOCUMENT_DISSENT
+    for units in _chunks(pool, disputed):
+        votes = [pool.votes[unit] for unit in units.tolist()]
+        counts = np.array([len(codes) for codes in votes])
+        totals = np.add.reduceat(pool.space.matrix(np.concatenate(votes)).toarray(), np.cumsum(counts) - counts)
+        scores = weight * (totals / counts[:, None] - pool.space.matrix(pool.given[units]).toarray())
+        np.add.at(scores, (np.arange(len(units))[:, None], prior.labels[units]), prior.scores[units])
+        prior.record(units, scores)
+
+
+def _chunks(pool: Pool, units: Ints) -> list[Ints]:
+    return np.array_split(units, 1 + len(units) * len(pool.space.names) // _CELLS)
 
 
 def _trainable(pool: Pool) -> Bools:

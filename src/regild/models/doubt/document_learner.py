@@ -46,7 +46,7 @@ class Fit(NamedTuple):
 
 
 class DocumentLearner(Learner):
-    shortlist_size, scan_size = 120, 60_000
+    shortlist_size, scan_size = 90, 60_000
 
     def __init__(self, space: LabelSpace, given: Ints, prior: Prior, vectors: Space, starting_weights: Floats) -> None:
         super().__init__(space, given, prior)
@@ -61,7 +61,7 @@ class DocumentLearner(Learner):
         entries = self.vectors.sparse.nnz * min(1, self.scan_size / max(1, len(self.given)))
         work = entries * max(8, self._signals.kinds * min(self.focus.imported, self.focus.limit))
         # Often at first, when each answer teaches most, and then seldom enough that few replies wait for a refit.
-        return int(max(10, min(count / 2, max(25, min(count, GENERATION) / 30, work / _WORK_AN_ANSWER))))
+        return int(max(10, min(count / 2, max(35, min(count, GENERATION) / 30, work / _WORK_AN_ANSWER))))
 
     def refit(self, answers: list[tuple[int, int]]) -> None:
         if not answers:
