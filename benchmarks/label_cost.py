@@ -6,6 +6,7 @@ Both start with no labels, answer in batches of 50, and are scored by micro-F1 o
 
 import random
 import statistics
+import warnings
 
 import numpy as np
 from common import as_source, load, parser, print_table
@@ -76,6 +77,7 @@ def regild_curve(pool, test, names, budget, method=None):
 
 
 def main():
+    warnings.filterwarnings("ignore", "The number of unique classes")  # true of every small first batch
     options = parser(__doc__)
     options.add_argument("names", nargs="*", default=list(BUDGETS), help="corpora to run")
     arguments, ratios = options.parse_args(), []

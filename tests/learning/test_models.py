@@ -10,6 +10,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from regild import Project
 from regild.features.projection import unit_length
 from regild.methods import teaching
+from regild.models.classifier import bulk
 from regild.models.classifier.bulk import Bulk
 from regild.models.classifier.calibration import Calibration
 from regild.models.classifier.process import Examples, Process, kernel
@@ -88,6 +89,13 @@ def test_many_imported_labels_all_count(make, bulk_fits):
     assert len(bulk_fits) == 1
 
 
+def test_when_ngrams_cost_too_much_the_dense_vectors_do(bulk_fits, monkeypatch):
+    monkeypatch.setattr(bulk, "_MOST_WORK", 0)
+    classifier = project_of(documents(300), labelled=True).classifier()
+    assert len(classifier.model.bulk.columns) == 0
+    assert accuracy(classifier, documents(60, seed=1)) > 0.95
+
+
 def test_after_an_add_the_bulk_model_is_kept_and_a_new_label_is_learnt(bulk_fits, tmp_path):
     rows, later = documents(200), documents(30, ("cooking",), prefix="n")
     test = documents(40, ("sport", "money", "science", "cooking"), seed=1)
@@ -102,7 +110,7 @@ def test_after_an_add_the_bulk_model_is_kept_and_a_new_label_is_learnt(bulk_fits
 
 def test_weights_follow_their_ngrams_and_labels_to_new_places():
     weights = np.array([[1, 2], [3, 4], [0, 0]], np.float32)
-    bulk = Bulk(np.zeros(1), np.zeros((1, 2)), np.zeros(2, np.float32), np.array([0, 2]), weights)
-    moved = bulk.moved(np.array([10, 20, 30]), np.array([5, 7, 20, 30])).relabelled([2, 0])
+    model = Bulk(np.zeros(1), np.zeros((1, 2)), np.zeros(2, np.float32), np.array([0, 2]), weights)
+    moved = model.moved(np.array([10, 20, 30]), np.array([5, 7, 20, 30])).relabelled([2, 0])
     chances = moved.probabilities(np.zeros((1, 1)), csr_array([[9.0, 9, 9, 1]]), exclusive=False)
     assert chances[0] == pytest.approx([expit(4), 0, expit(3)])

@@ -142,6 +142,13 @@ def test_a_saved_classifier_predicts_the_same_and_holds_no_text_or_pickle(make, 
     )
 
 
+def test_a_classifier_of_cleaned_pages_cleans_what_it_reads(tmp_path):
+    pages = [{"html": f"<p>{row['text']}</p>", "label": row["gold"]} for row in documents(30)]
+    Project.create(None, pages, encoder=None, clean=True).classifier().save(tmp_path / "saved")
+    [(item, prediction)] = Classifier.load(tmp_path / "saved").stream([{"html": "<p>MATCH 2024 Goal</p>"}])
+    assert (item.text, prediction.label) == ("match goal", "sport")
+
+
 def test_a_damaged_or_foreign_file_is_refused(project, tmp_path):
     path = tmp_path / "saved"
     project.classifier().save(path)

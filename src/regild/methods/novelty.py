@@ -80,7 +80,7 @@ def _clusters(new: Floats, around: Ints, unfamiliar: Bools) -> list[Ints]:
     starts, places = np.nonzero(unfamiliar[:, None] & (ends < len(new)) & unfamiliar[np.minimum(ends, len(new) - 1)])
     links = csr_array((np.ones(len(starts)), (starts, ends[starts, places])), (len(new), len(new)))
     numbers = connected_components(links * links.T, directed=False)[1]
-    sizes, clusters = np.bincount(numbers), []
+    sizes, clusters = np.bincount(numbers), list[Ints]()
     for number in np.argsort(-sizes, kind="stable")[:_MOST_CLUSTERS]:
         members = np.flatnonzero(numbers == number)
         if len(members) >= _SMALLEST_CLUSTER:

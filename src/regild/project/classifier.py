@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile
@@ -26,10 +26,11 @@ from regild.project.incoming import incoming_items
 if TYPE_CHECKING:
     from regild.features import Featuriser
     from regild.models.choice import Fitted
-    from regild.models.classifier.calibration import Verdicts
     from regild.models.classifier.model import LabelModel
+    from regild.models.classifier.verdicts import Verdicts
 
 _FILE_VERSION = 1
+_NETWORK_ARRAYS = ("first", "second", "bias")
 _SHARD = 256  # items; fixed, because an encoder's vector depends slightly on the others in its batch
 
 
@@ -52,6 +53,7 @@ class Classifier:
     scheme: iob.Scheme | None
     featuriser: Featuriser
     model: LabelModel | Fitted
+    clean: bool = False  # it learnt from cleaned pages, so it cleans those that it reads
 
     def predict(self, source: Any, *, min_confidence: float = 0.0, **read_options: Any) -> list[Prediction]:
         """Label a list of texts (or of token lists), or any source that `Project.add` takes.
@@ -65,7 +67,7 @@ class Classifier:
     ) -> Iterator[tuple[Item, Prediction]]:
         """Each item with its prediction, in order, with only a few thousand in memory at once."""
         check_confidence(min_confidence)
-        items, sent = incoming_items(source, self.task, read_options), deque[list[Item]]()
+        items, sent = incoming_items(source, self.task, {"clean": self.clean} | read_options), deque[list[Item]]()
 
         def shards() -> Iterator[list[Any]]:
             while shard := [item for _, item in zip(range(_SHARD), items, strict=False)]:
@@ -122,10 +124,11 @@ class Classifier:
         if isinstance(self.model, LabelModel):
             arrays = self.model.to_arrays()
         elif isinstance(self.model, FittedNetwork):
-            arrays = {f"network.{name}": np.asarray(value) for name, value in vars(self.model).items()}
+            arrays = {f"network.{name}": getattr(self.model, name) for name in _NETWORK_ARRAYS}
         else:
             raise InputError("A scikit-learn model cannot be saved without pickle. Use the default model or 'network'.")
         header = {"regild": _FILE_VERSION, "task": self.task, "labels": self.labels, "scheme": self.scheme}
+        header["clean"] = self.clean
         arrays |= self.featuriser.to_arrays() | {"header": np.frombuffer(orjson.dumps(header), np.uint8)}
         with atomic_path(Path(path).expanduser()) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)
@@ -144,10 +147,12 @@ class Classifier:
                 raise ValueError("another version of regild saved it")
             model: LabelModel | Fitted
             if "network.bias" in arrays:
-                model = FittedNetwork(*(arrays[f"network.{field.name}"] for field in fields(FittedNetwork)))
+                first, second, bias = (arrays[f"network.{name}"] for name in _NETWORK_ARRAYS)
+                model = FittedNetwork(first, second, bias, header["task"] == "multi")
             else:
                 model = LabelModel.from_arrays(arrays)
-            return cls(header["task"], header["labels"], header["scheme"], Featuriser.from_arrays(arrays), model)
+            featuriser = Featuriser.from_arrays(arrays)
+            return cls(header["task"], header["labels"], header["scheme"], featuriser, model, header["clean"])
         except OSError as error:
             raise InputError(f"Cannot read the classifier {path}: {error.strerror or error}.") from error
         except (BadZipFile, ValueError, KeyError, TypeError, EOFError) as error:

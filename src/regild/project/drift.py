@@ -158,7 +158,7 @@ def _cluster(workspace: Workspace, rows: Ints, size: int, usual: tuple[Counter[s
     }
     words = sorted((word for word in telling if telling[word] > 0), key=lambda word: (-telling[word], word))
     codes = ledger.current[rows] if not workspace.task.tokenised else np.zeros(0, int)
-    label = ledger.space.describe(np.bincount(codes[codes >= 0]).argmax()) if (codes >= 0).any() else None
+    label = ledger.space.describe(int(np.bincount(codes[codes >= 0]).argmax())) if (codes >= 0).any() else None
     examples = [excerpt(item, None) for item in members[:_EXAMPLES]]
     return Cluster(size, words[:_WORDS], [str(item.id) for item in members], examples, label)
 

@@ -46,7 +46,7 @@ class Predicting(Part):
         with self._workspace.synced():
             features = self._workspace.pool.features
             classifier = _classifier(self._workspace, Featuriser(features.vocabulary, ""))
-        found = list(incoming_items(source, classifier.task, read_options))
+        found = list(incoming_items(source, classifier.task, {"clean": classifier.clean} | read_options))
         contents = [content_of(item, classifier.task) for item in found]
         shape = sum(map(len, contents)) if features.tokenised else len(found), features.dense.shape[1]
         if np.shape(embeddings) != shape:
@@ -109,7 +109,8 @@ def _classifier(workspace: Workspace, featuriser: Any) -> Classifier:
     pool, state = workspace.pool, Snapshot(workspace.pool)
     _check_taught(pool)
     model = Teacher.of(pool).taught(state).model if pool.model is None else state.fitted()
-    return Classifier(workspace.task.name, list(pool.space.names), workspace.ledger.scheme, featuriser, model)
+    clean = bool(workspace.settings.page_options.get("clean"))
+    return Classifier(workspace.task.name, list(pool.space.names), workspace.ledger.scheme, featuriser, model, clean)
 
 
 def _check_taught(pool: Pool) -> None:

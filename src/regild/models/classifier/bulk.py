@@ -43,11 +43,12 @@ class Bulk:
         size, rng = int(np.clip(len(units) // 200, 32, 1024)), np.random.default_rng(0)
         epochs = int(np.clip(_FEWEST_STEPS * size // len(units), _EPOCHS, 5 * _EPOCHS))
         history = _History(np.full(len(model.weights), 0.01, np.float32), np.full(width, 0.01, np.float32))
+        blank: csr_array = csr_array((size, sparse.shape[1]), dtype=np.float32)
         with step("Training the classifier", epochs * len(units)) as advance:
             for _ in range(epochs):
                 for batch in np.array_split(rng.permutation(len(units)), -(-len(units) // size)):
                     rows = units[batch]
-                    ngrams = sparse[rows] if len(columns) else csr_array((len(rows), sparse.shape[1]), dtype=np.float32)
+                    ngrams = sparse[rows] if len(columns) else blank[: len(rows)]
                     model._descend(dense[rows], ngrams, targets[batch].toarray(), history, exclusive)
                     advance(len(batch))
         return model

@@ -60,7 +60,9 @@ class LabelModel:
         texts = slice(len(lesson.chosen))
         left_out = _masked((targets - process.misses(duals))[texts], offered)
         calibration = Calibration.fit(left_out, targets[texts] > 0, lesson.chosen, exclusive)
-        return cls(terrain, process.regression(duals), calibration, Blend(np.float32(weight), offered), bulk), process
+        return cls(
+            terrain, process.regression(duals), calibration, Blend(np.array(weight, np.float32), offered), bulk
+        ), process
 
     def scores(self, dense: Floats, sparse: csr_array, points: Points | None = None) -> Floats:
         """Rows by labels: near 1 where the label applies, and near 0 where it does not."""
