@@ -3,6 +3,7 @@
 import json
 import mmap
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,11 +23,9 @@ def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     header = json.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()]).encode() + b"\n"
     checksum = xxh3_64()
     with atomic_path(path) as draft, draft.open("wb") as file:
-        for part in (
-            header,
-            *(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data for array in arrays.values()),
-        ):
-            for piece in (part, bytes(-len(part) % _ALIGNMENT)):
+        for part in (np.frombuffer(header, np.uint8), *arrays.values()):
+            raw = np.ascontiguousarray(part).reshape(-1).view(np.uint8)
+            for piece in (raw.data, memoryview(bytes(-len(raw) % _ALIGNMENT))):
                 file.write(piece)
                 checksum.update(piece)
         file.write(checksum.digest())
@@ -56,5 +55,6 @@ def cached_arrays(path: Path | None, compute: Callable[[], Arrays]) -> Arrays:
     if arrays is None:
         arrays = compute()
         if path:
-            save_arrays(path, arrays)
+            with suppress(OSError):  # a cache that cannot be written costs only time
+                save_arrays(path, arrays)
     return arrays

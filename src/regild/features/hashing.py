@@ -20,7 +20,9 @@ def combine(first: Hashes, second: Hashes | int) -> Hashes:
 
 
 def bucket(hashes: Hashes) -> Hashes:
-    return (hashes * np.uint32(0xC2B2AE35)) >> (32 - BUCKET_BITS)
+    buckets: Hashes = hashes * np.uint32(0xC2B2AE35)
+    buckets >>= 32 - BUCKET_BITS
+    return buckets
 
 
 def hash_strings(strings: Iterable[str]) -> Hashes:

@@ -21,7 +21,7 @@ class Projection:
     @classmethod
     def fit(cls, sparse: csr_array) -> "Projection":
         sample = sparse[:: 1 + sparse.shape[0] // _SAMPLE]
-        columns = np.sort(highest(np.bincount(sample.indices, sample.data, sample.shape[1]), _COLUMNS))
+        columns = np.sort(highest(np.bincount(sample.indices, sample.data, sample.shape[1]).astype(float), _COLUMNS))
         sample = sample[:, columns]
         axes = np.random.default_rng(0).standard_normal((len(columns), min(WIDTH, len(columns))), np.float32)
         for _ in range(2):  # subspace iteration

@@ -53,7 +53,7 @@ class DocumentLearner(Learner):
         self.vectors, self._signals, self._expected = vectors, Signals(self.focus), starting_weights
         untaught = Stack(space.exclusive, starting_weights, np.zeros((1, 0), np.float32))
         self._fit = self._first_fit = Fit([], {}, None, untaught)
-        self._finished: list[tuple[list[tuple[int, int]], Regression]] = []  # whole generations
+        self._finished: tuple[list[tuple[int, int]], Regression | None] = [], None  # the whole generations
         self._gram = np.zeros(0, int), np.zeros((0, 0), np.float32)
         self._recent: tuple[Fit, list[tuple[int, int]], _Recent | None] = self._fit, [], None
 
@@ -67,14 +67,11 @@ class DocumentLearner(Learner):
         if not answers:
             self._fit = self._first_fit
             return
-        regression = None
-        for number, start in enumerate(range(0, len(answers), GENERATION)):
-            generation = answers[start : start + GENERATION]
-            if number < len(self._finished) and self._finished[number][0] == generation:
-                regression = self._finished[number][1]
-                continue
-            regression = self._regress(generation, regression)
-            self._finished[number:] = [(generation, regression)] if len(generation) == GENERATION else []
+        settled, regression = self._finished if answers[: len(self._finished[0])] == self._finished[0] else ([], None)
+        for start in range(len(settled), len(answers), GENERATION):
+            regression = self._regress(answers[start : start + GENERATION], regression)
+            if start + GENERATION <= len(answers):
+                self._finished = answers[: start + GENERATION], regression
         assert regression is not None
         units, codes = np.array(answers[-_STACK_EXAMPLES:]).T
         options = self.focus.options(units)
@@ -102,7 +99,7 @@ class DocumentLearner(Learner):
     def likeness(self, unit: int, others: Ints) -> Floats:
         one, many = self.vectors[np.array([unit])], self.vectors[others]
         shared = many.sparse @ one.sparse.toarray()[0]
-        return np.asarray((shared + many.dense @ one.dense[0]) / 2 if one.dense.size else shared) - _LIKE
+        return np.asarray(((shared + many.dense @ one.dense[0]) / 2 if one.dense.size else shared) - _LIKE)
 
     def _surprises(self, answers: list[tuple[int, int]], earlier: Regression | None) -> tuple[Ints, Vectors, Floats]:
         """Units, their vectors, and what the prior and an earlier regression missed about their answers."""

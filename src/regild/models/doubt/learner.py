@@ -61,7 +61,7 @@ class Learner(ABC):
     def related(self, unit: int, code: int) -> Ints:
         """Units that this answer may have brought to the front."""
         near = self.prior.neighbours[unit]
-        return near[(near >= 0) & (code != self.given[unit])]
+        return np.asarray(near[(near >= 0) & (code != self.given[unit])])
 
 
 def chance_of_error(chances: Floats, marks: Floats, exclusive: bool) -> Floats:

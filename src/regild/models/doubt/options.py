@@ -54,7 +54,8 @@ class Focus:
         size = len(focus)
         places = np.full(len(self.space.names) + 1, size)  # the extra entry, for NONE, goes to a spare column
         places[focus] = np.arange(size)
-        given, best, best_scores = label_table(self.space, self.given[units]), *(a[units] for a in self.prior[:2])
+        given = label_table(self.space, self.given[units])
+        best, best_scores = self.prior.labels[units], self.prior.scores[units]
         marks, scores = np.zeros((2, len(units), size + 1), np.float32)
         marks[rows, places[given]] = 1
         scores[rows, places[best]] = best_scores
@@ -89,7 +90,7 @@ def label_table(space: LabelSpace, codes: Ints) -> Ints:
 def marks_of(space: LabelSpace, codes: Ints, labels: Ints) -> Floats:
     """1 for each of a unit's options that its code has."""
     table = label_table(space, codes)
-    return ((labels[:, :, None] == table[:, None, :]).any(axis=2) & (labels != NONE)).astype(np.float32)
+    return np.asarray((labels[:, :, None] == table[:, None, :]).any(axis=2) & (labels != NONE), np.float32)
 
 
 def softmax(logits: Floats) -> Floats:

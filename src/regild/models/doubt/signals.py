@@ -23,7 +23,7 @@ class Signals:
         size, self._width = len(focus.given), int(focus.prior.labels.max(initial=0)) + 2
         shares = self._shares(np.arange(0, size, 1 + size // _KINSHIP_SAMPLE))
         together = csr_array(shares.T @ shares)
-        self._kinship = csr_array(together / (together.sum(axis=1)[:, None] + 1e-9), dtype=np.float32)
+        self._kinship = (together / (together.sum(axis=1)[:, None] + 1e-9)).tocsr().astype(np.float32)
         self._kinship.data[self._kinship.data < _REMOTE] = 0
         self._kinship.eliminate_zeros()
 
