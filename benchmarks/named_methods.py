@@ -2,7 +2,8 @@
 
 peers    BADGE and CLUE against scikit-activeml: 500 picks from 13,000
 network  the network's 100 epochs on 13,000 items against a plain PyTorch loop
-scale    every named method on 54,263 items, each in its own process: seconds and peak memory
+scale    every named method on 54,263 items, each in its own process: seconds and peak memory. The seeders
+         share one, so the first of them pays for the feature reduction that each would need alone
 """
 
 import multiprocessing
@@ -129,6 +130,11 @@ def one_method(project, entry):
     print(f"| {entry.name} | {entry.mode} | {own} | {in_network[1]:.1f} s | {peak:.2f} GB |", flush=True)
 
 
+def in_turn(project, entries):
+    for entry in entries:
+        one_method(project, entry)
+
+
 def scale(arguments):
     """The first 500 cases after 1,000 answers (fix) or labels (learn). Each method runs in a fork of this process."""
     rows = common.load(arguments.data, "goemotions")
@@ -137,14 +143,17 @@ def scale(arguments):
     for mode in ("fix", "learn"):
         chosen = [entry for entry in registry.registrations(mode) if entry.name != registry.DEFAULT]
         chosen = [entry for entry in chosen if not arguments.methods or entry.name in arguments.methods]
+        if not chosen:
+            continue
         source = rows if mode == "fix" else rows[:1_000] + [row | {"label": None} for row in rows[1_000:]]
         model = None if arguments.epochs == network.Network.epochs else network.Network(epochs=arguments.epochs)
         with Project.create(None, source, encoder=None, embeddings=vectors, model=model) as project:
             if mode == "fix":
                 cases = enumerate(project.next(1_000, method="random"))
                 project.answer_all((case, case.label if place % 10 else ["neutral"]) for place, case in cases)
-            for entry in chosen:
-                child = multiprocessing.get_context("fork").Process(target=one_method, args=(project, entry))
+            seeders = [entry for entry in chosen if entry.kind == "seeder"]
+            for entries in [*([entry] for entry in chosen if entry not in seeders), seeders]:
+                child = multiprocessing.get_context("fork").Process(target=in_turn, args=(project, entries))
                 child.start()
                 child.join()
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from regild.arrays import Bools, Floats, Ints
+from regild.arrays import Bools, Floats, Ints, highest
 from regild.methods.base import Reason
 from regild.methods.checks import as_labels, as_vectors, with_vectors
 from regild.methods.detect.detector import Detector
@@ -23,6 +23,7 @@ OutlierScorer: TypeAlias = Callable[[Floats, Ints, int], Floats]
 CONTAMINATION = 0.1
 _SAMPLE = 5_000  # the forest and the detectors are fitted to at most this many items, and then score them all
 _TINY_CLASS = 5
+_FOREST_CLASSES = 64  # rarer ones count as one, because each split costs time for every class
 _WORTH_THREADS = 1_000  # items
 _FORESTS, _TREES = 10, 10  # a hundred trees, few at a time: with many labels each one is large
 
@@ -35,6 +36,7 @@ def strong_features(vectors: Floats, labels: Labels, *, seed: int = 0) -> Bools:
     rng = np.random.default_rng(seed)
     rows = _sample(len(vectors), rng)
     vectors, classes, importances = vectors[rows], label_sets(labels[rows]), np.zeros(vectors.shape[1])
+    classes = np.where(np.isin(classes, highest(np.bincount(classes).astype(float), _FOREST_CLASSES)), classes, -1)
     threads = core_count() if len(rows) >= _WORTH_THREADS else 1
     with step("Reducing features", _FORESTS) as advance, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")
