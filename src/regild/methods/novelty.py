@@ -68,7 +68,7 @@ def _stranger(likeness: Floats, is_new: Bools, typical: float) -> Bools:
     new_mean = (likeness * is_new).sum(axis=1) / new_count
     old_mean = ((likeness * ~is_new).sum(axis=1) + typical) / (old_count + 1)
     error = likeness.std(axis=1) * np.sqrt(1 / new_count + 1 / (old_count + 1))
-    return np.asarray((new_mean < typical) & (new_mean < old_mean - _DEVIATIONS * error))
+    return np.asarray(new_mean < old_mean - _DEVIATIONS * error)
 
 
 def _clusters(new: Floats, around: Ints, unfamiliar: Bools) -> list[Ints]:
