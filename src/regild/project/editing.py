@@ -43,7 +43,7 @@ def current_tags(ledger: Ledger, row: int) -> list[str | None]:
 def hold(workspace: Workspace, cases: Iterable[Case], reviewer: str, purpose: str) -> None:
     """Make these cases the reviewer's only leases for `purpose`, except those that someone else has."""
     places = {(case.row, position) for case in cases for position in case.positions or [0]}
-    with workspace.database.write() as connection:
+    with workspace.database.write(durable=False) as connection:
         free = sorted(places - leases.held_by_others(connection, reviewer))
         leases.replace(connection, reviewer, purpose, free, workspace.settings.lease_seconds)
 
