@@ -104,7 +104,7 @@ def _claim(
         chosen = np.array([unit for units in (*owed, *picked) for unit in units], np.int64)
         rows = index.rows[chosen]
         places = list(zip(rows.tolist(), (chosen - index.offsets[rows]).tolist(), strict=True))
-        with workspace.database.write() as connection:
+        with workspace.database.write(durable=False) as connection:
             missed = log.entries_after(connection, ledger.entries[-1].seq)
             touched = {entry.row for entry in missed if entry.kind in (Kind.ANSWER, Kind.EXCLUDE)}
             if touched.isdisjoint(rows.tolist()) and leases.held_by_others(connection, reviewer).isdisjoint(places):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -15,6 +16,7 @@ from regild.errors import InputError, ProjectError, import_extra
 from regild.store import schema
 
 BUSY_SECONDS = 60
+POSTGRESQL_CONNECTIONS = 20
 
 
 def postgresql_url(text: str) -> sa.URL:
@@ -56,7 +58,6 @@ class Database:
         @sa.event.listens_for(engine, "connect")
         def configure(connection: Any, _record: Any) -> None:
             connection.execute("PRAGMA journal_mode = WAL")
-            connection.execute("PRAGMA synchronous = FULL")  # an acknowledged answer outlives a power cut
             connection.execute("PRAGMA secure_delete = ON")
 
         return cls(engine, str(path))
@@ -68,7 +69,8 @@ class Database:
         engine = sa.create_engine(
             url.set(drivername="postgresql+psycopg"),
             connect_args={"options": f"-c search_path={namespace}", "connect_timeout": 10, "client_encoding": "utf8"},
-            isolation_level="READ COMMITTED",
+            isolation_level="AUTOCOMMIT",  # a read is one round trip, and `write` opens its own transaction
+            pool_size=POSTGRESQL_CONNECTIONS,
             pool_pre_ping=True,
             hide_parameters=True,
         )
@@ -80,13 +82,19 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
-        """A transaction that excludes every other writer, in any process. It is committed when the block ends."""
+    def write(self, *, durable: bool = True) -> Iterator[sa.Connection]:
+        """A transaction that excludes every other writer, in any process. It is committed when the block ends.
+
+        A `durable` one waits for the disk, and so outlives a power cut.
+        """
         with self._writing, self._connection() as connection:
             if self._namespace is None:
+                connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
-                connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext(%s))", (self._namespace,))
+                hurry = "" if durable else "SET LOCAL synchronous_commit = off;"
+                lock = f"SELECT pg_advisory_xact_lock({crc32(self._namespace.encode())})"
+                connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; {hurry} {lock}")
             yield connection
             connection.commit()
 
