@@ -96,6 +96,15 @@ def test_when_ngrams_cost_too_much_the_dense_vectors_do(bulk_fits, monkeypatch):
     assert accuracy(classifier, documents(60, seed=1)) > 0.95
 
 
+def test_many_classes_with_few_examples_each_are_told_apart(bulk_fits):
+    rng, classes = np.random.default_rng(0), np.arange(3600) % 600
+    vectors = 0.6 * rng.normal(size=(600, 128))[classes] + rng.normal(size=(3600, 128))
+    rows = [{"id": str(number), "text": "same", "gold": f"c{one}"} for number, one in enumerate(classes)]
+    project = project_of(rows[:3000], labelled=True, embeddings=vectors[:3000], prepare=False)
+    found = project.predict(["same"] * 600, embeddings=vectors[3000:])
+    assert np.mean([one.label == row["gold"] for one, row in zip(found, rows[3000:], strict=True)]) > 0.7
+
+
 def test_after_an_add_the_bulk_model_is_kept_and_a_new_label_is_learnt(bulk_fits, tmp_path):
     rows, later = documents(200), documents(30, ("cooking",), prefix="n")
     test = documents(40, ("sport", "money", "science", "cooking"), seed=1)

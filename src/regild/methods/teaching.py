@@ -167,6 +167,9 @@ class Teacher:
         exact, rest = np.sort(order[: EXACT - _SPARE]), np.sort(order[EXACT - _SPARE :])
         targets = space.matrix(state.codes[rest])[:, : state.width]
         bulk = Bulk.fit(features.dense, features.sparse, rest, targets, space.exclusive)
+        unseen = exact[:: 1 + len(exact) // _SPARE]
+        targets = space.matrix(state.codes[unseen])[:, : state.width]
+        bulk = bulk.sharpened(features.dense[unseen], features.sparse[unseen], targets.toarray(), space.exclusive)
         if whole:
             self._trained = _Trained(bulk, rest, stamps[state.codes[rest]])
             self._trained.save(self.pool)

@@ -10,12 +10,14 @@ from regild.arrays import Floats, Ints
 from regild.models.classifier.process import commonest_columns, kept_columns
 from regild.models.doubt.kernel import compact
 from regild.models.doubt.options import softmax
+from regild.models.targets import losses
 from regild.progress import step
 
 _EPOCHS, _FEWEST_STEPS = 2, 400
 _DENSE_RATE, _NGRAM_RATE, _BIAS_RATE = 2.0, 1.0, 0.3
 _MOST_WORK = 3e10  # n-gram entries by labels in one epoch; past this the dense vectors must do
 _SAMPLE = 20_000
+_SCALES = (1, 2, 4, 8, 16, 32)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Bulk:
         size, rng = int(np.clip(len(units) // 200, 32, 1024)), np.random.default_rng(0)
         epochs = int(np.clip(_FEWEST_STEPS * size // len(units), _EPOCHS, 5 * _EPOCHS))
         history = _History(np.full(len(model.weights), 0.01, np.float32), np.full(width, 0.01, np.float32))
-        blank: csr_array = csr_array((size, sparse.shape[1]), dtype=np.float32)
+        blank = csr_array(([], [], np.zeros(size + 1, np.int32)), (size, sparse.shape[1]), np.float32)
         with step("Training the classifier", epochs * len(units)) as advance:
             for _ in range(epochs):
                 for batch in np.array_split(rng.permutation(len(units)), -(-len(units) // size)):
@@ -58,6 +60,21 @@ class Bulk:
         if len(self.columns):
             logits += kept_columns(sparse, self.columns) @ self.weights
         return softmax(logits) if exclusive else expit(logits)
+
+    def sharpened(self, dense: Floats, sparse: csr_array, targets: Floats, exclusive: bool) -> "Bulk":
+        """The model with its weights at the scale that suits these unseen examples.
+
+        With many labels and few examples of each, training ranks them well but stops long before it is sure.
+        """
+
+        def scaled(scale: int) -> Bulk:
+            return replace(self, dense=scale * self.dense, weights=scale * self.weights)
+
+        def loss(scale: int) -> float:
+            chances = scaled(scale).probabilities(dense, sparse, exclusive)
+            return float(losses(chances, targets.argmax(axis=1) if exclusive else targets > 0).mean())
+
+        return scaled(min(_SCALES, key=loss))
 
     def moved(self, old_buckets: Ints, new_buckets: Ints) -> "Bulk":
         """The same weights for another vocabulary. Each has a hash bucket for each column, ascending."""
