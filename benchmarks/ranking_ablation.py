@@ -24,7 +24,7 @@ WITHOUT = {
     "documents": {
         "nothing": [],
         "carrying answers to similar documents": [(document_learner, name, 1e6) for name in ("RIDGE", "RECENT_RIDGE")],
-        "learning between refits": [(document_learner, "RECENT_RIDGE", 1e6)],
+        "learning between checkpoints": [(document_learner, "RECENT_RIDGE", 1e6)],
         "learned weights of the signals": [(stack, "WEIGHT_SPREAD", 1e-3)],
         "learned confusions": [(stack, "PAIR_SPREAD", 1e-3), (stack, "BIAS_SPREAD", 1e-3)],
         "kinship of labels": [(signals, "KINSHIP", 0)],
