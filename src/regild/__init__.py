@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from regild.project.case import Case
     from regild.project.classifier import Classifier, Prediction
     from regild.project.finding import find
+    from regild.project.pattern_scope import Pattern
 
 __all__ = [
     "Case",
@@ -31,6 +32,7 @@ _HOMES = {
     "find": "regild.project.finding",
     "Classifier": "regild.project.classifier",
     "Prediction": "regild.project.classifier",
+    "Pattern": "regild.project.pattern_scope",
     "on_cluster": "regild.parallel",
 }
 

@@ -5,6 +5,7 @@ import threading
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import logit
 from support import topic_rows
 
 from regild import InputError, Project, ProjectError
@@ -200,3 +201,15 @@ def test_replaying_the_log_gives_the_running_state(steps):
     replayed = Project(type(running)(running.database, running.folder))
     assert replayed.status() == project.status()
     assert [replayed.case(f"d{row}").label for row in range(9)] == [project.case(f"d{row}").label for row in range(9)]
+
+
+def test_scores_follow_how_the_served_cases_turned_out():
+    project = Project.create(None, topic_rows(60)[0], encoder=None)
+    served = project.next(20)
+    for case in served:
+        project.answer(case, case.label)
+    (shown,) = project.next()
+    own = project.case(shown.id)
+    project.assess([own])
+    shift = -0.1 * sum(case.score * 0.995**age for age, case in enumerate(reversed(served)))
+    assert logit(shown.score) == pytest.approx(logit(own.score) + shift)

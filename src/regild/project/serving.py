@@ -8,6 +8,7 @@ import numpy as np
 from regild.arrays import Bools
 from regild.errors import InputError
 from regild.methods.registry import DEFAULT
+from regild.project.calibrating import calibrate
 from regild.project.case import Case, add_opinion, plain_cases
 from regild.project.modes import mode_named
 from regild.project.modes.base import Mode
@@ -51,6 +52,8 @@ class Serving(Part):
                 case.method = method or DEFAULT
             if rest and not chosen.blind:
                 add_opinion(workspace, rest, picked, chosen.method(workspace, method))
+                if (mode, rest[0].method) == ("fix", DEFAULT):
+                    calibrate(workspace, rest)
             return first + rest
 
     def case(self, item_id: str, positions: Iterable[int] | None = None, *, reviewer: str | None = None) -> Case:
