@@ -9,14 +9,15 @@ if TYPE_CHECKING:
     from regild.parallel import on_cluster
     from regild.project import Project
     from regild.project.case import Case
-    from regild.project.classifier import Classifier, Prediction
-    from regild.project.finding import find
-    from regild.project.pattern_scope import Pattern
+    from regild.project.exports.finding import find
+    from regild.project.learn.classifier import Classifier, Prediction
+    from regild.project.review.pattern_scope import Pattern
 
 __all__ = [
     "Case",
     "Classifier",
     "InputError",
+    "Pattern",
     "Prediction",
     "Project",
     "ProjectError",
@@ -29,10 +30,10 @@ __all__ = [
 _HOMES = {
     "Project": "regild.project",
     "Case": "regild.project.case",
-    "find": "regild.project.finding",
-    "Classifier": "regild.project.classifier",
-    "Prediction": "regild.project.classifier",
-    "Pattern": "regild.project.pattern_scope",
+    "find": "regild.project.exports.finding",
+    "Classifier": "regild.project.learn.classifier",
+    "Prediction": "regild.project.learn.classifier",
+    "Pattern": "regild.project.review.pattern_scope",
     "on_cluster": "regild.parallel",
 }
 

@@ -2,7 +2,7 @@ import pytest
 from support import read_jsonl, topic_rows, write_jsonl
 
 from regild import InputError, Project
-from regild.project import importing
+from regild.project.intake import importing
 
 
 def create(source, **options):

@@ -11,7 +11,7 @@ from support import read_jsonl, topic_rows, write_jsonl
 
 from regild import Project
 from regild.errors import InputError
-from regild.project import purging
+from regild.project.crawl import purging
 from regild.store import schema
 
 SECRET = "zqxsecret"

@@ -3,7 +3,7 @@ from support import topic_rows
 from web.corpora import NOUNS, entities, project_of
 
 from regild import InputError
-from regild.project import browsing
+from regild.project.review import browsing
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from web.corpora import NOUNS, entities, multi_label, parts_of_speech, project_o
 from web.driving import expect, press, saved, shown_id, visit
 
 from regild import Project
-from regild.project.pattern_scope import Pattern
+from regild.project.review.pattern_scope import Pattern
 from regild.web.listening import Access
 
 MARKUP = '<img src="/bait" onerror="window.hit=1"><script>window.hit=1</script><link rel=prefetch href=/bait>'

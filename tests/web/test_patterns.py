@@ -2,7 +2,7 @@ import pytest
 from web.corpora import NOUNS, entities, multi_label, parts_of_speech, project_of, topics
 
 from regild import InputError
-from regild.project.pattern_scope import Pattern
+from regild.project.review.pattern_scope import Pattern
 
 IS = Pattern("VERB", "AUX", words=("is",))
 

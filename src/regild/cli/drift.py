@@ -8,7 +8,7 @@ from regild.cli import output
 from regild.wording import listing, plural
 
 if TYPE_CHECKING:
-    from regild.project.drift import Drift
+    from regild.project.learn.drift import Drift
 
 _MOST_LABELS, _EXCERPT = 10, 100
 

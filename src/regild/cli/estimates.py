@@ -8,8 +8,8 @@ from regild.audit.shares import percent
 from regild.cli import output
 
 if TYPE_CHECKING:
-    from regild.project.estimating import Estimate
-    from regild.project.faults import FaultRow
+    from regild.project.audits.estimating import Estimate
+    from regild.project.audits.faults import FaultRow
 
 
 def show_estimate(estimate: Estimate) -> None:
@@ -33,7 +33,7 @@ def show_fault_kinds(rows: list[FaultRow]) -> None:
 
 def require_error_rate(estimate: Estimate, limit: float) -> None:
     """Fail unless the upper bound is below `limit`."""
-    from regild.project.auditing import checked_share
+    from regild.project.audits.auditing import checked_share
 
     checked_share(limit, "An error rate", "0.01 for 1%")
     if estimate.rate_high is None:

@@ -19,7 +19,7 @@ from regild.errors import InputError
 from regild.experiments.options import Options
 from regild.formats import Reading, read
 from regild.models.targets import Labels
-from regild.project.importing import read_options
+from regild.project.intake.importing import read_options
 
 SMALLEST = 20  # items
 

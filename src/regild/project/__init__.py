@@ -12,22 +12,23 @@ from regild.corpus.item import TaskName
 from regild.corpus.tasks import label_name, task_named
 from regild.defaults import DEFAULT_ENCODER
 from regild.errors import InputError
-from regild.project import creating, importing, loop
-from regild.project.answering import Answering
-from regild.project.auditing import Auditing
-from regild.project.browsing import Browsing
-from regild.project.crawling import Crawling
-from regild.project.exporting import Exporting
-from regild.project.flagging import Flagging
+from regild.project.audits.auditing import Auditing
+from regild.project.crawl.crawling import Crawling
+from regild.project.exports.exporting import Exporting
 from regild.project.folder import ProjectFolder
-from regild.project.importing import ImportReport
-from regild.project.labelling import Labelling
-from regild.project.learning import Learning
+from regild.project.intake import creating, importing
+from regild.project.intake.importing import ImportReport
+from regild.project.learn import loop
+from regild.project.learn.learning import Learning
 from regild.project.overrides import Overrides
-from regild.project.patterns import Patterns
-from regild.project.serving import Serving
+from regild.project.review.answering import Answering
+from regild.project.review.browsing import Browsing
+from regild.project.review.flagging import Flagging
+from regild.project.review.labelling import Labelling
+from regild.project.review.patterns import Patterns
+from regild.project.review.serving import Serving
+from regild.project.review.teams import Teams, check_team_settings
 from regild.project.status import Counting
-from regild.project.teams import Teams, check_team_settings
 from regild.project.workspace import Workspace
 from regild.store.settings import Settings
 

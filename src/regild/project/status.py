@@ -6,7 +6,7 @@ import numpy as np
 
 from regild.corpus.item import TaskName
 from regild.corpus.labels import UNLABELLED
-from regild.project.importing import SMALL_CLASS
+from regild.project.intake.importing import SMALL_CLASS
 from regild.project.workspace import Part
 from regild.store import sources
 from regild.store.log import Kind

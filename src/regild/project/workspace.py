@@ -179,7 +179,7 @@ class Workspace:
 
     def _make_pool(self) -> Pool:
         from regild.features import Features  # slow to import, and `status` never needs it
-        from regild.project.duplicates import families
+        from regild.project.crawl.duplicates import families
 
         ledger, index, derived = self.ledger, self.ledger.index, self._derived_folder()
         renames = ledger.standing(Kind.RENAME)

@@ -14,8 +14,8 @@ from markupsafe import Markup
 
 from regild.audit.shares import percent
 from regild.project import Project
-from regild.project.drift import Drift
-from regild.project.history import Change
+from regild.project.learn.drift import Drift
+from regild.project.review.history import Change
 from regild.report.plots import Axis, Plot, correction_matrix
 
 _EXAMPLES, _ACTIONS_SEARCHED = 5, 500

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from regild.project.history import Correction
+from regild.project.review.history import Correction
 
 _TICKS = 5
 _MATRIX_SIDE, _SHADES = 14, 5

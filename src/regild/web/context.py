@@ -8,7 +8,7 @@ import orjson
 from fastapi import Depends, HTTPException, Request, Response
 
 from regild.project import Project
-from regild.project.serving import reviewer_name
+from regild.project.review.serving import reviewer_name
 from regild.web.activity import Activity
 from regild.web.listening import Access
 

@@ -56,7 +56,7 @@ def find(
     """Rank every label in a corpus, most suspect first."""
     from regild.formats.reports import report_format
     from regild.parallel import on_cluster
-    from regild.project import delivering, finding
+    from regild.project.exports import delivering, finding
 
     if target is not None:  # before the slow part
         report_format(target.name)

@@ -11,7 +11,7 @@ from regild.cli import options, output
 from regild.cli.drift import show_drift
 
 if TYPE_CHECKING:
-    from regild.project.curve import Interval
+    from regild.project.learn.curve import Interval
 
 
 def register(app: typer.Typer) -> None:

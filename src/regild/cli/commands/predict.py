@@ -43,8 +43,9 @@ def predict(
     from regild.formats import reports
     from regild.formats.base import model_marks
     from regild.parallel import on_cluster
-    from regild.project import Project, delivering
-    from regild.project.classifier import Classifier
+    from regild.project import Project
+    from regild.project.exports import delivering
+    from regild.project.learn.classifier import Classifier
 
     format, counts = reports.report_format(Path(target).name), Counter[bool]()
     delivering.protect([Path(target)], [source, *(files or ())])

@@ -75,7 +75,7 @@ def review(
     The first run makes a project beside the file, and the same command resumes it. The file is never changed.
     """
     from regild import on_cluster
-    from regild.project.serving import reviewer_name
+    from regild.project.review.serving import reviewer_name
 
     access = Access(host, public_url, sign_in)
     _check_queue(mode, method)

@@ -11,8 +11,8 @@ from regild.cli.options import JsonOption, ProjectArgument
 from regild.wording import listing, plural
 
 if TYPE_CHECKING:
+    from regild.project.review.teams import Agreement
     from regild.project.status import Status
-    from regild.project.teams import Agreement
 
 _LABELS_SHOWN = 15
 

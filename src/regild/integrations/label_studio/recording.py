@@ -18,7 +18,7 @@ from regild.formats.cells import BadRecordError
 from regild.integrations.label_studio.config import Config
 from regild.integrations.label_studio.tasks import Translator
 from regild.project import Project
-from regild.project.serving import MAX_NAME_LENGTH
+from regild.project.review.serving import MAX_NAME_LENGTH
 from regild.wording import listing, plural
 
 _DELETED = "deleted"

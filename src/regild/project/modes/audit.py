@@ -4,7 +4,7 @@ from regild.arrays import Bools, Ints
 from regild.errors import InputError
 from regild.methods.base import Method
 from regild.methods.registry import DEFAULT
-from regild.project.drawing import AUDIT, DrawLog, unreviewed
+from regild.project.audits.drawing import AUDIT, DrawLog, unreviewed
 from regild.project.modes.base import Mode
 from regild.project.workspace import Workspace
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from regild.project.pattern_scope import Pattern
+from regild.project.review.pattern_scope import Pattern
 from regild.web.cases import Name, Number, Presenter, Saving, Ticket
 from regild.web.context import Visiting, reply
 from regild.web.routes.answers import renamed

@@ -1,0 +1,1 @@
+"""How many wrong labels remain, and where they lie."""

@@ -1,0 +1,1 @@
+"""Duplicates, uninformative pages and purging."""

@@ -1,0 +1,1 @@
+"""Corrected corpora and rankings, on their way out."""

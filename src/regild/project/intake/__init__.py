@@ -1,0 +1,1 @@
+"""From sources to a project's items."""

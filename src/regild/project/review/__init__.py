@@ -1,0 +1,1 @@
+"""Serving cases, recording answers, and looking over both."""

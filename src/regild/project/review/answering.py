@@ -1,0 +1,132 @@
+"""Recording what reviewers decide. Each call is one action: durable when it returns, and undone as a whole."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from regild.corpus.item import Label
+from regild.errors import InputError
+from regild.project.case import Case
+from regild.project.review.serving import reviewer_name
+from regild.project.workspace import Part
+from regild.store.log import Entry, Kind
+from regild.store.values import storable_all
+
+UNDOABLE = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.NOTE, Kind.RENAME, Kind.DEFINE)
+
+
+def case_entry(kind: Kind, case: Case, reviewer: str | None, **values: Any) -> Entry:
+    """A log entry about a case, with where the case came from."""
+    if not isinstance(case, Case) or case.row < 0:
+        raise InputError("Give a case from project.next() or project.case(id).")
+    return Entry(
+        kind=kind,
+        reviewer=reviewer_name(case.reviewer if reviewer is None else reviewer),
+        row=case.row,
+        positions=None if kind == Kind.EXCLUDE else list(case.positions) or None,
+        mode=case.mode,
+        method=case.method,
+        score=case.score if case.method and math.isfinite(case.score) else None,
+        **values,
+    )
+
+
+class Answering(Part):
+    """Each method returns its action's number. A repeat with the same `key` is recorded only once."""
+
+    def answer(
+        self,
+        case: Case,
+        label: Label,
+        *,
+        reviewer: str | None = None,
+        note: str | None = None,
+        difficult: bool = False,
+        key: str | None = None,
+    ) -> int:
+        """Record the right label for this case alone. To confirm its label, answer with that label."""
+        return self.answer_all([(case, label)], reviewer=reviewer, note=note, difficult=difficult, key=key)
+
+    def answer_all(
+        self,
+        answers: Iterable[tuple[Case, Label]],
+        *,
+        reviewer: str | None = None,
+        note: str | None = None,
+        difficult: bool = False,
+        key: str | None = None,
+    ) -> int:
+        """Record several answers as one action."""
+        entries = []
+        for case, label in answers:
+            entry = case_entry(Kind.ANSWER, case, reviewer, note=note, difficult=difficult)
+            entry.label = storable_all(self._workspace.task.check(label, case.positions))
+            entries.append(entry)
+        return self._workspace.append(entries, key)
+
+    def skip(
+        self,
+        case: Case,
+        *,
+        reviewer: str | None = None,
+        note: str | None = None,
+        difficult: bool = False,
+        key: str | None = None,
+    ) -> int:
+        """Pass on a case. Its label stays, and other reviewers can still be given it."""
+        return self._workspace.append([case_entry(Kind.SKIP, case, reviewer, note=note, difficult=difficult)], key)
+
+    def exclude(
+        self,
+        cases: Case | Iterable[Case],
+        *,
+        uninformative: bool = True,
+        reviewer: str | None = None,
+        note: str | None = None,
+        key: str | None = None,
+    ) -> int:
+        """Take whole items out of the queues, the models and the export.
+
+        `uninformative` says that the text holds nothing to label, so that similar texts can be offered too.
+        """
+        detail = {"uninformative": uninformative}
+        chosen = [cases] if isinstance(cases, Case) else cases
+        return self._workspace.append(
+            [case_entry(Kind.EXCLUDE, case, reviewer, note=note, detail=detail) for case in chosen], key
+        )
+
+    def note(
+        self,
+        case: Case,
+        note: str | None = None,
+        *,
+        difficult: bool = False,
+        reviewer: str | None = None,
+        key: str | None = None,
+    ) -> int:
+        """Attach a note to a case, or mark it as difficult, without answering it."""
+        return self._workspace.append([case_entry(Kind.NOTE, case, reviewer, note=note, difficult=difficult)], key)
+
+    def undo(self, action: int | None = None, *, reviewer: str | None = None, key: str | None = None) -> int | None:
+        """Take back an action and return its number, or None when there is nothing to take back.
+
+        The default is the reviewer's latest action; with no `reviewer`, anyone's.
+        """
+        with self._workspace.synced() as ledger:
+            if key is not None and (earlier := self._workspace.action_with_key(key)) is not None:
+                return int((ledger.actions[earlier][0].detail or {}).get("action", earlier))
+            if action is None:
+                standing = (
+                    entry
+                    for entry in reversed(ledger.entries)
+                    if entry.kind in UNDOABLE and entry.action not in ledger.undone
+                )
+                own = (entry for entry in standing if reviewer is None or entry.reviewer == reviewer_name(reviewer))
+                action = next((entry.action for entry in own), None)
+            elif action not in ledger.actions or ledger.actions[action][0].kind not in UNDOABLE:
+                raise InputError(f"There is no action {action!r} that can be undone.")
+            if action is None or action in ledger.undone:
+                return None
+            entry = Entry(kind=Kind.UNDO, reviewer=reviewer_name(reviewer), detail={"action": action})
+            self._workspace.append([entry], key)
+            return action

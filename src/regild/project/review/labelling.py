@@ -1,0 +1,43 @@
+"""The label set: which labels there are, what they mean, and renaming or merging them."""
+
+from regild.corpus.iob import split_tag
+from regild.corpus.tasks import label_name
+from regild.errors import InputError
+from regild.project.ledger import LabelInfo
+from regild.project.review.serving import reviewer_name
+from regild.project.workspace import Part
+from regild.store.log import Entry, Kind
+from regild.store.values import storable
+
+
+class Labelling(Part):
+    @property
+    def labels(self) -> list[str]:
+        return [label.name for label in self.label_table()]
+
+    def label_table(self) -> list[LabelInfo]:
+        with self._workspace.synced() as ledger:
+            return ledger.label_table()
+
+    def define_label(
+        self, name: str, definition: str = "", *, reviewer: str | None = None, key: str | None = None
+    ) -> int:
+        """Say what a label means. An unknown label is added to the set."""
+        detail = {"label": storable(label_name(name)), "definition": storable(definition)}
+        return self._workspace.append([Entry(kind=Kind.DEFINE, reviewer=reviewer_name(reviewer), detail=detail)], key)
+
+    def rename_label(self, old: str, new: str, *, reviewer: str | None = None, key: str | None = None) -> int:
+        """Rename a label everywhere. If `new` exists, the two are merged. An entity kind renames all of its tags."""
+        new = storable(label_name(new))
+        with self._workspace.synced() as ledger:
+            if key is not None and (earlier := self._workspace.action_with_key(key)) is not None:
+                return earlier
+            names = [label.name for label in ledger.label_table()]
+            pairs = [(old, new)] if old in names else []
+            if not pairs and ledger.scheme and old:
+                pairs = [(name, f"{split_tag(name)[0]}-{new}") for name in names if split_tag(name)[1] == old]
+            if not pairs:
+                raise InputError(f"The project has no label {old!r} to rename.")
+            who = reviewer_name(reviewer)
+            entries = [Entry(kind=Kind.RENAME, reviewer=who, detail={"old": was, "new": now}) for was, now in pairs]
+            return self._workspace.append(entries, key)
