@@ -128,7 +128,7 @@ def page(folder, gold):
     return table
 
 
-def measure(kind, size, folder):
+def measure(kind, size, folder, brief):
     """Yields (step, figure)."""
     corpus, batch, project = folder / "corpus.jsonl", folder / "batch.jsonl", folder / "project"
     gold = synthetic.write(CORPORA[kind](size), corpus)
@@ -139,9 +139,6 @@ def measure(kind, size, folder):
         return f"`regild {arguments[0]}`", process("-m", "regild", *arguments)[0]
 
     yield command("--help")
-    yield command("find", corpus, "-o", folder / "suspects.csv", "--encoder", "none")
-    if kind == "documents" and size <= PEER_LIMIT:
-        yield "peer of `find`: tf-idf and cleanlab", process(__file__, "--part", "peer", folder)[0]
     yield command("init", project, corpus, "--encoder", "none")
     yield "library: start to first case", process(__file__, "--part", "first_case", folder)[0]
     total, printed = process(__file__, "--part", "library", folder)
@@ -150,6 +147,11 @@ def measure(kind, size, folder):
     yield from ((f"page: {step}", figure) for step, figure in page(folder, gold).items())
     yield command("status", project)
     yield command("export", project, "-o", folder / "fixed.jsonl")
+    if brief:
+        return
+    yield command("find", corpus, "-o", folder / "suspects.csv", "--encoder", "none")
+    if kind == "documents" and size <= PEER_LIMIT:
+        yield "peer of `find`: tf-idf and cleanlab", process(__file__, "--part", "peer", folder)[0]
     yield command("predict", project, batch, "-o", folder / "predicted.csv")
     yield command("duplicates", project)
     yield command("report", project, "-o", folder / "report.html")
@@ -162,6 +164,7 @@ def main():
     usual = [f"documents:{size}" for size in (1_000, 100_000, 1_000_000)]
     usual += ["tokens:200000", "tokens:2000000", "classes:200000"]
     parser.add_argument("corpora", nargs="*", default=usual, metavar="KIND:UNITS", help=f"kinds: {', '.join(CORPORA)}")
+    parser.add_argument("--brief", action="store_true", help="stop after `export`")
     parser.add_argument("--part", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.part:
@@ -171,7 +174,7 @@ def main():
     for name in arguments.corpora:
         kind, size = name.split(":")
         with tempfile.TemporaryDirectory() as folder:
-            for step, figure in measure(kind, int(size), Path(folder)):
+            for step, figure in measure(kind, int(size), Path(folder), arguments.brief):
                 table.setdefault(step, {})[name] = figure
                 print(f"{name}  {step}: {figure}", file=sys.stderr, flush=True)
     rows = [[step, *(figures.get(name, "") for name in arguments.corpora)] for step, figures in table.items()]

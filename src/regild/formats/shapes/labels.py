@@ -63,7 +63,8 @@ def find_labels(survey: Survey, asked: list[str], within: str | None) -> tuple[F
 
 def span_field(survey: Survey, column: str) -> SpanList | None:
     """The column as a list of spans, if that is what it holds."""
-    first = next((value[0] for value in map(decoded, survey.examples(column)) if isinstance(value, list) and value), 0)
+    lists = (value for value in map(decoded, survey.examples(column)) if isinstance(value, list) and value)
+    first: Any = next(lists, [0])[0]
     if not span_keys(first):
         return None
     example = [0, 0, ""] if isinstance(first, list | tuple) else {key: type(first[key])() for key in first}

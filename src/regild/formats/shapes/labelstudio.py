@@ -182,7 +182,8 @@ def label_studio_shape(survey: Survey) -> Shape | None:
 
 
 def _whole_export(survey: Survey, column: str) -> Shape:
-    labels, most = Annotations(column), {}
+    labels = Annotations(column)
+    most: dict[Any, Any] = {}
     for place, record in survey.table.rows():
         try:
             results = [result for entry in _live(record, column) for result in _objects(entry.get("result"))]
@@ -219,8 +220,13 @@ def _whole_export(survey: Survey, column: str) -> Shape:
     id_column = find_id(survey, "data")
     bound = [name for name in survey.nested if name == f"data.{labels.to_name}" and not survey.options.text_column]
     texts = bound or find_text(survey, "data")
-    content = "text" if labels.holds_spans else content_of(survey, texts)
-    return Shape(labels, survey.task(shown), id_column, texts, content=content)
+    return Shape(
+        labels,
+        survey.task(shown),
+        id_column,
+        texts,
+        content="text" if labels.holds_spans else content_of(survey, texts),
+    )
 
 
 def _task_of(control: str, *, several: bool) -> TaskName:

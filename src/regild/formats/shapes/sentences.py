@@ -52,7 +52,7 @@ def sentences_shape(survey: Survey, asked: list[str]) -> Shape | None:
         return None
     named = survey.asked(options.text_column, "--text-column")
     listed = [] if named else survey.usual(names.TOKENS)
-    tokens = (named or listed or survey.usual(names.TEXT) or [None])[0]
+    tokens = next(iter(named or listed or survey.usual(names.TEXT)), None)
     examples = survey.examples(tokens) if tokens else []
     if tokens is None or any(not isinstance(value, str | list) for value in examples):
         return None

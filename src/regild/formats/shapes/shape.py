@@ -60,7 +60,7 @@ class Shape:
         own, votes = self._opinions(rows)
         if self.labels.holds_spans:
             sentence = self._sentence(record, own, votes)
-            tokens = sentence.tokens
+            tokens: list[str] | None = sentence.tokens
             if own is not None or votes:
                 own = self._checked_tags(sentence, _agreed(votes) if own is None else own, rows[0].place)
             votes = [sentence.tags(sentence.place(spans)) for spans in votes]
@@ -188,7 +188,7 @@ def _agreed(votes: list[list[Any]]) -> list[Any]:
     if len(votes) == 1:
         return votes[0]
     weights: Counter[Any] = Counter()
-    chosen = {}
+    chosen: dict[Any, Any] = {}
     for number, vote in enumerate(votes):
         keyed = {value[:3] if isinstance(value, CharSpan) else value: value for value in vote}
         weights.update(dict.fromkeys(keyed, 2 if number else 3))

@@ -106,8 +106,10 @@ class SpanList(Field):
         example = self.example or {"start": 0, "end": 0, "label": ""}
         if isinstance(example, list):
             return [span.start, span.end, span.kind]
-        start, end, kind = span_keys(example) or ()
-        known = {start: span.start, end: span.end, "text": span.quote}
+        keys = span_keys(example)
+        assert keys is not None  # only a span becomes the example
+        start, end, kind = keys
+        known: dict[Any, Any] = {start: span.start, end: span.end, "text": span.quote}
         known[kind] = [span.kind] if isinstance(example[kind], list) else span.kind
         if offsets := token_offsets(record):
             known["token_start"] = max(0, bisect_right([first for first, _ in offsets], span.start) - 1)

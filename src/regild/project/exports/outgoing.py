@@ -45,7 +45,7 @@ class Outgoing:
         )
         if self.original is None or "shape" not in self.layout:
             found: Iterator[Entry | None] = (
-                item and Entry(item, {"url": item.page and item.page.url}) for item in edited
+                None if item is None else Entry(item, {"url": item.page and item.page.url}) for item in edited
             )
         else:
             found = writing.entries(self.original(), self.layout, edited)
