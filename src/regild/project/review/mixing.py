@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from regild.project import Project
 
 _QUEUE_MODES = ("fix", "learn", AUDIT, "recheck", "holdout", "settle")
-_SLIP = "slip"  # "recheck", but only for an answer that is probably wrong
+_SLIP = "slip"  # "recheck", but only for an answer that may well be wrong
 _STAND_INS = ("fix", "learn", "settle")  # for a turn whose own mode has nothing
 # One turn in so many
 _SETTLE_TURN, _SLIP_TURN, _STALE_TURN = 10, 20, 4
@@ -27,7 +27,7 @@ _FIX_TURN_WHILE_LEARNING, _FIX_TURN_WHEN_DRY = 2, 8
 # Shares of the turns that go to the audit
 _PLAN_SHARE, _FIRST_SHARE, _TRACKING_SHARE, _PROVING_SHARE = 0.5, 0.34, 0.2, 0.8
 _FEW_FIXES, _NEAR_END = 0.1, 300  # fixes for each audit case; audit cases
-_PROBABLE = 0.5
+_WORTH_A_LOOK = 0.2  # the chance of a slip
 _DRY_HIT_RATE = 0.1
 
 
@@ -131,7 +131,7 @@ class _Queues:
         project, reviewer = self._project, self._reviewer
         if turn == _SLIP:
             cases = project.next(count, mode="recheck", reviewer=reviewer)
-            return [case for case in cases if case.method is None or case.score >= _PROBABLE]
+            return [case for case in cases if case.method is None or case.score >= _WORTH_A_LOOK]
         if turn != "learn":
             return project.next(count, mode=turn, method=self._methods.get(turn), reviewer=reviewer)
         step = project.learning_step(reviewer)
