@@ -17,7 +17,7 @@ lint: $(VENV)/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# About half an hour. DATA names a folder of the public corpora (docs/performance.md), for the peers that need them.
+# About three quarters of an hour. DATA names a folder of the public corpora (docs/performance.md), for the peers that need them.
 bench: $(VENV)/dev.stamp
 	$(BIN)/python benchmarks/scale.py $(ARGS)
 ifdef DATA
