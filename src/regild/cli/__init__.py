@@ -1,5 +1,7 @@
 """The `regild` command."""
 
+import atexit
+import gc
 import importlib
 import logging
 import os
@@ -36,6 +38,9 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Searching modules and items for cycles, above all at exit, would take a sixth of a short command's time.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     notes = output.NoteHandler()
     logging.getLogger("regild").addHandler(notes)
     try:
