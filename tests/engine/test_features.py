@@ -10,9 +10,9 @@ from support import topic_rows
 
 from regild.corpus.content import ListContent
 from regild.corpus.item import Item
-from regild.features import Features, Featuriser, vocabulary
+from regild.features import Features, Featuriser, bundle, counting, vocabulary
 from regild.features.cache import load_arrays, save_arrays
-from regild.features.ngrams import character_grams, word_grams
+from regild.features.ngrams import document_grams, word_grams
 from regild.features.windows import COLUMNS, window_hashes
 
 TEXTS = [row["text"] for row in topic_rows(60)[0]]
@@ -55,9 +55,10 @@ def test_words_are_runs_of_letters_and_single_symbols(texts):
 
 @given(st.lists(st.text(max_size=30), min_size=2, max_size=4))
 def test_a_texts_features_do_not_depend_on_its_neighbours(texts):
-    for view in (word_grams, character_grams):
-        rows, buckets = view(texts)
-        assert sorted(buckets[rows == 1]) == sorted(view(texts[1:2])[1])
+    for (rows, buckets), (_, alone) in zip(
+        document_grams([*texts, "long " * 500]), document_grams(texts[1:2]), strict=True
+    ):
+        assert sorted(buckets[rows == 1]) == sorted(alone)
 
 
 @pytest.mark.parametrize(
@@ -103,6 +104,16 @@ def test_a_saved_featuriser_repeats_the_corpus_rows(texts, tmp_path):
 def test_a_large_corpus_stays_within_the_budget_of_entries(monkeypatch):
     monkeypatch.setattr(vocabulary, "_MOST_ENTRIES", 1000)
     assert 500 < features_of(TEXTS).sparse.nnz <= 1000
+
+
+@pytest.mark.parametrize("texts", [[*TEXTS, "", "long " * 500] * 20, SENTENCES * 400])
+def test_rows_depend_on_neither_the_shards_nor_the_kept_counts(texts, monkeypatch):
+    expected = features_of(texts).sparse
+    monkeypatch.setattr(bundle, "_MOST_KEPT_COUNTS", 0)
+    monkeypatch.setattr(counting, "_SHARD_DOCUMENTS", 2000)  # keys of 64 bits
+    monkeypatch.setattr(counting, "_SHARD_CHARACTERS", 10**9)
+    monkeypatch.setattr(counting, "_SHARD_TOKENS", 100)  # keys of 32 bits
+    assert (features_of(texts).sparse != expected).nnz == 0
 
 
 def test_any_damage_to_a_cache_file_is_noticed(tmp_path):

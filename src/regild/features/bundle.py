@@ -3,6 +3,7 @@
 import shutil
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
@@ -14,16 +15,19 @@ from regild.arrays import Floats
 from regild.corpus.content import Content
 from regild.errors import InputError
 from regild.features.cache import Arrays, cached_arrays
+from regild.features.counting import Counts, count, shards
 from regild.features.featuriser import Featuriser
 from regild.features.hashing import Hashes
 from regild.features.projection import Projection, unit_length
 from regild.features.vectors import embed, forget_vectors
 from regild.features.vocabulary import Vocabulary
 from regild.features.windows import window_hashes
+from regild.parallel import map_threads
 from regild.progress import step
 
 _VERSION = 1  # raise it when a view's definition changes, so that old caches are not read
 _VOCABULARY_SAMPLE = 100_000  # items
+_MOST_KEPT_COUNTS = 50_000_000  # 400 MB
 _VIEWS = ("vocabulary", "sparse", "projection", "dense", "windows")
 
 
@@ -45,6 +49,7 @@ class Features:
         self._views: dict[str, Arrays] = {} if embeddings is None else {"dense": {"vectors": unit_length(embeddings)}}
         self._locks = {name: threading.Lock() for name in _VIEWS}
         self._sparse: csr_array | None = None
+        self._counted: list[Counts] = []
 
     @property
     def dense(self) -> Floats:
@@ -63,7 +68,9 @@ class Features:
 
         def compute() -> Arrays:
             with step("Counting n-grams", self._size) as advance:
-                matrix = self.vocabulary.transform(self._items(), advance)
+                vocabulary = self.vocabulary
+                counted, self._counted = self._counted, []
+                matrix = vocabulary.weigh(counted, advance) if counted else vocabulary.transform(self._items(), advance)
             return {"data": matrix.data, "indices": matrix.indices, "starts": matrix.indptr}
 
         if self._sparse is None:
@@ -81,8 +88,7 @@ class Features:
     @property
     def vocabulary(self) -> Vocabulary:
         def compute() -> Arrays:
-            sample = list(islice(self._items(), 0, None, 1 + self._size // _VOCABULARY_SAMPLE))
-            return Vocabulary.fit(sample, self.tokenised, self._size).to_arrays()
+            return Vocabulary.fit(self._count_sample(), self.tokenised, self._size).to_arrays()
 
         return Vocabulary.from_arrays(self._view("vocabulary", compute))
 
@@ -103,6 +109,17 @@ class Features:
         """False while asking for `dense` may mean a long wait for the encoder."""
         path = self._path("dense")
         return self.encoder is None or "dense" in self._views or bool(path and path.exists())
+
+    def _count_sample(self) -> Iterator[Counts]:
+        """A small corpus is its own sample. Its counts are then kept for `sparse`, if there is room."""
+        stride, kept, room = 1 + self._size // _VOCABULARY_SAMPLE, [], _MOST_KEPT_COUNTS
+        sample = shards(islice(self._items(), 0, None, stride), self.tokenised)
+        for counts in map_threads(partial(count, tokenised=self.tokenised), sample):
+            room -= len(counts.features)
+            if stride == 1 and room >= 0:
+                kept.append(counts)
+            yield counts
+        self._counted = kept if room >= 0 else []
 
     def _projection(self) -> Projection:
         return Projection(**self._view("projection", lambda: vars(Projection.fit(self.sparse))))

@@ -22,7 +22,7 @@ def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     """The file is a line of JSON that describes the arrays, their bytes, and a checksum of all that."""
     header = json.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()]).encode() + b"\n"
     checksum = xxh3_64()
-    with atomic_path(path) as draft, draft.open("wb") as file:
+    with atomic_path(path, durable=False) as draft, draft.open("wb") as file:
         for part in (np.frombuffer(header, np.uint8), *arrays.values()):
             raw = np.ascontiguousarray(part).reshape(-1).view(np.uint8)
             for piece in (raw.data, memoryview(bytes(-len(raw) % _ALIGNMENT))):

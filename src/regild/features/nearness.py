@@ -1,6 +1,6 @@
 """Near-duplicate texts, by MinHash over words and pairs of words. Time and memory are linear in the corpus."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,14 +8,14 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from regild.arrays import Ints
+from regild.features.counting import shards
 from regild.features.hashing import combine, hash_strings
-from regild.features.ngrams import WORD_REACH, word_grams
+from regild.features.ngrams import word_grams
 from regild.parallel import map_threads
 
 NEAR = 0.8  # the Jaccard similarity from which two texts are near duplicates
 HASHES = 128  # one byte each; the estimate's standard error at `NEAR` is 0.035
 _BAND = 8  # hashes that must all agree for two texts to be compared
-_SHARD_CHARACTERS = 400_000  # a shard's hashes stay in the processor's cache
 _MULTIPLIERS = hash_strings(map(str, range(HASHES))) | np.uint32(1)
 
 Signatures = NDArray[np.uint8]
@@ -24,7 +24,7 @@ Signatures = NDArray[np.uint8]
 def signatures(texts: Iterable[str], advance: Callable[[int], None] = lambda _count: None) -> Signatures:
     """Texts by `HASHES`. Two texts agree in a column about as often as their Jaccard similarity. No words: zeros."""
     parts = [np.zeros((0, HASHES), np.uint8)]
-    for part in map_threads(_sign, _shards(texts)):
+    for part in map_threads(_sign, shards(texts)):
         parts.append(part)
         advance(len(part))
     return np.concatenate(parts)
@@ -62,18 +62,6 @@ def join_groups(*groupings: Ints) -> Ints:
 def _components(size: int, left: Ints, right: Ints) -> Ints:
     links = coo_array((np.ones(len(left), bool), (left, right)), shape=(size, size))
     return connected_components(links, directed=False)[1]
-
-
-def _shards(texts: Iterable[str]) -> Iterator[list[str]]:
-    shard, size = list[str](), 0
-    for text in texts:
-        shard.append(text)
-        size += min(len(text), WORD_REACH) + 1
-        if size >= _SHARD_CHARACTERS:
-            yield shard
-            shard, size = [], 0
-    if shard:
-        yield shard
 
 
 def _sign(texts: list[str]) -> Signatures:
