@@ -1,20 +1,25 @@
 """Seconds to read 100,000 items in each format, and to export them with one label in a hundred corrected.
 
-The corpus is generated: texts of 30 words, or sentences of 12 tokens. Reading is from the file to a list of items.
-Export is `Project.export`, to the source's own shape. Class folders make 200,000 files: set TMPDIR to a fast disk.
+The corpus is generated: texts of 30 words, or sentences of 12 tokens. Reading is the step of every import that turns
+the file into a list of checked items. Export is `Project.export`, to the source's own shape. For class folders, `cat`
+and `cp -r` of the same files are timed too. That makes 300,000 files: set TMPDIR to choose their disk.
 """
 
 import argparse
 import random
+import shutil
+import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from common import print_table, timed
 
 from regild import Project
 from regild.corpus.item import Item
-from regild.formats import Entry, catalogue, read
+from regild.formats import Entry, ReadOptions, catalogue
 from regild.formats.converting import convert
+from regild.project.intake.importing import read_batches
 
 DOCUMENTS = [
     "csv",
@@ -53,7 +58,9 @@ def measure(name, rows):
     with tempfile.TemporaryDirectory() as folder:
         source, target = (Path(folder, stem + catalogue.FORMATS[format].suffixes[0]) for stem in ("in", "out"))
         convert(entries(rows, task), source, format, task, [])
-        reading_seconds, items = timed(lambda: [item for reading in read(source) for item in reading.items])
+        reading_seconds, [batch] = timed(lambda: read_batches(source, ReadOptions()))
+        items = batch.items
+        del batch
         assert len(items) == rows
         with Project.create(None, source, encoder=None, prepare=False) as project:
             for row in range(0, rows, 100):
@@ -62,7 +69,11 @@ def measure(name, rows):
             del items
             export_seconds, report = timed(lambda: project.export(target))
         assert (report.items, report.changed) == (rows, len(range(0, rows, 100)))
-    return name, f"{reading_seconds:.1f}", f"{export_seconds:.1f}"
+        yield name, f"{reading_seconds:.1f}", f"{export_seconds:.1f}"
+        if format == "folders" and shutil.which("cp"):
+            commands = (["find", source, "-type", "f", "-exec", "cat", "{}", "+"], ["cp", "-r", source, f"{target}-cp"])
+            floor = [timed(partial(subprocess.run, words, stdout=subprocess.DEVNULL, check=True)) for words in commands]
+            yield "cat, cp -r", *(f"{seconds:.1f}" for seconds, _ in floor)
 
 
 if __name__ == "__main__":
@@ -70,4 +81,5 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", metavar="FORMAT", help=f"default: all of {', '.join(CASES)}")
     parser.add_argument("--rows", type=int, default=100_000)
     arguments = parser.parse_args()
-    print_table(["format", "read", "export"], (measure(name, arguments.rows) for name in arguments.names or CASES))
+    results = (row for name in arguments.names or CASES for row in measure(name, arguments.rows))
+    print_table(["format", "read", "export"], results)

@@ -5,23 +5,29 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from regild.corpus.tasks import names_in
 from regild.errors import InputError
 from regild.formats import catalogue, limits
 from regild.formats.base import Entry, Original, ReadOptions
 from regild.formats.frames import pack_records
-from regild.formats.names import quoted
+from regild.formats.names import UNLABELLED_FOLDERS, quoted
 from regild.formats.pages.bundles import READ_ERRORS, open_bundle, unreadable
 from regild.formats.streams import BOM, decode
 from regild.formats.tables.jsonfile import JsonFile
 
-_PIECE = 1 << 20
+_PIECE = 1 << 16
+# Files are opened by descriptor here, because for a short text a file object costs as much as the reading or writing.
+_BINARY = getattr(os, "O_BINARY", 0)
 _TEXT_FILE = re.compile(r"[^.]*|.*\.(txt|text|md|eml|\d+)", re.IGNORECASE | re.DOTALL)
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|changes|dataset_info|dataset_infos|state)(\.\w+)?|~\$.*", re.IGNORECASE)
-_UNLABELLED = ("unlabelled", "unlabeled", "unsup")
+_UNSAFE = re.compile(r"^\.|[/\\\0]")
+
+
+Content: TypeAlias = str | bytes  # a file's path, or the bytes of one in an archive
 
 
 class Part(NamedTuple):
@@ -34,9 +40,14 @@ class Part(NamedTuple):
 def unbundle(path: Path, options: ReadOptions) -> list[Part]:
     listed, stem = _members(path)
     members = {name: content for name, content in listed.items() if content is not None}
-    data = [name for name in members if not _PAPERWORK.fullmatch(_base(name))]
-    texts = [name for name in data if _TEXT_FILE.fullmatch(_base(name))]
-    tables = [name for name in data if catalogue.by_suffix(name) not in (None, "fasttext")]
+    texts, tables = [], []
+    for name in members:
+        if _PAPERWORK.fullmatch(base := _base(name)):
+            continue
+        if _TEXT_FILE.fullmatch(base):
+            texts.append(name)
+        elif catalogue.by_suffix(base) not in (None, "fasttext"):
+            tables.append(name)
     if options.format not in (None, "folders") or _are_corpora(texts, members):
         tables, texts = tables + texts, []
     chosen = texts if len(texts) > len(tables) or options.format == "folders" else tables
@@ -47,7 +58,7 @@ def unbundle(path: Path, options: ReadOptions) -> list[Part]:
     if chosen is texts:
         return [Part(stem, _class_folders({name: members[name] for name in texts}, options, notes), notes, "folders")]
     repeated = len({_base(name) for name in tables}) < len(tables)
-    parts = [Part(name.replace("/", "-") if repeated else _base(name), members[name], []) for name in tables]
+    parts = [Part(name.replace("/", "-") if repeated else _base(name), _original(members[name]), []) for name in tables]
     parts = _doccano_members(stem, parts) or parts
     parts[0].notes.extend(notes)
     return parts
@@ -57,9 +68,13 @@ def _base(name: str) -> str:
     return name.rpartition("/")[2]
 
 
-def _members(path: Path) -> tuple[dict[str, Original | None], str]:
+def _original(content: Content) -> Original:
+    return Path(content) if isinstance(content, str) else content
+
+
+def _members(path: Path) -> tuple[dict[str, Content | None], str]:
     """Each file by its path within the bundle (None for a link that leads outside), and the bundle's name."""
-    found: dict[str, Original | None] = {}
+    found: dict[str, Content | None] = {}
     total = 0
     with open_bundle(path) as bundle:
         for member in bundle.members:
@@ -84,7 +99,7 @@ def _members(path: Path) -> tuple[dict[str, Original | None], str]:
     return {name.removeprefix(wrapper): found[name] for name in sorted(found)}, catalogue.ARCHIVE.sub("", bundle.name)
 
 
-def _are_corpora(texts: list[str], members: dict[str, Original]) -> bool:
+def _are_corpora(texts: list[str], members: dict[str, Content]) -> bool:
     """Whether a few .txt files are fastText or CoNLL files, rather than one document each."""
     if not 0 < len(texts) <= 12:
         return False
@@ -94,14 +109,28 @@ def _are_corpora(texts: list[str], members: dict[str, Original]) -> bool:
     )
 
 
-def _bytes(content: Original, most: int) -> bytes:
+def _bytes(content: Content | Path, most: int) -> bytes:
     if isinstance(content, bytes):
         return content[:most]
-    with content.open("rb") as file:
-        return file.read(min(most, os.fstat(file.fileno()).st_size))
+    descriptor, data = os.open(content, os.O_RDONLY | _BINARY), bytearray()
+    try:
+        while piece := os.read(descriptor, min(_PIECE, most - len(data))):
+            data += piece
+    finally:
+        os.close(descriptor)
+    return bytes(data)
 
 
-def _class_folders(files: dict[str, Original], options: ReadOptions, notes: list[str]) -> bytes:
+def _create(path: str, data: bytes) -> None:
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o666)
+    try:
+        while data:
+            data = data[os.write(descriptor, data) :]
+    finally:
+        os.close(descriptor)
+
+
+def _class_folders(files: dict[str, Content], options: ReadOptions, notes: list[str]) -> bytes:
     unique = len({_base(name) for name in files}) == len(files)
     encodings: Counter[str] = Counter()
 
@@ -119,7 +148,7 @@ def _class_folders(files: dict[str, Original], options: ReadOptions, notes: list
             record = {
                 "id": _base(name) if unique else name,
                 "text": text.removeprefix(BOM),
-                "label": label if label and label.lower() not in _UNLABELLED else None,
+                "label": label if label and label.lower() not in UNLABELLED_FOLDERS else None,
                 "file": name,
             }
             marked = encoding + ("+bom" if text.startswith(BOM) else "")
@@ -152,27 +181,32 @@ def write_folders(entries: Iterable[Entry], target: Path) -> None:
     """A folder for each class. A file keeps its name, its bytes and the folders above its class."""
     target.mkdir()
     taken: dict[str, set[str]] = {}  # by folder
+
+    @cache
+    def folder_for(above: str, label: str | None = None) -> str:
+        if label is not None and label != _safe(label):
+            raise InputError(f"The label {label!r} cannot be a folder's name. Export to .jsonl or .csv instead.")
+        steps = list(map(_safe, above.split("/"))) if above else []
+        folder = target.joinpath(*(steps if label is None else [*steps[:-1], label]))
+        folder.mkdir(parents=True, exist_ok=True)
+        return str(folder)
+
     for item, extras, *_ in entries:
         labels = names_in(item.label)
         if len(labels) > 1 or item.tokens is not None:
             raise InputError(f"Item {item.id} has several labels, which class folders cannot hold. Export to .jsonl.")
-        if labels and labels[0] != _safe(labels[0]):
-            raise InputError(f"The label {labels[0]!r} cannot be a folder's name. Export to .jsonl or .csv instead.")
         source = extras.get("file")
-        *above, first_choice = map(_safe, source.split("/") if isinstance(source, str) else [f"{item.id}.txt"])
-        folder = "/".join([str(target), *(above[:-1] + labels if labels else above)])
-        if folder not in taken:
-            Path(folder).mkdir(parents=True, exist_ok=True)
+        above, _, base = source.rpartition("/") if isinstance(source, str) else ("", "", f"{item.id}.txt")
+        folder, first_choice = folder_for(above, *labels), _safe(base)
         names, name, copy = taken.setdefault(folder, set()), first_choice, 1
         while name.casefold() in names:
             copy += 1
             name = f"-{copy}".join(posixpath.splitext(first_choice))
         names.add(name.casefold())
         encoding, marked, _ = str(extras.get("file_encoding") or "utf-8").partition("+bom")
-        with open(f"{folder}/{name}", "xb") as file:  # noqa: PTH123 - a Path costs more than the write
-            file.write(((BOM if marked else "") + item.text).encode(encoding))
+        _create(f"{folder}/{name}", ((BOM if marked else "") + item.text).encode(encoding))
 
 
 def _safe(name: str) -> str:
     """A name that stays inside its folder."""
-    return re.sub(r"^\.|[/\\\0]", "_", name)[-200:] or "_"
+    return _UNSAFE.sub("_", name)[-200:] or "_"

@@ -45,6 +45,7 @@ WORD = _tiers("word token form")
 SENTENCE = _tiers("sentenceid sentid sentenceidx sentenceno sentencenumber sentence sent")
 ONE_ANNOTATOR = re.compile(r"(label)?(annotator|ann|rater|coder|worker|judge|labell?er|reviewer)(\d+|[a-e])(label)?")
 NUMBERED_LABEL = re.compile(r"(label|tag|topic|category|class|intent)\d\d?")
+UNLABELLED_FOLDERS = ("unlabelled", "unlabeled", "unsup")
 # What describes an item without labelling it, however few values it takes.
 BOOKKEEPING = _tiers("split fold weight count index batch version reviewed checked")
 METADATA = BOOKKEEPING + _tiers(

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -25,7 +27,7 @@ READ_ERRORS = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, 
 class Member(NamedTuple):
     name: str  # its path, with forward slashes
     open: Callable[[], AbstractContextManager[IO[bytes]]] | None  # None for a link or a path that leads outside
-    path: Path | None = None  # where it is on disk
+    path: str | None = None  # where it is on disk. A Path would cost more than reading a short file
 
 
 @dataclass
@@ -65,13 +67,13 @@ def loose_files(paths: list[Path]) -> Bundle:
     whole = list(dict.fromkeys(Path(os.path.normpath(path.absolute())) for path in paths))
     shared = os.path.commonpath([path.parent for path in whole])
     name = whole[0].name if len(whole) == 1 else Path(shared).name or "pages"
-    return Bundle(name, (_on_disk(path.relative_to(shared).as_posix(), path) for path in whole))
+    return Bundle(name, (_on_disk(path.relative_to(shared).as_posix(), str(path)) for path in whole))
 
 
 @contextmanager
 def open_bundle(path: Path) -> Iterator[Bundle]:
     if path.is_dir():
-        yield Bundle(path.resolve().name, _walk(path.resolve()))
+        yield Bundle(path.resolve().name, _walk(path.resolve(), str(path.resolve()), ""))
         return
     size = path.stat().st_size
     try:
@@ -93,26 +95,32 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
 
-def _on_disk(name: str, path: Path) -> Member:
-    return Member(name, lambda: path.open("rb"), path)
+def _on_disk(name: str, path: str) -> Member:
+    return Member(name, partial(open, path, "rb"), path)
 
 
-def _walk(root: Path) -> Iterator[Member]:
-    for folder, folders, files in os.walk(root, onerror=_raise):
-        if "project.json" in files and "cache" in folders:  # a regild project, kept beside its pages
-            folders.clear()
-            continue
-        folders[:] = sorted(name for name in folders if not _is_hidden(name))
-        linked = [name for name in folders if Path(folder, name).is_symlink()]
-        prefix = Path(folder).relative_to(root).as_posix().removeprefix(".")
-        for name in sorted(name for name in [*files, *linked] if not _is_hidden(name)):
-            path, relative = Path(folder, name), posixpath.join(prefix, os.fsencode(name).decode(errors="replace"))
-            inside = path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(root))
-            yield _on_disk(relative, path) if inside else Member(relative, None)
+def _walk(root: Path, folder: str, prefix: str) -> Iterator[Member]:
+    """A folder's files, and then those of its folders. A link to a folder is not followed."""
+    with os.scandir(folder) as listing:
+        entries = sorted((entry for entry in listing if not _is_hidden(entry.name)), key=attrgetter("name"))
+    if {"project.json", "cache"} <= {entry.name for entry in entries}:  # a regild project, kept beside its pages
+        return
+    inner = []
+    for entry in entries:
+        name = prefix + (entry.name if entry.name.isascii() else os.fsencode(entry.name).decode(errors="replace"))
+        if entry.is_dir(follow_symlinks=False):
+            inner.append(_walk(root, entry.path, f"{name}/"))
+        elif _is_file_inside(root, entry):
+            yield _on_disk(name, entry.path)
+        else:
+            yield Member(name, None)
+    yield from chain.from_iterable(inner)
 
 
-def _raise(error: OSError) -> None:
-    raise error
+def _is_file_inside(root: Path, entry: os.DirEntry[str]) -> bool:
+    if not entry.is_symlink():
+        return entry.is_file()
+    return Path(entry).is_file() and Path(entry).resolve().is_relative_to(root)
 
 
 def _zipped(name: str, archive: zipfile.ZipFile) -> Iterator[Member]:

@@ -10,7 +10,6 @@ from regild.formats.base import NO_COLUMN, Original, Reading, ReadOptions
 from regild.formats.pages.linked import FindPage
 
 FOLDER = "folder"  # as `label_column`: each page's label is the name of its top folder
-_UNLABELLED = ("unlabelled", "unlabeled", "unsup")
 # Hosts, dates, numbered batches and splits sort pages without labelling them.
 _NOT_A_CLASS = re.compile(
     r".*\w\.[a-z]{2,}(:\d+)?|[\d._ -]{2,}|(week|day|batch|crawl|part|shard|run)[\d._ -]+"
@@ -60,4 +59,4 @@ def class_folders(pages: list[str], options: ReadOptions, notes: list[str]) -> d
             f"The labels were taken from the folders' names: {names.quoted(folders)}. "
             f"If these are not labels, use --label-column {NO_COLUMN}."
         )
-    return {name: top for name, top in tops.items() if top.lower() not in _UNLABELLED}
+    return {name: top for name, top in tops.items() if top.lower() not in names.UNLABELLED_FOLDERS}

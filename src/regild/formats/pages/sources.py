@@ -79,7 +79,7 @@ def _read_bundle(reopen: OpenBundle, options: ReadOptions) -> Iterator[Reading]:
                 continue
             kinds[member.name] = _kind(member)
             if kinds[member.name] == "table" and member.name.count("/") <= 1:
-                tables[member.name] = member.path or _read_whole(member, allowance)
+                tables[member.name] = Path(member.path) if member.path else _read_whole(member, allowance)
     pages: dict[str, Kind] = {
         name: kind for name, kind in kinds.items() if kind in ("html", "warc") and not _is_part(name, kinds)
     }
@@ -149,7 +149,7 @@ def _captures(reopen: OpenBundle, pages: dict[str, Kind], passed: Counter[str], 
             if member.name not in pages or member.open is None:
                 continue
             name = member.name.removeprefix(wrapper)
-            allowance = Allowance(name, member.path.stat().st_size) if member.path else shared
+            allowance = Allowance(name, Path(member.path).stat().st_size) if member.path else shared
             try:
                 with _unpacked(member) as stream:
                     if pages[member.name] == "warc":

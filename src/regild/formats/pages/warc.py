@@ -3,6 +3,7 @@
 import gzip
 import io
 import re
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator
@@ -12,11 +13,17 @@ from functools import lru_cache
 from html import escape
 from typing import IO, Any
 
+import brotli
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.statusandheaders import StatusAndHeadersParser
 
 from regild.formats.pages.capture import PAGE_BYTES, TOO_LARGE, Capture, Refusal, is_binary
 from regild.formats.pages.unpacking import Allowance, BoundedStream
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 UNDECODABLE = Refusal("its body is damaged, or packed in an unknown way")
 BROKEN_RECORD = Refusal("its WARC record is cut short or damaged")
@@ -115,7 +122,7 @@ def _decode(body: bytes, headers: Any, allowance: Allowance) -> bytes | Refusal:
         if packing in ("gzip", "deflate", "br", "zstd", "compress") and body and not _MARKUP.match(body):
             try:
                 body = _unpack(body, packing)
-            except (zlib.error, OSError, EOFError, ValueError):
+            except (zlib.error, brotli.error, zstd.ZstdError, OSError, EOFError, ValueError):
                 return UNDECODABLE if body[:2] in _MAGICS or is_binary(body) else body
             allowance.spend(len(body))
             if len(body) > PAGE_BYTES:
@@ -130,10 +137,15 @@ def _unpack(body: bytes, packing: str) -> bytes:
     if packing == "deflate":
         has_header = body[0] % 16 == zlib.DEFLATED and int.from_bytes(body[:2]) % 31 == 0
         return zlib.decompressobj(zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS).decompress(body, PAGE_BYTES + 1)
-    import pyarrow  # slow to import, and seldom needed
-
-    codec = "brotli" if packing == "br" else packing
-    return bytes(pyarrow.CompressedInputStream(pyarrow.BufferReader(body), codec).read(PAGE_BYTES + 1))
+    if packing == "zstd":
+        return zstd.ZstdFile(io.BytesIO(body)).read(PAGE_BYTES + 1)
+    if packing != "br":
+        raise ValueError(f"{packing} is not supported")
+    unpacker = brotli.Decompressor()
+    html: bytes = unpacker.process(body, output_buffer_limit=PAGE_BYTES + 1)
+    if len(html) <= PAGE_BYTES and not unpacker.is_finished():
+        raise EOFError
+    return html[: PAGE_BYTES + 1]
 
 
 def _instant(date: str | None) -> str | None:

@@ -65,8 +65,9 @@ class Annotations(Control):
     def _deciding(self, record: Record) -> Record | None:
         """The only annotation, or the only one that is marked as ground truth."""
         live = _live(record, self.column)
-        truths = [annotation for annotation in live if annotation.get("ground_truth")]
-        return live[0] if len(live) == 1 else truths[0] if len(truths) == 1 else None
+        if len(live) > 1:
+            live = [annotation for annotation in live if annotation.get("ground_truth")]
+        return live[0] if len(live) == 1 else None
 
     def _is_ours(self, result: Record) -> bool:
         return (result.get("from_name"), result.get("type")) == (self.from_name, self.control)
@@ -127,7 +128,7 @@ def _span_result(span: CharSpan, blank: Record) -> Record:
 
 
 def _objects(value: Any) -> list[Record]:
-    if value is None or (isinstance(value, list) and all(isinstance(entry, dict) for entry in value)):
+    if value is None or (isinstance(value, list) and {dict}.issuperset(map(type, value))):
         return value or []
     raise BadRecordError(f"{as_text(value)[:60]} is not a list of objects, as Label Studio writes them. Mend it.")
 
@@ -190,7 +191,7 @@ def _whole_export(survey: Survey, column: str) -> Shape:
         except BadRecordError as problem:
             raise survey.table.error(place, problem) from None
         for result in results:
-            key = tuple(as_text(result.get(name)) for name in ("from_name", "type", "to_name"))
+            key = tuple(map(as_text, map(result.get, ("from_name", "type", "to_name"))))
             chosen = result["value"].get("choices") if isinstance(result.get("value"), dict) else None
             most[key] = max(most.get(key, 0), len(chosen) if isinstance(chosen, list) else 0)
     controls = [key for key in most if key[1] in _CONTROLS]

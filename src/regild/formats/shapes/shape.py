@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from regild.corpus.item import Item, Label, TaskName
@@ -36,7 +38,7 @@ class Shape:
     def __post_init__(self) -> None:
         self.remarks: dict[str, list[int]] = {}  # what the user should know, and the places that it concerns
 
-    @property
+    @cached_property
     def own_columns(self) -> list[str]:
         """Those that an item stands for."""
         return [*filter(None, [self.id_column, self.tokens_column]), *self.text_columns, *self.labels.columns]
@@ -47,12 +49,13 @@ class Shape:
 
     def groups(self, table: Table, only: Collection[str] | None) -> Iterator[list[Row]]:
         """The rows of each item."""
-        rows = (Row(number, place, record) for number, (place, record) in enumerate(table.rows(only)))
+        rows = enumerate(table.rows(only))
         if not self.group_by:
-            return ([row] for row in rows)
+            return ([Row(number, place, record)] for number, (place, record) in rows)
         grouped: dict[tuple[str, ...], list[Row]] = {}
-        for row in rows:
-            grouped.setdefault(tuple(as_text(cell(row.record, key)) for key in self.group_by), []).append(row)
+        for number, (place, record) in rows:
+            key = tuple(as_text(cell(record, column)) for column in self.group_by)
+            grouped.setdefault(key, []).append(Row(number, place, record))
         return iter(grouped.values())
 
     def item(self, rows: list[Row]) -> Item:
@@ -63,7 +66,7 @@ class Shape:
             tokens: list[str] | None = sentence.tokens
             if own is not None or votes:
                 own = self._checked_tags(sentence, _agreed(votes) if own is None else own, rows[0].place)
-            votes = [sentence.tags(sentence.place(spans)) for spans in votes]
+            votes = votes and [sentence.tags(sentence.place(spans)) for spans in votes]
         else:
             tokens = self._tokens(record) if self.tokens_column else None
         label = None if own is None else self._label(own, tokens)
@@ -97,7 +100,7 @@ class Shape:
         if tags is None:
             return sentence.text, None
         spans = sentence.spans_for(list(tags), _agreed(votes) if own is None else own)
-        return sentence.text, [(sentence.point(span.start), sentence.point(span.end), span.kind) for span in spans]
+        return sentence.text, [(*sentence.points(span), span.kind) for span in spans]
 
     def extras(self, rows: list[Row]) -> Record:
         """The cells that the item does not stand for."""
@@ -121,7 +124,7 @@ class Shape:
         return as_text(cell(record, self.id_column)).strip() or None if self.id_column else None
 
     def _text(self, record: Record) -> str:
-        if len(self.text_columns) == 1 and type(text := record.get(self.text_columns[0])) is str:
+        if len(self.text_columns) == 1 and type(text := cell(record, self.text_columns[0])) is str:
             return text
         values = [cell(record, column) for column in self.text_columns]
         if not any(column in record or column.partition(".")[0] in record for column in self.text_columns):
@@ -146,7 +149,7 @@ class Shape:
         return [as_text(token.get("text") if isinstance(token, dict) else token) for token in value]
 
     def _sentence(self, record: Record, own: list[CharSpan] | None, votes: list[list[CharSpan]]) -> Sentence:
-        spans = [span for opinion in [own or [], *votes] for span in opinion]
+        spans = [*chain(own or (), *votes)] if votes else own or []
         return Sentence(self._text(record), spans, token_offsets(record))
 
     def _checked_tags(self, sentence: Sentence, spans: list[CharSpan], place: int) -> list[str]:
@@ -154,7 +157,7 @@ class Shape:
         if len(placed) < len(spans):
             remark = "some spans are empty, or overlap a longer one. They are not reviewed, and export as they came."
             self.remarks.setdefault(remark, []).append(place)
-        if any(map(sentence.misquotes, spans)):
+        if sentence.misquotes(spans):
             remark = "a span's offsets do not cover the words that it quotes. The offsets were used."
             self.remarks.setdefault(remark, []).append(place)
         return sentence.tags(placed)

@@ -41,7 +41,7 @@ def span_keys(value: Any) -> list[Any] | None:
     """The keys, or positions, of a span's start, end and label; None if this is not a span."""
     if isinstance(value, dict):
         return _keys_among(tuple(value))
-    if isinstance(value, list | tuple) and len(value) == 3 and type(value[0]) is type(value[1]) is int:
+    if isinstance(value, (list, tuple)) and len(value) == 3 and type(value[0]) is type(value[1]) is int:
         return [0, 1, 2]
     return None
 
@@ -55,11 +55,13 @@ def _keys_among(present: tuple[str, ...]) -> list[Any] | None:
 def read_span(value: Any, raw: Any) -> CharSpan:
     keys = span_keys(value)
     start, end, kind = (value[keys[0]], value[keys[1]], value[keys[2]]) if keys else (None, None, None)
-    kind = kind[0] if isinstance(kind, list) and kind else kind
-    if type(start) is not int or type(end) is not int or is_blank(kind) or isinstance(kind, list | dict):
+    if type(kind) is not str:
+        kind = kind[0] if isinstance(kind, list) and kind else kind
+        kind = "" if isinstance(kind, (list, dict)) else as_text(kind)
+    if type(start) is not int or type(end) is not int or not kind.strip():
         raise BadRecordError(f"{as_text(value)[:80]} is not a span with a start, an end and a label. Mend it.")
     quote = value.get("text") if isinstance(value, dict) else None
-    return CharSpan(start, end, as_text(kind), quote if isinstance(quote, str) else None, raw)
+    return CharSpan(start, end, kind, quote if isinstance(quote, str) else None, raw)
 
 
 def relabelled(value: Any, kind: str) -> Any:
@@ -85,9 +87,11 @@ class SpanList(Field):
         return [self.column, "tokens", "relations"]
 
     def _listed(self, record: Record) -> list[Any] | None:
-        value = decoded(cell(record, self.column))
-        if is_blank(value) or isinstance(value, list):
-            return None if is_blank(value) else value
+        value = cell(record, self.column)
+        if isinstance(value, list) or isinstance(value := decoded(value), list):
+            return value
+        if is_blank(value):
+            return None
         raise BadRecordError(f"{self.column!r} holds {as_text(value)[:60]!r}, which is not a list of spans. Mend it.")
 
     def own(self, record: Record) -> list[Any] | None:
@@ -153,53 +157,52 @@ class Sentence:
         self.text = text
         # Where each code point starts, when the source counts an emoji as two.
         self._units = _utf16_offsets(text) if _counts_utf16(text, spans) else None
-        length = self._written(len(text))
+        if given and _are_in_order(given, len(text)):
+            self.starts, self.ends = [start for start, _ in given], [end for _, end in given]
+            self.tokens = [text[start:end] for start, end in given]
+        else:
+            # Splitting gives gaps and tokens by turns, so the running length gives starts and ends by turns.
+            pieces = _TOKEN.split(text)
+            edges = list(accumulate(map(len, pieces)))
+            self.starts, self.ends, self.tokens = edges[:-1:2], edges[1::2], pieces[1::2]
+        length = self._units[-1] if self._units else len(text)
         for span in spans:
             if not 0 <= span.start <= span.end <= length:
                 raise BadRecordError(
                     f"the span {span.start} to {span.end} does not fit a text of {len(text)} characters. Mend it."
                 )
-        if given and _are_in_order(given, len(text)):
-            self.starts, self.ends = [start for start, _ in given], [end for _, end in given]
-        else:
-            # Splitting gives gaps and tokens by turns, so the running length gives starts and ends by turns.
-            edges = list(accumulate(map(len, _TOKEN.split(text))))
-            self.starts, self.ends = edges[:-1:2], edges[1::2]
-        for span in spans:
-            self._cut(self.point(span.start))
-            self._cut(self.point(span.end))
-        self.tokens = [text[start:end] for start, end in zip(self.starts, self.ends, strict=True)]
+            for point in self.points(span):
+                token = bisect_left(self.starts, point) - 1
+                if token >= 0 and point < self.ends[token]:
+                    self._cut(token, point)
 
-    def _cut(self, point: int) -> None:
-        """Split the token that has this point inside it, if one has."""
-        token = bisect_left(self.starts, point) - 1
-        if token >= 0 and point < self.ends[token]:
-            self.starts.insert(token + 1, point)
-            self.ends.insert(token, point)
+    def _cut(self, token: int, point: int) -> None:
+        self.tokens[token : token + 1] = self.text[self.starts[token] : point], self.text[point : self.ends[token]]
+        self.starts.insert(token + 1, point)
+        self.ends.insert(token, point)
 
-    def point(self, offset: int) -> int:
-        return bisect_left(self._units, offset) if self._units else offset
+    def points(self, span: CharSpan) -> tuple[int, int]:
+        """A span's start and end in code points."""
+        if self._units:
+            return bisect_left(self._units, span.start), bisect_left(self._units, span.end)
+        return span[:2]
 
     def _written(self, point: int) -> int:
-        return self._units[min(point, len(self.text))] if self._units else point
+        return self._units[point] if self._units else point
 
-    def misquotes(self, span: CharSpan) -> bool:
-        return span.quote is not None and not _matches(
-            self.text[self.point(span.start) : self.point(span.end)], span.quote
-        )
+    def misquotes(self, spans: Iterable[CharSpan]) -> bool:
+        quoting = [span for span in spans if span.quote is not None]
+        return bool(quoting) and not all(_matches(self.text[slice(*self.points(span))], span.quote) for span in quoting)
 
-    def on_tokens(self, span: CharSpan) -> iob.Span:
-        first = bisect_left(self.starts, self.point(span.start))
-        return iob.Span(first, bisect_right(self.ends, self.point(span.end)), span.kind)
-
-    def place(self, spans: Iterable[CharSpan]) -> dict[iob.Span, CharSpan]:
+    def place(self, spans: Sequence[CharSpan]) -> dict[iob.Span, CharSpan]:
         """The spans that tags can show. Of two that overlap, the longer is shown."""
         placed, taken = {}, bytearray(len(self.tokens))
-        for span in sorted(spans, key=lambda span: span.start - span.end):
-            found = self.on_tokens(span)
-            if found.start < found.stop and not any(taken[found.start : found.stop]):
-                taken[found.start : found.stop] = b"\1" * (found.stop - found.start)
-                placed[found] = span
+        for span in sorted(spans, key=lambda span: span.start - span.end) if len(spans) > 1 else spans:
+            start, end = self.points(span)
+            first, stop = bisect_left(self.starts, start), bisect_right(self.ends, end)
+            if first < stop and taken.find(1, first, stop) < 0:
+                taken[first:stop] = b"\1" * (stop - first)
+                placed[iob.Span(first, stop, span.kind)] = span
         return placed
 
     def tags(self, placed: Iterable[iob.Span]) -> list[str]:

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -92,14 +93,13 @@ class Conll(Table):
                 if ended:
                     yield start, block
                     start, block = start + len(block), []
-                for line in lines:
-                    block.append(line)
-                    if len(block) > limits.SENTENCE_TOKENS and not blank:
-                        raise self.error(
-                            start,
-                            f"this sentence is over the limit of {limits.SENTENCE_TOKENS:,} tokens. "
-                            "Put a blank line after each sentence.",
-                        )
+                block += lines if blank else islice(lines, limits.SENTENCE_TOKENS + 1)
+                if len(block) > limits.SENTENCE_TOKENS and not blank:
+                    raise self.error(
+                        start,
+                        f"this sentence is over the limit of {limits.SENTENCE_TOKENS:,} tokens. "
+                        "Put a blank line after each sentence.",
+                    )
                 ended = blank
         yield start, block
 
@@ -108,22 +108,19 @@ class Conll(Table):
         width, tabs, header = len(self.settings["columns"]), self.settings["tabs"], self.settings["header"]
         universal = self.format == "conllu" and self.settings["columns"][0] == "ID"
         positions, rows, sentence_id = [], [], None
+        gap, is_word, names_at = "\t" if tabs else " ", str.isdigit if universal else str.isalnum, header - start
         for position, line in enumerate(block):
-            cells = line.rstrip("\r\n").split("\t" if tabs else " ")
-            first = cells[0]
+            cells = line.rstrip("\r\n").split(gap)
             # Nearly every line takes this path.
-            if len(cells) == width and cells[-1] and (first.isdigit() if universal else first.isalnum()):
-                if start + position != header:
-                    positions.append(position)
-                    rows.append(cells)
+            if len(cells) == width and cells[-1] and is_word(cells[0]) and position != names_at:
+                positions.append(position)
+                rows.append(cells)
                 continue
             line = line.removeprefix(BOM).rstrip("\r\n")
-            cells = _fields(line, tabs)
-            if not line.strip() or line.startswith(_DOCUMENT_START) or start + position == header:
+            if not line.strip() or line.startswith(_DOCUMENT_START) or position == names_at:
                 continue
-            if line.startswith("#") and (
-                universal or len(cells) != width or " = " in line or (tabs and "\t" not in line)
-            ):
+            cells = [] if universal and line.startswith("#") else _fields(line, tabs)
+            if line.startswith("#") and (len(cells) != width or " = " in line or (tabs and "\t" not in line)):
                 if found := _SENTENCE_ID.match(line):
                     sentence_id = found[1].strip()
                 continue
@@ -145,12 +142,13 @@ class Conll(Table):
         return positions, rows, sentence_id
 
     def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
-        wanted = [(number, name) for number, name in enumerate(self.columns) if only is None or name in only]
+        wanted = {name: itemgetter(number) for number, name in enumerate(self.columns) if only is None or name in only}
         for start, block in self._blocks():
             _, rows, sentence_id = self._words(start, block)
             if rows:
-                record: Record = {name: [row[number] for row in rows] for number, name in wanted}
-                yield start, record | {SENTENCE_ID: sentence_id}
+                record: Record = {name: list(map(pick, rows)) for name, pick in wanted.items()}
+                record[SENTENCE_ID] = sentence_id
+                yield start, record
 
     def rewrite(self, patches: Patches, target: Path) -> None:
         added, row = self.added_columns(patches), -1
