@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -104,6 +105,16 @@ class Ledger:
     def standing(self, *kinds: str) -> list[Entry]:
         """Entries of these kinds that were not undone, oldest first."""
         return [entry for entry in self.entries if entry.kind in kinds and entry.action not in self.undone]
+
+    def recent_finds(self, count: int) -> list[int]:
+        """How many labels each of the latest `count` answers in "fix" has changed, newest first."""
+        fixes = (
+            entry
+            for entry in reversed(self.entries)
+            if entry.kind == Kind.ANSWER and entry.mode == "fix" and entry.action not in self.undone
+        )
+        places = map(self.units_of, islice(fixes, count))
+        return [int(np.count_nonzero(self.current[units] != self.given[units])) for units in places]
 
     def opinions(self, unit: int) -> dict[str, int]:
         """Each reviewer's own latest answer, leaving out those made in sight of an earlier one."""

@@ -9,7 +9,6 @@ from regild.corpus.labels import UNLABELLED
 from regild.project.intake.importing import SMALL_CLASS
 from regild.project.workspace import Part
 from regild.store import sources
-from regild.store.log import Kind
 
 RECENT_ANSWERS = 100
 
@@ -47,8 +46,7 @@ class Counting(Part):
             answered = active & ledger.answered
             imported, changed = ledger.given != UNLABELLED, ledger.current != ledger.given
             skipped = {unit for units in ledger.skipped.values() for unit in units}
-            fixes = [entry for entry in ledger.standing(Kind.ANSWER) if entry.mode == "fix"][-RECENT_ANSWERS:]
-            hits = [changed[ledger.units_of(entry)].any() for entry in fixes]
+            hits = [found > 0 for found in ledger.recent_finds(RECENT_ANSWERS)]
             labels = {label.name: label.count for label in ledger.label_table()}
             return Status(
                 task=workspace.task.name,

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from regild.audit.forecast import forecast
 from regild.audit.sample import Bounds, Knowledge, Sample
 from regild.audit.shares import percent
 from regild.project.audits.drawing import DrawLog
 from regild.project.ledger import Ledger
-from regild.store.log import Entry, Kind
+from regild.store.log import Entry
 from regild.wording import plural
 
 TARGET = "target"  # detail: error_rate, share_found, confidence
@@ -39,13 +37,8 @@ def standing_target(ledger: Ledger) -> Entry | None:
 
 def recent_hit_rate(ledger: Ledger) -> float | None:
     """Wrong labels found for each of the latest cases in "fix", leaning to one half while there are few."""
-    hits: list[int] = []
-    for entry in reversed(ledger.entries):
-        if entry.kind == Kind.ANSWER and entry.mode == "fix" and entry.action not in ledger.undone:
-            hits.append(sum(ledger.current[unit] != ledger.given[unit] for unit in ledger.units_of(entry)))
-            if len(hits) == _RECENT_FIXES:
-                break
-    return float((np.sum(hits) + 0.5) / (len(hits) + 1)) if hits else None
+    finds = ledger.recent_finds(_RECENT_FIXES)
+    return (sum(finds) + 0.5) / (len(finds) + 1) if finds else None
 
 
 def target_progress(
