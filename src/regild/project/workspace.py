@@ -62,6 +62,14 @@ class Workspace:
             finally:
                 self._depth -= 1
 
+    @contextmanager
+    def aside(self) -> Iterator[Workspace]:
+        """A synced workspace for slow reading. A server's is a second one, so that its reviewers need not wait."""
+        with self.synced():
+            reader = self.kept(Workspace, self._twin) if self.background else self
+        with reader.synced():
+            yield reader
+
     def catch_up(self) -> None:
         """Apply new log entries. Call it inside `synced` to see the effect of your own `append`."""
         with self._lock:
@@ -145,9 +153,16 @@ class Workspace:
         codes = self.ledger.current if codes is None else codes
         return self.task.join([self.ledger.space.decode(codes[unit]) for unit in units])
 
-    def _derived_folder(self) -> Path | None:
-        """For caches that hold only while the items stay as they are."""
-        return self.folder.cache and self.folder.cache / "derived" / self.content.fingerprint
+    def derived_path(self, name: str) -> Path | None:
+        """For a cache that holds only while the items stay as they are."""
+        return self.folder.cache and self.folder.cache / "derived" / self.content.fingerprint / name
+
+    def _twin(self) -> Workspace:
+        """It follows the log by itself, as another process would, but shares the index and the features."""
+        twin = Workspace(self.database, self.folder, self.overrides)
+        twin.content, twin._seq, twin._kept = self.content, self._seq, {"features": self.pool.features}
+        twin.ledger = Ledger(self.task, self.ledger.index, self.settings.labels, self.ledger.entries)
+        return twin
 
     def _rebuild(self, entries: list[Entry] | None) -> None:
         with self.database.read() as connection:
@@ -166,23 +181,23 @@ class Workspace:
         self.ledger = Ledger(self.task, index, self.settings.labels, entries)
 
     def _load_index(self) -> CorpusIndex:
-        derived = self._derived_folder()
-        if derived is not None:
+        path = self.derived_path("index.npz")
+        if path is not None:
             with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):  # missing or damaged
-                return CorpusIndex.load(self.task, derived / "index.npz")
+                return CorpusIndex.load(self.task, path)
         index = CorpusIndex.build(self.task, self.content.outlines())
-        if derived is not None:
-            shutil.rmtree(derived.parent, ignore_errors=True)
+        if path is not None:
+            shutil.rmtree(path.parent.parent, ignore_errors=True)
             with suppress(OSError):  # a cache that cannot be written costs only time
-                index.save(derived / "index.npz")
+                index.save(path)
         return index
 
     def _make_pool(self) -> Pool:
         from regild.features import Features  # slow to import, and `status` never needs it
         from regild.project.crawl.duplicates import families
 
-        ledger, index, derived = self.ledger, self.ledger.index, self._derived_folder()
-        renames = ledger.standing(Kind.RENAME)
+        ledger, index = self.ledger, self.ledger.index
+        naming = "-".join(["labels", *(str(rename.seq) for rename in ledger.standing(Kind.RENAME))][-20:])
         features = self.kept(
             "features",
             lambda: Features(self.content, self.settings.encoder, self.folder.cache, self.overrides.vectors(ledger)),
@@ -209,9 +224,7 @@ class Workspace:
             model=self.settings.model if self.overrides.model is None else self.overrides.model,
             probabilities=self.overrides.chances(ledger),
             # What is fitted to the user's own vectors would be wrong for the next user of this folder.
-            cache=None
-            if derived is None or self.overrides.embeddings is not None
-            else derived / "-".join(["labels", *(str(rename.seq) for rename in renames)][-20:]),
+            cache=self.derived_path(naming) if self.overrides.embeddings is None else None,
             background=self.background,
         )
 

@@ -20,8 +20,8 @@ class Crawling(Linking):
         kinds = tuple(known for known in KINDS if kind in (None, known))
         if not kinds:
             raise InputError(f"There is no kind of duplicate {kind!r}. Choose from: {', '.join(KINDS)}.")
-        with self._workspace.synced():
-            return duplicate_groups(self._workspace, kinds, conflicts_only=conflicts_only, limit=limit)
+        with self._workspace.aside() as workspace:
+            return duplicate_groups(workspace, kinds, conflicts_only=conflicts_only, limit=limit)
 
     def uninformative(self, limit: int | None = None, *, reviewer: str | None = None) -> list[Case]:
         """Blank items, and those like the ones excluded as uninformative, likeliest first. Confirm with `exclude`."""

@@ -133,5 +133,4 @@ def _near_keys(workspace: Workspace) -> Ints:
             by_copy[copies[distinct]] = near_groups(signatures(compress(content.texts(), distinct), advance))
         return {"groups": by_copy[copies]}
 
-    cache = workspace.pool.cache
-    return cached_arrays(cache and cache / "near.arrays", compute)["groups"]
+    return cached_arrays(workspace.derived_path("near.arrays"), compute)["groups"]

@@ -11,13 +11,13 @@ from regild.project.learn.predicting import Predicting
 class Learning(Looping, Predicting):
     def learning_curve(self) -> LearningCurve:
         """How the classifier does on the holdout, and whether more labels still help."""
-        with self._workspace.synced():
-            return learning_curve(self._workspace)
+        with self._workspace.aside() as workspace:
+            return learning_curve(workspace)
 
     def drift(self, rows: Iterable[int] | None = None) -> Drift | None:
         """How the items of the latest `add`, or these `rows`, differ from the others.
 
         It is None when there is nothing to compare: no new item, fewer than ten others, or no label on any of those.
         """
-        with self._workspace.synced():
-            return drift(self._workspace, rows)
+        with self._workspace.aside() as workspace:
+            return drift(workspace, rows)

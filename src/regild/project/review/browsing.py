@@ -1,5 +1,6 @@
 """Searching the items, by text, label, score and state."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from regild.store import items
 from regild.store.log import DEFAULT_REVIEWER, Entry, Kind
 
 _MOST_SCORED, _QUEUE_HEAD = 20_000, 400
+_TURN, _PAUSE = 4096, 0.001  # units, and seconds
 _SHOWN_STATES = ("excluded", "disputed", "corrected", "labelled", "confirmed", "skipped", "unlabelled", "unreviewed")
 
 
@@ -101,13 +103,14 @@ class Browsing(History, Editing, Inviting):
             if state is not None:
                 wanted &= STATES[state](ledger)
             units = np.flatnonzero(wanted) if with_text is None else with_text[wanted[with_text]]
-            if min_score > 0 or max_score < 1:
-                scores = _scores(workspace, units)
-                units = units[(scores >= min_score) & (scores <= max_score)]
-            if by_score:
-                units = _most_suspect_first(workspace, units)
-            if index.scheme:  # an entity is one hit, at the rank of its first token to pass
-                units = units[np.sort(np.unique(index.cases[units], return_index=True)[1])]
+        if min_score > 0 or max_score < 1:
+            scores = _scores_in_turns(workspace, units)
+            units = units[(scores >= min_score) & (scores <= max_score)]
+        if by_score:
+            units = _most_suspect_first(workspace, units)
+        if index.scheme:  # an entity is one hit, at the rank of its first token to pass
+            units = units[np.sort(np.unique(index.cases[units], return_index=True)[1])]
+        with workspace.synced():
             return SearchResult(len(units), _hits(workspace, units[offset : offset + limit]))
 
 
@@ -130,11 +133,22 @@ def _open_to_doubt(ledger: Ledger, units: Ints) -> Bools:
 
 
 def _most_suspect_first(workspace: Workspace, units: Ints) -> Ints:
-    """Scoring a large corpus would hold up every reviewer, so there the queue's head comes first, and then the rest."""
-    head = units[_open_to_doubt(workspace.ledger, units)]
-    if len(head) > _MOST_SCORED:
-        head = workspace.method("fix").pick(_QUEUE_HEAD, _marked(workspace.ledger, head))
-    return np.concatenate([head[highest(_scores(workspace, head), len(head))], units[~np.isin(units, head)]])
+    """Scoring a large corpus is slow, so there the queue's head comes first, and then the rest."""
+    with workspace.synced() as ledger:
+        head = units[_open_to_doubt(ledger, units)]
+        if len(head) > _MOST_SCORED:
+            head = workspace.method("fix").pick(_QUEUE_HEAD, _marked(ledger, head))
+    return np.concatenate([head[highest(_scores_in_turns(workspace, head), len(head))], units[~np.isin(units, head)]])
+
+
+def _scores_in_turns(workspace: Workspace, units: Ints) -> Floats:
+    """Call it outside `synced`. Reviewers get their cases between its turns."""
+    scores = np.empty(len(units))
+    for start in range(0, len(units), _TURN):
+        with workspace.synced():
+            scores[start : start + _TURN] = _scores(workspace, units[start : start + _TURN])
+        time.sleep(_PAUSE)  # locks are not fair: without it, this thread would take the next turn too
+    return scores
 
 
 def _scores(workspace: Workspace, units: Ints) -> Floats:
