@@ -26,18 +26,23 @@ for number in range(2000):
     print(number, flush=True)
 """
 
-CREATE_AND_DIE = """
-import os, signal, sys
-from regild import Project
+# Runs the command, and brings a mishap on it as it saves the third chunk of ten.
+MISHAP = """
+import os, resource, signal, sys
+from regild.cli import main
 from regild.store import items
 items.CHUNK, stage = 10, items.stage
-def stage_or_die(connection, first_row, new):
+def stage_with_mishap(connection, first_row, new):
     stage(connection, first_row, new)
-    if first_row == 20:
-        os.kill(os.getpid(), signal.SIGKILL)
-items.stage = stage_or_die
-Project.create(sys.argv[1], sys.argv[2], encoder=None, db=sys.argv[3] or None)
+    if first_row == 20 and sys.argv[1] == "full disk":
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1))  # the system now refuses every write to a file
+    elif first_row == 20:
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+        os.kill(os.getpid(), getattr(signal, sys.argv[1]))
+items.stage = stage_with_mishap
+main(sys.argv[2:])
 """
+EXIT_CODES = {"SIGKILL": -signal.SIGKILL, "SIGINT": 130, "full disk": 1}
 
 
 @pytest.fixture
@@ -66,14 +71,33 @@ def test_acknowledged_answers_survive_sigkill(tmp_path, db):
         assert {project.case(f"d{number}").label for number in acknowledged} == {"answered"}
 
 
-def test_a_killed_init_leaves_no_project_and_resumes(tmp_path, db, staged):
+def run_with_mishap(mishap, *arguments):
+    done = subprocess.run([sys.executable, "-c", MISHAP, mishap, *arguments], capture_output=True, check=False)
+    assert (done.returncode, b"Traceback" in done.stderr) == (EXIT_CODES[mishap], False), done.stderr
+
+
+@pytest.mark.parametrize("mishap", EXIT_CODES)
+def test_a_stopped_init_leaves_no_project_and_loses_one_chunk(tmp_path, db, staged, cli, mishap):
     source = write_jsonl(tmp_path / "in.jsonl", topic_rows(40)[0])
-    killed = subprocess.run([sys.executable, "-c", CREATE_AND_DIE, tmp_path / "p", source, db or ""], check=False)
-    assert killed.returncode == -signal.SIGKILL
+    command = ["init", tmp_path / "p", source, "--encoder", "none", *(["--db", db] if db else [])]
+    run_with_mishap(mishap, *command)
     assert not (tmp_path / "p").exists()
-    with Project.create(tmp_path / "p", source, encoder=None, db=db) as project:
-        assert (project.status().items, staged[0]) == (40, [20, 30])
+    assert cli(*command).code == 0
+    with Project.open(tmp_path / "p") as project:
+        # A server has its own disk, so there every chunk is saved, and only the copy of the source fails.
+        assert (project.status().items, staged[0]) == (40, [] if db and mishap == "full disk" else [20, 30])
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.jsonl", "p"]
+
+
+@pytest.mark.parametrize("mishap", EXIT_CODES)
+def test_a_stopped_add_loses_one_chunk(tmp_path, staged, mishap):
+    rows = topic_rows(40)[0]
+    source = write_jsonl(tmp_path / "in.jsonl", rows[10:])
+    with Project.create(tmp_path / "p", rows[:10], encoder=None) as project:
+        run_with_mishap(mishap, "add", tmp_path / "p", source)
+        assert project.status().items == 10
+        project.add(source)
+        assert (project.status().items, staged[0]) == (40, [0, 20, 30])
 
 
 def test_an_interrupted_init_does_not_leak_into_a_different_one(tmp_path, staged):
@@ -108,8 +132,14 @@ def test_a_full_store_refuses_the_answer_clearly(tmp_path):
 
 @pytest.mark.parametrize("damage", ["delete", "truncate", "flip"])
 def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
-    with Project.create(tmp_path / "p", topic_rows(60)[0], encoder=None) as project:
-        expected = [case.id for case in project.next(5)]
+    rows = topic_rows(60)[0]
+
+    def results(project):
+        found = project.search(rows[0]["text"].split()[0]).total
+        return [case.id for case in project.next(5)], found, project.duplicates(), project.predict([rows[0]["text"]])
+
+    with Project.create(tmp_path / "p", [*rows, rows[0] | {"id": "copy"}], encoder=None) as project:
+        expected = results(project)
     cached = [path for path in (tmp_path / "p" / "cache").rglob("*") if path.is_file()]
     assert cached
     for path in cached:
@@ -119,7 +149,7 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
     if damage == "delete":
         shutil.rmtree(tmp_path / "p" / "cache")
     with Project.open(tmp_path / "p") as project:
-        assert [case.id for case in project.next(5)] == expected
+        assert results(project) == expected
 
 
 def test_the_migrations_build_the_schema(tmp_path, db):
@@ -144,6 +174,16 @@ def test_creating_never_overwrites(tmp_path):
         Project.create(tmp_path / "p", topic_rows(3)[0], encoder=None)
     with pytest.raises(ProjectError, match="not an empty folder"):
         Project.create(tmp_path, topic_rows(3)[0], encoder=None)
+
+
+def test_slips_in_naming_a_project_are_explained(tmp_path):
+    source = write_jsonl(tmp_path / "news.jsonl", topic_rows(3)[0])
+    with pytest.raises(ProjectError, match="new folder first"):
+        Project.create(source, tmp_path / "news.regild", encoder=None)
+    Project.create(tmp_path / "news.regild", source, encoder=None).close()
+    for slip in (source, tmp_path / "news"):
+        with pytest.raises(ProjectError, match=r"Its project is .*news\.regild"):
+            Project.open(slip)
 
 
 def test_an_empty_folder_can_become_a_project(tmp_path):

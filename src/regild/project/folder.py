@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import uuid
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from pathlib import Path
@@ -33,6 +34,9 @@ class ProjectFolder:
     def load(cls, path: Path) -> ProjectFolder:
         if not is_project(path):
             problem = "is not a regild project" if path.exists() else "does not exist"
+            namesakes = (path.parent / f"{name}.regild" for name in (path.name, path.stem, Path(path.stem).stem))
+            if meant := next(filter(is_project, namesakes), None):
+                raise ProjectError(f"{path} {problem}. Its project is {meant}: give that instead.")
             raise ProjectError(f"{path} {problem}. Create a project with `regild init` or Project.create.")
         try:
             manifest = json.loads((path / MANIFEST).read_bytes())
@@ -51,6 +55,12 @@ class ProjectFolder:
     @property
     def cache(self) -> Path | None:
         return self.path and self.path / "cache"
+
+    def reshaping(self) -> AbstractContextManager[object]:
+        """Imports and purges take turns, in any process."""
+        from filelock import FileLock  # slow to import
+
+        return FileLock(self.path / "import.lock") if self.path else nullcontext()
 
     def use_postgresql(self, address: str) -> None:
         """Folders get copied and shared, so a password is kept in the user's home instead."""

@@ -8,12 +8,10 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Container, Iterable
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
 from regild.arrays import Ints
 from regild.errors import InputError
@@ -35,8 +33,7 @@ class PurgeReport:
 
 
 def purge(workspace: Workspace, ids: Iterable[str], *, with_copies: bool, reviewer: str) -> PurgeReport:
-    folder = workspace.folder.path
-    with FileLock(folder / "import.lock") if folder else nullcontext(), workspace.synced():
+    with workspace.folder.reshaping(), workspace.synced():
         rows = _rows(workspace, [str(item_id) for item_id in ids])
         while with_copies and (copies := _copies(workspace, rows)):
             rows += _rows(workspace, list(copies))

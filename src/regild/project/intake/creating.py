@@ -7,8 +7,6 @@ from dataclasses import asdict
 from hashlib import blake2b
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from regild.errors import ProjectError, RegildError
 from regild.project.folder import MANIFEST, ProjectFolder, is_project
 from regild.project.intake.importing import Batch, ImportReport, import_batches
@@ -24,6 +22,8 @@ def check_vacant(path: Path) -> None:
         raise ProjectError(
             f"{path} is already a project. Open it, add to it with `regild add`, or choose another name."
         )
+    if path.is_file():
+        raise ProjectError(f"{path} is a file. Name the project's new folder first, then the files to read.")
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise ProjectError(f"{path} already exists and is not an empty folder. Choose another name for the project.")
 
@@ -42,7 +42,9 @@ def create_folder(
     path: Path, read: Callable[[], tuple[Settings, list[Batch]]], overrides: Overrides, *, db: str | None, prepare: bool
 ) -> ImportReport:
     """An interruption or a full disk leaves the draft, and the same call then carries on from it."""
-    from regild.formats.pages import resumable  # slow to import, and reopening a project never needs it
+    from filelock import FileLock, Timeout  # these are slow to import, and reopening a project never needs them
+
+    from regild.formats.pages import resumable
 
     check_vacant(path)
     draft = path.with_name(f".{path.name}.draft")

@@ -6,7 +6,7 @@ import gc
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 from hashlib import blake2b
 from pathlib import Path
@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import orjson
-from filelock import FileLock
 
 from regild.corpus.item import Item, TaskName
 from regild.corpus.tasks import Task, names_in
@@ -108,8 +107,7 @@ def infer_task(batches: list[Batch]) -> TaskName:
 @_without_garbage_collection()
 def import_batches(workspace: Workspace, batches: list[Batch]) -> ImportReport:
     """Add everything or nothing. Reviewers can go on answering meanwhile."""
-    folder = workspace.folder.path
-    with FileLock(folder / "import.lock") if folder else nullcontext(), workspace.synced() as ledger:
+    with workspace.folder.reshaping(), workspace.synced() as ledger:
         with workspace.database.read() as connection:
             known = sources.load(connection)
         first_row = len(ledger.index)
