@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,10 +13,10 @@ from regild.arrays import Bools, Ints
 from regild.corpus import iob
 from regild.corpus.item import Item, Label
 from regild.corpus.labels import UNLABELLED
-from regild.formats import writing
 from regild.formats.base import Entry, Layout, Original
 from regild.project.workspace import Workspace
 from regild.store import items
+from regild.store.log import Kind
 from regild.store.sources import Source
 
 if TYPE_CHECKING:
@@ -35,15 +36,10 @@ class Outgoing:
 
     def entries(self) -> Iterator[Entry]:
         """What another format is written from."""
-        edited = (
-            item
-            if record not in self.edits
-            else None
-            if (label := self.edits[record]) is None
-            else replace(item, label=label)
-            for record, item in enumerate(self.items())
-        )
-        if self.original is None or "shape" not in self.layout:
+        from regild.formats import writing  # slow to import
+
+        edited = starmap(self._edited, enumerate(self.items()))
+        if self.original is None:
             found: Iterator[Entry | None] = (
                 None if item is None else Entry(item, {"url": item.page and item.page.url}) for item in edited
             )
@@ -52,6 +48,12 @@ class Outgoing:
         for record, entry in enumerate(found):
             if entry is not None:
                 yield entry._replace(confidence=self.predicted[record]) if record in self.predicted else entry
+
+    def _edited(self, record: int, item: Item) -> Item | None:
+        if record not in self.edits:
+            return item
+        label = self.edits[record]
+        return None if label is None else replace(item, label=label)
 
 
 def rows_with(workspace: Workspace, units: Bools) -> Bools:
@@ -107,7 +109,7 @@ def plan(
     changed[ledger.changed_rows()] = True
     changed |= changed[speaks] | ((speaks != np.arange(len(index))) & rows_with(workspace, ledger.answered)[speaks])
     changed[list(predictions)] = True
-    written = np.zeros(len(index), bool)
+    written, reverted = np.zeros(len(index), bool), _reverted(workspace)
     planned = []
     for source in reversed(sources):
         rows = source.rows
@@ -120,7 +122,9 @@ def plan(
             first[np.unique(rows, return_index=True)[1]] = True
             left_out |= written[rows] | ~first | (latest[rows] != rows)
             written[rows] |= merged
-        for record in np.flatnonzero(changed[rows] & ~left_out).tolist():
+        # A later source may be our own export, and so hold a correction that has since been taken back.
+        edited = changed[rows] | (reverted[rows] & (source.number > 0))
+        for record in np.flatnonzero(edited & ~left_out).tolist():
             row = int(speaks[rows[record]])
             label = workspace.label(index.units(row))
             if row in predictions and predictions[row].label is not None:
@@ -130,6 +134,18 @@ def plan(
         out.edits |= dict.fromkeys(np.flatnonzero(left_out).tolist())
         planned.append(out)
     return planned[::-1]
+
+
+def _reverted(workspace: Workspace) -> Bools:
+    """The items with an answer that was undone, disputed or overruled."""
+    ledger = workspace.ledger
+    found = np.zeros(len(ledger.index), bool)
+    for action in ledger.undone:
+        found[[entry.row for entry in ledger.actions[action] if entry.kind == Kind.ANSWER]] = True
+    for unit, marks in ledger.marks.items():
+        if len(marks) > 1 and any(entry.kind == Kind.ANSWER and code != ledger.current[unit] for entry, code in marks):
+            found[ledger.index.rows[unit]] = True
+    return found
 
 
 def _original(workspace: Workspace, source: Source) -> Callable[[], Original] | None:

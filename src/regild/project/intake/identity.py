@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from regild.corpus.item import Item
-from regild.corpus.tasks import names_in
+from regild.corpus.tasks import UnitLabel, names_in
 from regild.project.ledger import Ledger
 from regild.project.workspace import Workspace
 from regild.store import items
@@ -183,14 +183,14 @@ def _number_missing_ids(batch: Batch, prefix: str, newest: dict[str, tuple[int, 
 
 def _place_known(ledger: Ledger, item: Item, row: int, known: Item, placement: Placement) -> int:
     same_text = item.text == known.text
-    if same_text and item.label in (None, known.label):
+    units = ledger.index.units(row) if row < len(ledger.index) else range(0)
+    if same_text and (item.label in (None, known.label) or _is_our_export(ledger, units, item, known)):
         return row
     if item.page and known.page and (item.page.fetched or "~") < (known.page.fetched or ""):
         return row  # an older capture, which arrived late
     if item.label is None and item.tokens is None:
         item.label = known.label
     new_row = placement.add(item, replaces=row)
-    units = ledger.index.units(row) if row < len(ledger.index) else range(0)
     if len(item.tokens or ()) != len(known.tokens or ()):
         if ledger.reviewed[units].any():
             placement.reworded.append(repr(item.id))
@@ -201,6 +201,24 @@ def _place_known(ledger: Ledger, item: Item, row: int, known: Item, placement: P
     return new_row
 
 
+def _is_our_export(ledger: Ledger, units: range, item: Item, known: Item) -> bool:
+    """Whether the file's label differs from the imported one only by answers, as after `export --overwrite`.
+
+    A new snapshot would turn those corrections into confirmations, for the counts, the audit and the ranking alike.
+    """
+    if item.tokens != known.tokens or not ledger.reviewed[units].any():
+        return False
+    for unit, label in zip(units, ledger.task.split(item.label, len(units)), strict=True):
+        answers = (code for entry, code in ledger.marks.get(unit, ()) if entry.kind == Kind.ANSWER)
+        if not _is_among(ledger, label, [ledger.given[unit], *answers]):
+            return False
+    return True
+
+
+def _is_among(ledger: Ledger, label: UnitLabel, codes: list[int]) -> bool:
+    return any(set(names_in(ledger.space.decode(code))) == set(names_in(label)) for code in codes)
+
+
 def _contested(ledger: Ledger, units: range, item: Item) -> list[int]:
     """Positions where the file's label has changed since an answer, and not to that answer."""
     labels = ledger.task.split(item.label, len(units))
@@ -208,8 +226,5 @@ def _contested(ledger: Ledger, units: range, item: Item) -> list[int]:
         position
         for position, unit in enumerate(units)
         if ledger.answered[unit] and labels[position] is not None
-        if not any(
-            set(names_in(ledger.space.decode(codes[unit]))) == set(names_in(labels[position]))
-            for codes in (ledger.given, ledger.current)
-        )
+        if not _is_among(ledger, labels[position], [ledger.given[unit], ledger.current[unit]])
     ]

@@ -1,0 +1,57 @@
+"""A corpus is corrected in place, and then read again."""
+
+import pytest
+from support import read_jsonl, topic_rows, write_jsonl
+
+from regild import Project
+
+
+def write_back(project, source):
+    project.export(source, overwrite=True)
+    return project.add(source)
+
+
+def test_corrections_stay_corrections(tmp_path):
+    rows, gold = topic_rows(200, noise=0.3)
+    source = write_jsonl(tmp_path / "in.jsonl", rows)
+    with Project.create(tmp_path / "p", source, encoder=None) as project:
+        project.plan_audit(40)
+        project.answer_all((case, gold[case.id]) for case in project.next(40, mode="audit"))
+        before = project.status().corrected, project.estimate(), project.changes()
+        assert before[1].remaining > 0
+        assert write_back(project, source).updated == 0
+    with Project.open(tmp_path / "p") as project:
+        assert (project.status().corrected, project.estimate(), project.changes()) == before
+        project.export(tmp_path / "again.jsonl")
+    assert (tmp_path / "again.jsonl").read_bytes() == source.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "take_back",
+    [
+        lambda project: project.undo(),
+        lambda project: project.answer(project.case("d0"), "sport"),
+        lambda project: project.answer(project.case("d0"), "science", reviewer="other"),
+    ],
+    ids=["undone", "answered again", "disputed"],
+)
+def test_a_correction_that_is_taken_back_leaves_the_file_again(tmp_path, take_back):
+    rows, _ = topic_rows(9, noise=0)
+    source = write_jsonl(tmp_path / "in.jsonl", rows)
+    project = Project.create(None, source, encoder=None)
+    project.answer(project.case("d0"), "money")
+    write_back(project, source)
+    take_back(project)
+    project.export(source, overwrite=True)
+    assert read_jsonl(source) == rows
+
+
+def test_a_sentence_may_come_back_with_only_some_of_its_corrections(tmp_path):
+    source = write_jsonl(tmp_path / "in.jsonl", [{"id": "s", "tokens": list("abc"), "tags": list("XXX")}])
+    project = Project.create(None, source, encoder=None)
+    project.answer(project.case("s", [0]), ["Y"])
+    project.export(source, overwrite=True)
+    project.answer(project.case("s", [2]), ["Z"])
+    assert (project.add(source).updated, project.status().corrected) == (0, 2)
+    write_back(project, source)
+    assert read_jsonl(source)[0]["tags"] == list("YXZ")
