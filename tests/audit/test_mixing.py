@@ -36,6 +36,16 @@ def test_a_plan_is_mixed_in_until_it_is_done():
     assert modes(work(project, gold, 5)) == {"fix": 5}
 
 
+def test_a_team_audits_no_more_than_the_plan():
+    rows, gold = topic_rows(200)
+    project = Project.create(None, rows, encoder=None)
+    project.plan_audit(6)
+    held = modes(project.next_mixed(4, reviewer="away"))["audit"]
+    assert modes(work(project, gold, 30, "present"))["audit"] <= 6 - held
+    work(project, gold, 10, "away")
+    assert (project.estimate().interval, project.estimate().audited) == ("fixed", 6)
+
+
 def test_a_dispute_comes_up_soon():
     rows, gold = topic_rows()
     project = Project.create(None, rows, encoder=None)

@@ -1,24 +1,16 @@
 """The modes of `Project.next`."""
 
-import importlib
-
 from regild.errors import InputError
+from regild.project.modes.audit import Audit
 from regild.project.modes.base import Mode
+from regild.project.modes.first_look import Fix, Learn
+from regild.project.modes.holdout import Holdout
+from regild.project.modes.second_look import Recheck, Settle
 
-# Imported on first use, so that each mode's libraries load only for those who use it.
-MODES = {
-    "fix": ("first_look", "Fix"),
-    "learn": ("first_look", "Learn"),
-    "audit": ("audit", "Audit"),
-    "recheck": ("second_look", "Recheck"),
-    "holdout": ("holdout", "Holdout"),
-    "settle": ("second_look", "Settle"),
-}
+MODES: dict[str, Mode] = {mode.name: mode for mode in (Fix(), Learn(), Audit(), Recheck(), Holdout(), Settle())}
 
 
 def mode_named(name: str) -> Mode:
     if name not in MODES:
         raise InputError(f"There is no mode {name!r}. Choose from: {', '.join(MODES)}.")
-    module, class_name = MODES[name]
-    mode: Mode = getattr(importlib.import_module(f"{__name__}.{module}"), class_name)()
-    return mode
+    return MODES[name]

@@ -4,6 +4,7 @@ import numpy as np
 
 from regild.arrays import Bools
 from regild.corpus.labels import UNLABELLED
+from regild.project.audits.drawing import unreviewed
 from regild.project.case import Case
 from regild.project.modes.base import Mode
 from regild.project.workspace import Workspace
@@ -34,9 +35,7 @@ class Fix(_FirstLook):
     name = "fix"
 
     def available(self, workspace: Workspace, reviewer: str) -> Bools:
-        ledger = workspace.ledger
-        available: Bools = ledger.active & ~ledger.reviewed & (ledger.given != UNLABELLED)
-        return available
+        return unreviewed(workspace.ledger)
 
 
 class Learn(_FirstLook):

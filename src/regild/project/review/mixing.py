@@ -11,14 +11,14 @@ from regild.project.audits.drawing import AUDIT, DrawLog, unreviewed
 from regild.project.audits.targets import recent_hit_rate, standing_target
 from regild.project.case import Case
 from regild.project.ledger import Ledger
-from regild.project.review.serving import reviewer_name
+from regild.project.modes import MODES
+from regild.project.review.serving import leased_to_others, reviewer_name
 from regild.project.workspace import Part, Workspace
 from regild.store.log import Kind
 
 if TYPE_CHECKING:
     from regild.project import Project
 
-_QUEUE_MODES = ("fix", "learn", AUDIT, "recheck", "holdout", "settle")
 _SLIP = "slip"  # "recheck", but only for an answer that may well be wrong
 _STAND_INS = ("fix", "learn", "settle")  # for a turn whose own mode has nothing
 # One turn in so many
@@ -60,11 +60,11 @@ def _methods_by_mode(method: str | None) -> dict[str, str | None]:
 def _turns(project: Project, workspace: Workspace, reviewer: str, count: int) -> list[str]:
     ledger = workspace.ledger
     done = sum(
-        entry.reviewer == reviewer and entry.mode in _QUEUE_MODES and entry.action not in ledger.undone
+        entry.reviewer == reviewer and entry.mode in MODES and entry.action not in ledger.undone
         for entry in ledger.entries
         if entry.kind in (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE) and entry.seq == entry.action
     )
-    audit_share, audits = _audit_need(project, workspace, count)
+    audit_share, audits = _audit_need(project, workspace, reviewer, count)
     fix_turn = 1
     if (ledger.active & ~ledger.reviewed & (ledger.given == UNLABELLED)).any():
         fix_turn = _FIX_TURN_WHEN_DRY if _is_dry(ledger) else _FIX_TURN_WHILE_LEARNING
@@ -84,11 +84,15 @@ def _turns(project: Project, workspace: Workspace, reviewer: str, count: int) ->
     return turns
 
 
-def _audit_need(project: Project, workspace: Workspace, count: int) -> tuple[float, int]:
+def _audit_need(project: Project, workspace: Workspace, reviewer: str, count: int) -> tuple[float, int]:
     """The share of turns for the audit, and the most cases that it wants."""
     draws = DrawLog.of(workspace)
     if (plan := draws.latest_plan()) is not None and (left := draws.plan_left(plan)):
-        return _PLAN_SHARE, left
+        # Asking for cases that others hold would draw new ones, past the plan's end.
+        planned = draws.rounds[plan].units
+        waiting = set(planned[unreviewed(workspace.ledger)[planned]].tolist())
+        barred = leased_to_others(workspace, reviewer).union(workspace.ledger.skipped.get(reviewer, ()))
+        return _PLAN_SHARE, min(left, len(waiting - barred))
     if standing_target(workspace.ledger) is None or not unreviewed(workspace.ledger).any():
         return 0, 0
     target = project.estimate().target

@@ -28,6 +28,14 @@ def reviewer_name(name: str | None) -> str:
     return storable(name.strip())
 
 
+def leased_to_others(workspace: Workspace, reviewer: str) -> set[int]:
+    """The units that other reviewers hold. Call it inside `Workspace.synced`."""
+    index = workspace.ledger.index
+    with workspace.database.read() as connection:
+        held = leases.held_by_others(connection, reviewer)
+    return {int(index.offsets[row]) + position for row, position in held if row < len(index)}
+
+
 class Serving(Part):
     def next(
         self, n: int = 1, *, mode: str = "fix", method: str | None = None, reviewer: str | None = None
@@ -95,10 +103,7 @@ def _claim(
     while True:
         ledger = workspace.ledger
         index = ledger.index
-        with workspace.database.read() as connection:
-            held = leases.held_by_others(connection, reviewer)
-        barred = {int(index.offsets[row]) + position for row, position in held if row < len(index)}
-        barred.update(ledger.skipped.get(reviewer, ()))
+        barred = leased_to_others(workspace, reviewer).union(ledger.skipped.get(reviewer, ()))
         owed = _join_spans(workspace, [unit for unit in mode.owed(workspace, reviewer) if unit not in barred])[:count]
         available = mode.available(workspace, reviewer)
         available[[*barred, *(unit for units in owed for unit in units)]] = False
@@ -132,7 +137,7 @@ def _pick(workspace: Workspace, mode: Mode, method: str | None, available: Bools
                 spans.append(span)
         if len(spans) == before:
             break
-    return spans[:count]
+    return spans
 
 
 def _join_spans(workspace: Workspace, units: list[int]) -> list[list[int]]:
