@@ -43,6 +43,10 @@ class Method(ABC):
         """Scores and suggestions as they stand now, for a few units or for all."""
         return Assessment(np.zeros(len(units)), np.full(len(units), UNLABELLED), np.full(len(units), np.nan))
 
+    def survey(self, units: Ints) -> Floats:
+        """The scores of very many units, which may lag behind the answers if that is much quicker."""
+        return self.assess(units).scores
+
     def explain(self, units: Ints) -> list[list[Reason]]:
         """Why each unit would be served, for a few units or for all."""
         return [[] for _ in units]

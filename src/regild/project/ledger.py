@@ -12,7 +12,7 @@ from regild.arrays import Ints
 from regild.corpus.index import CorpusIndex
 from regild.corpus.iob import Scheme, detect_scheme
 from regild.corpus.labels import UNLABELLED, LabelSpace
-from regild.corpus.tasks import Task, UnitLabel
+from regild.corpus.tasks import Task, UnitLabel, names_in
 from regild.store.log import Entry, Kind
 
 # In these modes the reviewer has seen the earlier answer, so a different one overrules it and is no dispute.
@@ -147,6 +147,17 @@ class Ledger:
             if rename.seq > since and rename.detail and rename.detail["old"] == name:
                 name = rename.detail["new"]
         return name
+
+    def merges(self, declared: Iterable[str]) -> list[int]:
+        """The places in the log of the standing renames whose new name had been used before."""
+        used, merges = {*self.index.space.names, *declared}, []
+        for entry in self.entries if self._renames else ():
+            used.update(names_in(entry.label))
+            if entry.kind == Kind.RENAME and entry.detail and entry.action not in self.undone:
+                if entry.detail["new"] in used:
+                    merges.append(entry.seq)
+                used.add(entry.detail["new"])
+        return merges
 
     def encode(self, label: UnitLabel, since: int = 0) -> int:
         if isinstance(label, list):

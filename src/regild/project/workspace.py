@@ -197,7 +197,8 @@ class Workspace:
         from regild.project.crawl.duplicates import families
 
         ledger, index = self.ledger, self.ledger.index
-        naming = "-".join(["labels", *(str(rename.seq) for rename in ledger.standing(Kind.RENAME))][-20:])
+        # A merge changes what the label codes mean. A new name alone does not, so the fits are kept.
+        coding = "-".join(["labels", *map(str, ledger.merges(self.settings.labels))][-20:])
         features = self.kept(
             "features",
             lambda: Features(self.content, self.settings.encoder, self.folder.cache, self.overrides.vectors(ledger)),
@@ -224,7 +225,7 @@ class Workspace:
             model=self.settings.model if self.overrides.model is None else self.overrides.model,
             probabilities=self.overrides.chances(ledger),
             # What is fitted to the user's own vectors would be wrong for the next user of this folder.
-            cache=self.derived_path(naming) if self.overrides.embeddings is None else None,
+            cache=self.derived_path(coding) if self.overrides.embeddings is None else None,
             background=self.background,
         )
 

@@ -31,6 +31,10 @@ class Hunter(Method):
         scores, suggestions, confidences = in_chunks(lambda chunk: self._judge(learner, chunk), np.asarray(units, int))
         return Assessment(scores, suggestions.astype(int), confidences)
 
+    def survey(self, units: Ints) -> Floats:
+        shortlist = Shortlist.of(self.pool)
+        return shortlist.last_priorities(units).clip(min=0) if shortlist.is_rough else super().survey(units)
+
     def explain(self, units: Ints) -> list[list[Reason]]:
         return self._reasons.explain(Shortlist.of(self.pool).learner, np.asarray(units, int))
 

@@ -10,6 +10,7 @@ from regild.arrays import Bools, Floats, Ints, highest
 from regild.methods.hunt.learners import final_learner, provisional_learner
 from regild.methods.pool import Pool
 from regild.models.doubt.learner import Learner
+from regild.parallel import map_threads
 
 _CHUNK = 4096
 _VARIETY, _LARGEST_VARIED_BATCH = 10, 20  # a small batch is drawn from this many times its size
@@ -43,6 +44,15 @@ class Shortlist:
         shortlist._catch_up()
         return shortlist
 
+    @property
+    def is_rough(self) -> bool:
+        """Whether there are too many documents to score them all with what the answers have taught."""
+        return not self.pool.features.tokenised and len(self.pool) > self.learner.scan_size
+
+    def last_priorities(self, units: Ints) -> Floats:
+        """As each unit was last scored, which may be several checkpoints ago."""
+        return self._scan[0][units]
+
     def best(self, count: int, available: Bools) -> Ints:
         priorities, shortlist = self._scan
         recent = self.learner.answers[max(self._checkpoint, len(self.learner.answers) - _RELATED_ANSWERS) :]
@@ -60,6 +70,10 @@ class Shortlist:
         self._checkpoints = [0]
         self._checkpoint = -1  # how many answers the last one had; -1 when it must be redone
         self._scan: tuple[Floats, Ints] = np.zeros(0), np.zeros(0, int)
+        if self.is_rough and self.pool.changes:  # scoring everything is far quicker before the answers are learnt
+            labelled = self.pool.given >= 0
+            priorities = np.where(labelled, in_chunks(learner.priority, np.arange(len(labelled)), True), -np.inf)
+            self._scan = priorities, highest(priorities, learner.shortlist_size, labelled & ~self.pool.answered)
 
     def _catch_up(self) -> None:
         pool, changed = self.pool, self.pool.changes[self._read :]
@@ -108,7 +122,9 @@ class Shortlist:
                 chosen = np.arange(len(waiting)) % turns == bisect(self._checkpoints, len(answers)) % turns
                 chosen[highest(priorities, half, waiting)] = True
                 waiting &= chosen
-            priorities[waiting] = in_chunks(self.learner.priority, np.flatnonzero(waiting))
+            # Beside a server's requests, it leaves the other cores to them.
+            on_all_cores = not (self.pool.background and len(self._scan[0]))
+            priorities[waiting] = in_chunks(self.learner.priority, np.flatnonzero(waiting), on_all_cores)
             size = self.learner.shortlist_size + self.learner.interval(len(answers))
             self._scan = priorities, highest(priorities, size, waiting)
         except BaseException:
@@ -118,8 +134,8 @@ class Shortlist:
             self._working.release()
 
 
-def in_chunks(score: Callable[[Ints], Floats], units: Ints) -> Floats:
+def in_chunks(score: Callable[[Ints], Floats], units: Ints, on_all_cores: bool = False) -> Floats:
     """Score any number of units in bounded memory."""
-    return np.concatenate(
-        [score(units[start : start + _CHUNK]) for start in range(0, len(units) or 1, _CHUNK)], axis=-1
-    )
+    chunks = [units[start : start + _CHUNK] for start in range(0, len(units) or 1, _CHUNK)]
+    scores = map_threads(score, chunks) if on_all_cores and len(chunks) > 1 else map(score, chunks)
+    return np.concatenate(list(scores), axis=-1)

@@ -67,7 +67,7 @@ class DrawLog:
         frame = self.undrawn(keep)
         units = np.flatnonzero(frame)
         count = min(count, len(units))
-        scores = workspace.method("fix").assess(units).scores
+        scores = workspace.method("fix").survey(units)
         order, strata_design = design.stratify(scores, workspace.ledger.given[units], count if planned else None)
         rng = np.random.default_rng([_STREAM, workspace.settings.seed, len(self.rounds)])
         strata, places = design.draw(strata_design, count, rng)
