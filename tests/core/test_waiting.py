@@ -67,4 +67,4 @@ def test_a_score_filter_gives_way_between_its_turns(served, monkeypatch):
     monkeypatch.setattr(browsing, "_TURN", 50)
     monkeypatch.setattr(browsing.time, "sleep", review)
     assert served.search(min_score=0.2).total == expected > 0
-    assert free == [True] * 3
+    assert len(free) >= 3 and all(free)

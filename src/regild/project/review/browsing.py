@@ -103,15 +103,18 @@ class Browsing(History, Editing, Inviting):
             if state is not None:
                 wanted &= STATES[state](ledger)
             units = np.flatnonzero(wanted) if with_text is None else with_text[wanted[with_text]]
+        scores = np.full(len(wanted), np.nan)  # by unit; each is scored once, so what is shown is what was sorted
         if min_score > 0 or max_score < 1:
-            scores = _scores_in_turns(workspace, units)
-            units = units[(scores >= min_score) & (scores <= max_score)]
+            _score(workspace, units, scores)
+            units = units[(scores[units] >= min_score) & (scores[units] <= max_score)]
         if by_score:
-            units = _most_suspect_first(workspace, units)
+            units = _most_suspect_first(workspace, units, scores)
         if index.scheme:  # an entity is one hit, at the rank of its first token to pass
             units = units[np.sort(np.unique(index.cases[units], return_index=True)[1])]
+        shown = units[offset : offset + limit]
+        _score(workspace, shown, scores)
         with workspace.synced():
-            return SearchResult(len(units), _hits(workspace, units[offset : offset + limit]))
+            return SearchResult(len(units), _hits(workspace, shown, scores[shown]))
 
 
 def _units_with(workspace: Workspace, text: str) -> Ints:
@@ -132,40 +135,35 @@ def _open_to_doubt(ledger: Ledger, units: Ints) -> Bools:
     return doubtable
 
 
-def _most_suspect_first(workspace: Workspace, units: Ints) -> Ints:
+def _most_suspect_first(workspace: Workspace, units: Ints, scores: Floats) -> Ints:
     """Scoring a large corpus is slow, so there the queue's head comes first, and then the rest."""
     with workspace.synced() as ledger:
         head = units[_open_to_doubt(ledger, units)]
-        if len(head) > _MOST_SCORED:
+        if np.isnan(scores[head]).sum() > _MOST_SCORED:
             head = workspace.method("fix").pick(_QUEUE_HEAD, _marked(ledger, head))
-    return np.concatenate([head[highest(_scores_in_turns(workspace, head), len(head))], units[~np.isin(units, head)]])
+    _score(workspace, head, scores)
+    return np.concatenate([head[highest(scores[head], len(head))], units[~np.isin(units, head)]])
 
 
-def _scores_in_turns(workspace: Workspace, units: Ints) -> Floats:
-    """Call it outside `synced`. Reviewers get their cases between its turns."""
-    scores = np.empty(len(units))
+def _score(workspace: Workspace, units: Ints, scores: Floats) -> None:
+    """Fill in these units' missing scores. Call it outside `synced`, so that reviewers are served between its turns."""
+    units = units[np.isnan(scores[units])]
     for start in range(0, len(units), _TURN):
-        with workspace.synced():
-            scores[start : start + _TURN] = _scores(workspace, units[start : start + _TURN])
+        turn = units[start : start + _TURN]
+        with workspace.synced() as ledger:
+            if len(turn := turn[_open_to_doubt(ledger, turn)]):
+                scores[turn] = workspace.method("fix").assess(turn).scores
         time.sleep(_PAUSE)  # locks are not fair: without it, this thread would take the next turn too
-    return scores
 
 
-def _scores(workspace: Workspace, units: Ints) -> Floats:
-    scores, open_to_doubt = np.full(len(units), np.nan), _open_to_doubt(workspace.ledger, units)
-    if open_to_doubt.any():
-        scores[open_to_doubt] = workspace.method("fix").assess(units[open_to_doubt]).scores
-    return scores
-
-
-def _hits(workspace: Workspace, units: Ints) -> list[Hit]:
+def _hits(workspace: Workspace, units: Ints, scores: Floats) -> list[Hit]:
     ledger, index = workspace.ledger, workspace.ledger.index
     spans = [
         [other for other in index.units(int(index.rows[unit])) if index.cases[other] == index.cases[unit]]
         for unit in units
     ]
     states = {name: STATES[name](ledger)[units] for name in _SHOWN_STATES}
-    cases, scores = plain_cases(workspace, spans, "edit", DEFAULT_REVIEWER), _scores(workspace, units)
+    cases = plain_cases(workspace, spans, "edit", DEFAULT_REVIEWER)
     return [
         Hit(case, next(name for name in states if states[name][at]), None if np.isnan(score) else float(score))
         for at, (case, score) in enumerate(zip(cases, scores, strict=True))
