@@ -68,6 +68,11 @@ class Sample:
         columns = zip(*(chances(each.design, each.strata) for each in rounds), strict=True)
         self._least, self._worth = (np.concatenate(column)[:reached] for column in columns)
 
+    @property
+    def planned_units(self) -> Ints:
+        """The draws that a fixed interval rests on."""
+        return self.units[:0] if self.plan is None else self.rounds[self.plan].units
+
     def bounds(self, known: Knowledge, tail: float, plan_tail: float | None = None) -> Bounds:
         """Each bound is wrong with chance `tail`, or `plan_tail` if it comes from a plan."""
         if self.plan is None:

@@ -66,10 +66,11 @@ def estimate(workspace: Workspace, confidence: float) -> Estimate:
         planned=None if plan is None else len(draws.rounds[plan].units),
         plan_left=0 if plan is None else draws.plan_left(plan),
     )
+    shown = bounds_of(sample, known, (1 - confidence) / 2) if counts.labelled else None
     if sample is not None:
-        unresolved = int(known.unknown[sample.units].sum())
-        unsampled = sample.unknown_out_of_frame(known)
-        counts = replace(counts, audited=len(sample.units) - unresolved, unresolved=unresolved, unsampled=unsampled)
+        used = sample.planned_units if shown and shown.kind == "fixed" else sample.units
+        unresolved, unsampled = int(known.unknown[used].sum()), sample.unknown_out_of_frame(known)
+        counts = replace(counts, audited=len(used) - unresolved, unresolved=unresolved, unsampled=unsampled)
     if not counts.labelled:
         return replace(counts, message="There are no labels yet, so there is nothing to estimate.")
 
@@ -80,7 +81,6 @@ def estimate(workspace: Workspace, confidence: float) -> Estimate:
     def bounds_at(tail: float, plan_tail: float) -> Bounds | None:
         return shown if tail == plan_tail == (1 - confidence) / 2 else bounds_of(sample, known, tail, plan_tail)
 
-    shown = bounds_of(sample, known, (1 - confidence) / 2)
     result = counts if shown is None else _with_bounds(counts, shown)
     target = target_progress(ledger, draws, sample, known, result.labelled, bounds_at)
     return replace(result, message=_message(result), target=target)

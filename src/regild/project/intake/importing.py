@@ -150,7 +150,8 @@ def _drop_repeats(batches: list[Batch], known: list[sources.Source], report: Imp
     for batch in batches:
         if batch.digest in names and batch.items:
             report.unchanged += len(batch.items)
-            report.notes.append(f"{batch.reading.name} is already in the project, as {names[batch.digest]}.")
+            alias = "" if names[batch.digest] == batch.reading.name else f", as {names[batch.digest]}"
+            report.notes.append(f"{batch.reading.name} is already in the project{alias}.")
         else:
             names[batch.digest] = batch.reading.name
             fresh.append(batch)
