@@ -6,6 +6,7 @@ import os
 import random
 import subprocess
 import sys
+from hashlib import blake2b
 
 import pytest
 
@@ -15,6 +16,25 @@ TOPICS = {
     "science": "telescope genome laboratory theory particle orbit fossil molecule enzyme quantum",
 }
 FILLER = "the a today after before new old said report week big small people again yesterday"
+
+
+class ListContent:
+    """A `regild.corpus.content.Content` of items in memory."""
+
+    def __init__(self, items):
+        self.items = items
+        self.tokenised = bool(items) and items[0].tokens is not None
+        words = repr([item.tokens or item.text for item in items])
+        self.fingerprint = blake2b(words.encode(), digest_size=12).hexdigest()
+
+    def __len__(self):
+        return len(self.items)
+
+    def texts(self, start=0):
+        return (item.text for item in self.items[start:])
+
+    def sentences(self, start=0):
+        return (item.tokens or [] for item in self.items[start:])
 
 
 def require(condition, reason):

@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
-from support import topic_rows
+from support import ListContent, topic_rows
 
-from regild.corpus.content import ListContent
 from regild.corpus.item import Item
 from regild.features import Features, Featuriser, bundle, counting, vocabulary
 from regild.features.cache import load_arrays, save_arrays

@@ -3,9 +3,8 @@ import pytest
 from scipy.sparse import random_array
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
-from support import topic_rows
+from support import ListContent, topic_rows
 
-from regild.corpus.content import ListContent
 from regild.corpus.item import Item
 from regild.corpus.labels import LabelSpace
 from regild.features import Features

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
+from support import ListContent
 
-from regild.corpus.content import ListContent
 from regild.corpus.item import Item
 from regild.project.review.matching import FoldedTexts, fold
 
