@@ -23,8 +23,13 @@ from regild.project.learn.learning import Learning
 from regild.project.overrides import Overrides
 from regild.project.review.answering import Answering
 from regild.project.review.browsing import Browsing
+from regild.project.review.editing import Editing
 from regild.project.review.flagging import Flagging
+from regild.project.review.history import History
+from regild.project.review.inviting import Inviting
 from regild.project.review.labelling import Labelling
+from regild.project.review.linking import Linking
+from regild.project.review.mixing import Mixing
 from regild.project.review.patterns import Patterns
 from regild.project.review.serving import Serving
 from regild.project.review.teams import Teams, check_team_settings
@@ -46,6 +51,11 @@ class Project(
     Learning,
     Auditing,
     Flagging,
+    Mixing,
+    History,
+    Editing,
+    Inviting,
+    Linking,
 ):
     """A corpus, the answers about it, and the queues that they lead to. It can be shared between threads."""
 
