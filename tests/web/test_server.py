@@ -151,6 +151,15 @@ def test_sign_in_decides_who_answers_and_can_be_revoked(client_of, tmp_path, db)
     assert client.get("/api/items/0").status_code == 401
 
 
+def test_a_link_names_its_reviewer_where_no_sign_in_is_required(client, project):
+    def session(token):
+        reply = client.get("/api/session", headers={"Authorization": f"Bearer {token}"}).json()
+        return reply["reviewer"], reply["signedIn"]
+
+    assert session(project.invite("Zoë")) == ("Zoë", True)
+    assert session("from-another-project") == ("reviewer", False)
+
+
 def test_every_route_needs_sign_in(client_of, project):
     client = client_of(project, access=Access(always_sign_in=True))
     routes = [route for resource in app.RESOURCES for route in resource.router.routes]

@@ -31,22 +31,23 @@ class Visit:
     site: Site
     project: Project
     reviewer: str
+    signed_in: bool
 
 
 def _identify(request: Request) -> Visit:
     site: Site = request.app.state.site
     headers = request.headers
     # No cookie is used, so another site's page has nothing to ride on, and another port is sent no token.
-    if site.access.needs_sign_in:
-        reviewer = site.project.invited_reviewer(headers.get("authorization", "").removeprefix("Bearer "))
-        if reviewer is None:
-            raise HTTPException(401, "Open your sign-in link. If it no longer works, ask for a new one.")
-    else:
-        reviewer = reviewer_name(unquote(headers.get("x-regild-reviewer", "")) or site.reviewer)
+    token = headers.get("authorization", "").removeprefix("Bearer ")
+    # A link names its reviewer on an open page too, or a team that shares one would count as one reviewer.
+    invited = site.project.invited_reviewer(token) if token else None
+    if invited is None and site.access.needs_sign_in:
+        raise HTTPException(401, "Open your sign-in link. If it no longer works, ask for a new one.")
+    reviewer = invited or reviewer_name(unquote(headers.get("x-regild-reviewer", "")) or site.reviewer)
     # A tab can outlive its server, and the next server on that port may hold another corpus.
     if headers.get("x-regild-project", site.project.uid if request.method == "GET" else None) != site.project.uid:
         raise HTTPException(409, "This address now serves another project. Start this one again, or reload the page.")
-    return Visit(site, site.project, reviewer)
+    return Visit(site, site.project, reviewer, invited is not None)
 
 
 Visiting = Annotated[Visit, Depends(_identify)]

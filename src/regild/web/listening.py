@@ -32,7 +32,9 @@ def checked_origin(url: str) -> str:
     except (ValueError, KeyError):
         parts = None
     if parts is None or not parts.hostname or parts.path.strip("/") or parts.query or parts.username:
-        raise InputError(f"{url!r} is not an address such as https://review.example.org, with no path after the name.")
+        raise InputError(
+            f"{url!r} is not the page's address. Give http:// or https:// and a host, with no path: https://review.example.org"
+        )
     return f"{parts.scheme}://{parts.netloc.rpartition(':')[0] if usual_port else parts.netloc}"
 
 

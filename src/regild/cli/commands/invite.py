@@ -33,6 +33,9 @@ def invite(
     output.say(
         f"Anyone with this link can read the corpus and answer as {name}. It cannot be shown again.", errors=True
     )
+    if url is None:
+        serving = output.command("review", folder, "--host", "0.0.0.0")
+        output.say(f"It works while `{serving}` runs. If the page is at another address, give --url.", errors=True)
 
 
 def invitations(folder: ProjectArgument, as_json: JsonOption = False) -> None:

@@ -16,7 +16,7 @@ def session(visit: Visiting) -> Response:
             "name": project.folder.name.removesuffix(".regild") if project.folder else "corpus",
             "task": project.task,
             "reviewer": visit.reviewer,
-            "signedIn": site.access.needs_sign_in,
+            "signedIn": visit.signed_in,
             "chosen": {"reviewer": site.reviewer, "mode": site.mode, "method": site.method},
         }
     )
