@@ -148,6 +148,12 @@ def test_rows_below_the_window_are_not_applied_unseen(serve, open_page):
     assert project.weigh_pattern(Pattern("VERB", "AUX", ("is",))).size == len(NOUNS) - 5
 
 
+def test_a_text_cannot_turn_itself_backwards(serve, open_page):
+    page = open_page(serve(project_of([{"id": "a\u202elmth.exe", "text": "log in \u202ehere", "label": "x"}])))
+    visit(page, "#/item?row=0")
+    assert (shown_id(page), page.inner_text(".prose")) == ("almth.exe", "log in here")
+
+
 def test_two_reviewers_get_different_cases_and_settle_a_disagreement(serve, open_page):
     project = project_of(topics())
     address = serve(project, access=Access(always_sign_in=True))
@@ -308,6 +314,7 @@ def test_labelling_starts_from_no_labels_at_all(serve, open_page):
     assert labels_of(project, first, second) == ["sport", "sport"]
     visit(page, "#/overview")
     expect(page.locator("main")).to_contain_text("Learning curve")
+    assert "errors" not in page.inner_text("main").lower()
     assert page.locator(".problem").count() == 0
 
 

@@ -10,10 +10,16 @@ function build(element, attributes, children) {
   return fill(element, children);
 }
 
+// A direction override would show the rest of a text, or of a page's address, backwards.
+const inOrder = (child) => (typeof child === "string" ? child.replace(/[\u202d\u202e]/g, "") : child);
+
 /** Replace an element's children. Lists are flattened, and null, false and "" are left out. */
 export function fill(element, ...children) {
   element.replaceChildren(
-    ...children.flat(Infinity).filter((child) => child != null && child !== false && child !== ""),
+    ...children
+      .flat(Infinity)
+      .filter((child) => child != null && child !== false && child !== "")
+      .map(inOrder),
   );
   return element;
 }

@@ -11,14 +11,16 @@ import { driftPanel, learningPanel } from "../parts/learning.js";
 import { chooseQueue } from "../review/queue.js";
 import { go } from "../router.js";
 
+const hasImportedLabels = (status) => status.units > status.unlabelled + status.newly_labelled;
+
 function figures(status) {
   const figure = (value, caption) => h("div", null, h("dt", null, caption), h("dd", null, value));
   return h(
     "dl.figures",
     null,
-    figure(number(status.corrected), "Errors found"),
+    hasImportedLabels(status) && figure(number(status.corrected), "Errors found"),
     figure([number(status.reviewed), h("small", null, ` of ${number(status.units)}`)], `${capital(unit())}s reviewed`),
-    figure(percent(status.recent_hit_rate), "Recent hit rate"),
+    hasImportedLabels(status) && figure(percent(status.recent_hit_rate), "Recent hit rate"),
     status.unlabelled + status.newly_labelled > 0 && figure(number(status.unlabelled), "Unlabelled"),
     status.excluded > 0 && figure(number(status.excluded), "Excluded"),
   );
@@ -92,6 +94,7 @@ export function overview(screen) {
   const ready = Promise.all([labelsLoaded(), settled()]);
   const fetched = (path) => ready.then(() => call(path));
   const [status, sums] = ["status", "overview"].map(fetched);
+  const whileFixing = (path) => status.then((counts) => hasImportedLabels(counts) && call(path));
   const whileLearning = (path) => status.then((counts) => counts.unlabelled + counts.newly_labelled > 0 && call(path));
 
   function panel(title, data, draw, classes = "panel") {
@@ -113,7 +116,7 @@ export function overview(screen) {
       panel("", status, figures, "panel.wide"),
       panel("Download", status, downloads, "panel.wide"),
       panel("Errors found", sums, discovery),
-      panel("Errors that remain", fetched("estimate"), estimatePanel),
+      panel("Errors that remain", whileFixing("estimate"), estimatePanel),
       panel("Commonest corrections", sums, corrections),
       panel("Reviewers", fetched("agreement"), team),
       panel("Learning curve", whileLearning("learning"), learningPanel),
