@@ -1,6 +1,10 @@
 """Small phrases for notes and errors."""
 
+import re
 from collections.abc import Iterable
+
+# Control characters, those that reorder a line, and halves of surrogate pairs, which UTF-8 cannot hold.
+UNSHOWABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def plural(count: int, noun: str) -> str:

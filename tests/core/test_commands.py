@@ -45,12 +45,25 @@ def test_add_reports_what_changed(folder, cli, tmp_path):
 
 
 def test_labels_can_be_defined_and_merged(folder, cli):
-    result = cli("labels", folder, "--rename", "money", "art", "--define", "art", "Pictures", "--json")
+    definitions = ["--define", "art", "Pictures", "--define", "sport", "Games"]
+    result = cli("labels", folder, "--rename", "money", "art", *definitions, "--json")
+    assert "Merged 'money' into 'art'" in result.err
+    assert "It has: art, science, sport" in cli("labels", folder, "--rename", "Sport", "games").err
     assert [(label["name"], label["definition"]) for label in json.loads(result.out)] == [
         ("art", "Pictures"),
         ("science", ""),
-        ("sport", ""),
+        ("sport", "Games"),
     ]
+
+
+def test_json_keeps_control_characters_out_of_the_terminal(folder, cli):
+    definition = "\x9b2J\u202e"
+    result = cli("labels", folder, "--define", "art", definition, "--json")
+    assert (result.out.isascii(), json.loads(result.out)[0]["definition"]) == (True, definition)
+
+
+def test_the_help_cuts_no_summary_short(cli):
+    assert "...\n" not in cli("--help").out.partition("Commands:")[2]
 
 
 def test_hostile_labels_stay_text_in_the_terminal(tmp_path, cli):

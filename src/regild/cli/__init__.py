@@ -34,6 +34,8 @@ def build_app() -> typer.Typer:
     names = {module.name for module in pkgutil.iter_modules(commands.__path__)}
     for name in [*(name for name in _FIRST if name in names), *sorted(names.difference(_FIRST))]:
         importlib.import_module(f"{commands.__name__}.{name}").register(app)
+    for command in app.registered_commands:  # the list of commands wraps these, and would cut a docstring short
+        command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
     return app
 
 

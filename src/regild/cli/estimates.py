@@ -33,9 +33,6 @@ def show_fault_kinds(rows: list[FaultRow]) -> None:
 
 def require_error_rate(estimate: Estimate, limit: float) -> None:
     """Fail unless the upper bound is below `limit`."""
-    from regild.project.audits.auditing import checked_share
-
-    checked_share(limit, "An error rate", "0.01 for 1%")
     if estimate.rate_high is None:
         output.fail(f"The error rate is not known to be under {percent(limit)}. {estimate.message}")
     if estimate.rate_high >= limit:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.", show_default=False)]
-FilesArgument = Annotated[list[Path], typer.Argument(metavar="FILE...", help="The corpus.", show_default=False)]
+FilesArgument = Annotated[list[Path], typer.Argument(metavar="FILE", help="The corpus.", show_default=False)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 EncoderOption = Annotated[
     str, typer.Option(metavar="MODEL", help="A hub model, a local folder, or 'none' for n-grams alone.")

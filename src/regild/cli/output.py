@@ -6,7 +6,6 @@ Corpus text is hostile, so everything passes through `printable` and nothing is 
 from __future__ import annotations
 
 import logging
-import re
 import shlex
 import sys
 import threading
@@ -16,19 +15,18 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from regild.progress import Advance
+from regild.wording import UNSHOWABLE
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress
 
-# Control characters, and those that reorder a line.
-_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SECONDS_BEFORE_PLAIN_PROGRESS = 2
 _bars_lock = threading.Lock()
 
 
 def printable(value: object) -> str:
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(value))
+    return UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], str(value))
 
 
 @cache
@@ -61,7 +59,8 @@ def show_json(value: Any) -> None:
     import orjson
 
     options = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
-    print(orjson.dumps(value, default=str, option=options).decode())
+    text = orjson.dumps(value, default=str, option=options).decode()
+    print(UNSHOWABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 
 def show_table(columns: Sequence[str] | None, rows: Iterable[Sequence[object]], title: str | None = None) -> None:

@@ -1,6 +1,5 @@
 """Gathering what the report shows, and rendering it."""
 
-import re
 from base64 import b64encode
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,10 +16,9 @@ from regild.project import Project
 from regild.project.learn.drift import Drift
 from regild.project.review.history import Change
 from regild.report.plots import Axis, Plot, correction_matrix
+from regild.wording import UNSHOWABLE
 
 _EXAMPLES, _ACTIONS_SEARCHED = 5, 500
-# Control characters, those that reorder a line, and halves of surrogate pairs, which UTF-8 cannot hold.
-_UNSHOWABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def render_report(project: Project, include_text: bool = True) -> str:
@@ -47,7 +45,7 @@ def render_report(project: Project, include_text: bool = True) -> str:
         drift=drift and replace(drift, statement="", clusters=[]),  # both quote the corpus
         text=_corpus_text(project, drift) if include_text else None,
     )
-    return _UNSHOWABLE.sub("\ufffd", page)
+    return UNSHOWABLE.sub("\ufffd", page)
 
 
 def _figures(project: Project) -> dict[str, Any]:

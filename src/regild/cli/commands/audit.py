@@ -43,7 +43,11 @@ def audit(
         if targeted or no_target:
             project.set_target(error_rate=target_error_rate, share_found=target_found, confidence=confidence)
         if plan is not None and (drawn := project.plan_audit(plan)) < plan:
-            output.note(f"Only {drawn:,} labels are left to audit.")
+            output.note(
+                f"Only {drawn:,} can be drawn: the rest are reviewed."
+                if drawn
+                else "No unreviewed label is left to audit."
+            )
         if targeted or no_target or plan is not None:
             estimate = project.estimate(confidence)
         kinds = project.fault_kinds(confidence)

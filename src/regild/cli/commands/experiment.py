@@ -17,7 +17,7 @@ def _count(help: str) -> Any:
 
 
 def register(app: typer.Typer) -> None:
-    @app.command(short_help="Run one of the papers' protocols on any corpus.")
+    @app.command()
     @with_read_options
     def experiment(
         name: Annotated[str, typer.Argument(metavar="NAME", help="One of the experiments above.", show_default=False)],

@@ -15,10 +15,12 @@ def register(app: typer.Typer) -> None:
 def labels(
     folder: ProjectArgument,
     rename: Annotated[
-        tuple[str, str] | None, typer.Option(metavar="OLD NEW", help="Rename a label. If NEW exists, merge the two.")
+        list[tuple[str, str]] | None,
+        typer.Option(metavar="OLD NEW", help="Rename a label. If NEW exists, merge the two. Repeatable."),
     ] = None,
     define: Annotated[
-        tuple[str, str] | None, typer.Option(metavar="LABEL TEXT", help="Say what a label means, or add a new one.")
+        list[tuple[str, str]] | None,
+        typer.Option(metavar="LABEL TEXT", help="Say what a label means, or add a new one. Repeatable."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -26,10 +28,13 @@ def labels(
     from regild import Project
 
     with Project.open(folder) as project:
-        if rename:
-            project.rename_label(*rename)
-        if define:
-            project.define_label(*define)
+        for old, new in rename or ():
+            is_merge = new != old and new in project.labels
+            project.rename_label(old, new)
+            done = f"Merged {old!r} into {new!r}" if is_merge else f"Renamed {old!r} to {new!r}"
+            output.say(f"{done}. History, in the review page, can undo it.", errors=True)
+        for name, definition in define or ():
+            project.define_label(name, definition)
         table = project.label_table()
     if as_json:
         output.show_json(table)

@@ -16,9 +16,7 @@ def register(app: typer.Typer) -> None:
     @app.command()
     def purge(
         folder: ProjectArgument,
-        ids: Annotated[
-            list[str] | None, typer.Argument(metavar="ID...", help="A captured page's id is its URL.")
-        ] = None,
+        ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="A captured page's id is its URL.")] = None,
         ids_from: Annotated[Path | None, typer.Option(metavar="FILE", help="Read ids, one on each line.")] = None,
         with_copies: Annotated[bool, typer.Option("--with-copies", help="Also items with the same text.")] = False,
         yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first. Scripts are never asked.")] = False,

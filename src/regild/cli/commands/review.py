@@ -37,7 +37,7 @@ def register(app: typer.Typer) -> None:
 
 
 def review(
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...|PROJECT", help="The corpus, or its project.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE|PROJECT", help="The corpus, or its project.")],
     folder: Annotated[
         Path | None, typer.Option("--project", metavar="FOLDER", help="Keep the project here, not beside the file.")
     ] = None,

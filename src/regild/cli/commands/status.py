@@ -32,7 +32,10 @@ def status(
     """Show what is reviewed, what was corrected, and how many errors remain."""
     from regild import Project
     from regild.cli.estimates import require_error_rate, show_estimate
+    from regild.project.audits.auditing import checked_share
 
+    if max_error_rate is not None:
+        checked_share(max_error_rate, "An error rate", "0.01 for 1%")
     with Project.open(folder) as project:
         counts, agreement, estimate = project.status(), project.agreement(), project.estimate()
     if as_json:
@@ -47,7 +50,8 @@ def status(
 
 def _show_counts(counts: Status) -> None:
     task = f"{counts.task} ({counts.scheme})" if counts.scheme else counts.task
-    output.say(f"{plural(counts.items, 'item')} from {listing(counts.sources, 4)}; task: {task}", "bold")
+    sources = listing(dict.fromkeys(counts.sources), 4)  # a file that was added again is named once
+    output.say(f"{plural(counts.items, 'item')} from {sources}; task: {task}", "bold")
     noun = "Tokens" if counts.task == "tokens" else "Items"
     rows = [
         (f"{noun} in play", counts.units),
@@ -64,7 +68,7 @@ def _show_counts(counts: Status) -> None:
     ]
     output.show_table(None, rows + [row for row in occasional if row[1]])
     if counts.recent_hit_rate is not None:
-        output.say(f"{counts.recent_hit_rate:.0%} of the latest cases were errors.")
+        output.say(f"{counts.recent_hit_rate:.0%} of the latest suspects were errors.")
     commonest = sorted(counts.labels.items(), key=lambda pair: -pair[1])
     if commonest:
         output.show_table(["label", noun.lower()], commonest[:_LABELS_SHOWN], "Labels")

@@ -33,7 +33,9 @@ def register(app: typer.Typer) -> None:
         if json:
             output.show_json([dict(zip(("id", "score", "text"), row, strict=True)) for row in rows])
             return
-        if rows:
-            output.show_table(("Id", "Score", "Text"), rows)
+        if not rows:
+            output.say("None found. Give a login, error or empty page as an example, with --mark ID.")
+            return
+        output.show_table(("Id", "Score", "Text"), rows)
         found = plural(len(rows), "item")
         output.say(f"Excluded {found}." if exclude else f"{found} found. To exclude them, add --exclude.")

@@ -8,6 +8,7 @@ from regild.project.review.serving import reviewer_name
 from regild.project.workspace import Part
 from regild.store.log import Entry, Kind
 from regild.store.values import storable
+from regild.wording import listing
 
 
 class Labelling(Part):
@@ -37,7 +38,7 @@ class Labelling(Part):
             if not pairs and ledger.scheme and old:
                 pairs = [(name, f"{split_tag(name)[0]}-{new}") for name in names if split_tag(name)[1] == old]
             if not pairs:
-                raise InputError(f"The project has no label {old!r} to rename.")
+                raise InputError(f"The project has no label {old!r} to rename. It has: {listing(names) or 'none yet'}.")
             who = reviewer_name(reviewer)
             entries = [Entry(kind=Kind.RENAME, reviewer=who, detail={"old": was, "new": now}) for was, now in pairs]
             return self._workspace.append(entries, key)
