@@ -94,8 +94,3 @@ class Snapshot:
 
     def _equals(self, other: "Snapshot") -> bool:
         return (self.model, self.width) == (other.model, other.width) and np.array_equal(self.codes, other.codes)
-
-
-def fitted_model(pool: Pool) -> Fitted:
-    """`pool.model`, trained on the labels as they stand."""
-    return Snapshot(pool).fitted()
