@@ -1,0 +1,154 @@
+"""The steps of scale.py that are not commands. Each part runs in its own process, and prints a line for each figure."""
+
+import json
+import sys
+import time
+import traceback
+from functools import partial
+from pathlib import Path
+from statistics import quantiles
+
+from common import timed
+from scale import FAILED, seconds
+
+ANSWERS, BATCH = 300, 1_000
+
+
+def record(step, work, times=1):
+    """Print the time that `work` takes, or the 95th percentile of several."""
+    try:
+        waits = [timed(work)[0] for _ in range(times)]
+        figure = seconds(waits[0] if times == 1 else quantiles(waits, n=20)[-1])
+    except Exception:
+        traceback.print_exc()
+        figure = FAILED
+    print(f"{step}{', 95th percentile' if times > 1 else ''}\t{figure}", flush=True)
+
+
+def generate(folder, kind, size):
+    import synthetic
+
+    rows = {
+        "documents": synthetic.documents,
+        "tokens": synthetic.sentences,
+        "classes": partial(synthetic.documents, classes=5_000),
+    }[kind]
+    gold = synthetic.write(rows(int(size)), folder / "corpus.jsonl")
+    (folder / "gold.json").write_text(json.dumps(list(gold.values())))
+    synthetic.write(rows(BATCH, seed=1), folder / "batch.jsonl")
+
+
+def right_labels(folder):
+    """A function from a case's row and positions to its right label."""
+    gold = json.loads((folder / "gold.json").read_text())
+    return lambda row, positions: [gold[row][at] for at in positions] if positions else gold[row]
+
+
+def open_project(folder):
+    from regild import Project
+
+    return Project.open(folder / "project")
+
+
+def first_case(folder):
+    with open_project(folder) as project:
+        project.next()
+
+
+def holdout(folder):
+    right = right_labels(folder)
+    with open_project(folder) as project:
+        record("library: first 100 holdout cases", lambda: answer_next(project, right, "holdout", 100))
+
+
+def answer_next(project, right, mode, count=1):
+    project.answer_all((case, right(case.row, case.positions)) for case in project.next(count, mode=mode))
+
+
+def library(folder):
+    right = right_labels(folder)
+    with open_project(folder) as project:
+        review, name = partial(answer_next, project, right), project.labels[0]
+        project.next()
+        for step, *work in [
+            ("`next` and `answer`", lambda: review("fix"), ANSWERS),
+            ("`undo` and `next`", lambda: (project.undo(), project.next())),
+            ("`next(100)` and `answer_all`", lambda: review("fix", 100)),
+            ("`case` and `skip`", lambda: project.skip(project.case("s0-1"))),
+            ("first audit case", lambda: review("audit")),
+            ("later audit cases", lambda: review("audit"), 40),
+            ("`estimate`", project.estimate),
+            ("first `recheck` case", lambda: review("recheck")),
+            ("`patterns`", project.patterns),
+            ("`changes`", project.changes),
+            ("`rename_label` and `next`", lambda: (project.rename_label(name, "renamed"), project.next())),
+        ]:
+            record(f"library: {step}", *work)
+        project.undo()  # the rename
+
+
+def page(folder):
+    """The server's time for the requests that the page makes. review_pace.py adds the browser's."""
+    import httpx2
+    from review_server import reviewing
+
+    right, start, actions, keys = right_labels(folder), time.perf_counter(), [], map(str, range(10**9))
+    with reviewing(folder / "project") as address, httpx2.Client(base_url=f"{address}/api", timeout=900) as client:
+
+        def ask(path, body=None):
+            return client.request("GET" if body is None else "POST", path, json=body).raise_for_status()
+
+        def saving():
+            return {"ticket": ask("/next", {}).json()["cases"][0]["ticket"], "key": next(keys)}
+
+        def review():
+            given = saving()
+            positions = given["ticket"]["positions"]
+            label = right(given["ticket"]["row"], positions)
+            edits = [[at, at + 1, tag] for at, tag in zip(positions, label, strict=False)]
+            actions.append(ask("/answer", given | ({"edits": edits} if edits else {"label": label})).json()["action"])
+
+        def panels(*paths):
+            return lambda: [ask(path) for path in paths]
+
+        client.headers["X-Regild-Project"] = ask("/session").json()["project"]
+        ask("/next", {})
+        print(f"page: start to first case\t{seconds(time.perf_counter() - start)}", flush=True)
+        for step, *work in [
+            ("next and answer", review, ANSWERS // 3),
+            ("first pattern offers", lambda: ask(f"/patterns?action={actions.pop()}")),
+            ("later pattern offers", lambda: ask(f"/patterns?action={actions.pop()}"), 20),
+            ("skip and undo", lambda: (ask("/skip", saving()), ask("/undo", {"key": next(keys)}))),
+            ("first search", lambda: ask("/search", {"text": "bako"})),
+            ("later search", lambda: ask("/search", {"text": "mila"})),
+            ("browse by score", lambda: ask("/search", {"by_score": True})),
+            ("filter by score", lambda: ask("/search", {"min_score": 0.9})),
+            ("open an item", panels("/items/2")),
+            ("history", panels("/history")),
+            ("overview", panels("/status", "/overview", "/agreement", "/estimate", "/learning", "/drift")),
+            ("labels", panels("/labels")),
+            ("download the changes", panels("/download/changes")),
+        ]:
+            record(f"page: {step}", *work)
+
+
+def peer(folder):
+    """cleanlab on tf-idf with five-fold logistic regression."""
+    import numpy as np
+    from cleanlab.rank import get_label_quality_scores
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import cross_val_predict
+
+    rows = [json.loads(line) for line in (folder / "corpus.jsonl").read_text().splitlines()]
+    labels = np.unique([row["label"] for row in rows], return_inverse=True)[1]
+    vectors = TfidfVectorizer(sublinear_tf=True, ngram_range=(1, 2), min_df=2).fit_transform(
+        row["text"] for row in rows
+    )
+    chances = cross_val_predict(LogisticRegression(C=10), vectors, labels, cv=5, method="predict_proba")
+    np.argsort(get_label_quality_scores(labels, chances))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (generate, first_case, library, page, holdout, peer)}
+    parts[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])
