@@ -1,6 +1,7 @@
 """Logistic regression by stochastic gradients, for the labels that are too many for the Gaussian process."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,6 +12,7 @@ from regild.models.classifier.process import commonest_columns, kept_columns
 from regild.models.doubt.kernel import compact
 from regild.models.doubt.options import softmax
 from regild.models.targets import losses
+from regild.parallel import map_threads
 from regild.progress import step
 
 _EPOCHS, _FEWEST_STEPS = 2, 400
@@ -46,13 +48,18 @@ class Bulk:
         epochs = int(np.clip(_FEWEST_STEPS * size // len(units), _EPOCHS, 5 * _EPOCHS))
         history = _History(np.full(len(model.weights), 0.01, np.float32), np.full(width, 0.01, np.float32))
         blank = csr_array(([], [], np.zeros(size + 1, np.int32)), (size, sparse.shape[1]), np.float32)
+
+        def gather(places: Ints) -> _Batch:
+            rows = units[places]
+            used, ngrams = compact(kept_columns(sparse[rows] if len(columns) else blank[: len(rows)], columns))
+            return _Batch(dense[rows] - model.centre, used, ngrams, targets[places].toarray())
+
         with step("Training the classifier", epochs * len(units)) as advance:
             for _ in range(epochs):
-                for batch in np.array_split(rng.permutation(len(units)), -(-len(units) // size)):
-                    rows = units[batch]
-                    ngrams = sparse[rows] if len(columns) else blank[: len(rows)]
-                    model._descend(dense[rows], ngrams, targets[batch].toarray(), history, exclusive)
-                    advance(len(batch))
+                # Each step needs the one before, but other cores can get the next batches ready.
+                for batch in map_threads(gather, np.array_split(rng.permutation(len(units)), -(-len(units) // size))):
+                    model._descend(batch, history, exclusive)
+                    advance(len(batch.dense))
         return model
 
     def probabilities(self, dense: Floats, sparse: csr_array, exclusive: bool) -> Floats:
@@ -90,10 +97,9 @@ class Bulk:
         bias = np.where(sources < 0, np.float32(-100), self.bias[sources])
         return replace(self, dense=self.dense[:, sources], bias=bias, weights=self.weights[:, sources].copy())
 
-    def _descend(self, dense: Floats, sparse: csr_array, targets: Floats, history: "_History", exclusive: bool) -> None:
+    def _descend(self, batch: "_Batch", history: "_History", exclusive: bool) -> None:
         """One step of AdaGrad, with a rate for each n-gram and, for the dense weights, one for each label."""
-        dense = dense - self.centre
-        used, ngrams = compact(kept_columns(sparse, self.columns))
+        dense, used, ngrams, targets = batch
         present = self.weights[used]
         logits = dense @ self.dense + self.bias + ngrams @ present
         errors = (softmax(logits) if exclusive else expit(logits)) - targets
@@ -105,6 +111,13 @@ class Bulk:
         rates = 1 / np.sqrt(history.labels)
         self.dense[:] -= dense.T @ (errors * (_DENSE_RATE * rates))
         self.bias[:] -= errors.sum(axis=0) * (_BIAS_RATE * rates / np.sqrt(len(errors)))
+
+
+class _Batch(NamedTuple):
+    dense: Floats  # centred
+    used: Ints  # the rows of weights that `ngrams` has columns for
+    ngrams: csr_array
+    targets: Floats
 
 
 @dataclass
