@@ -16,9 +16,8 @@ from regild.project.review import matching
 from regild.project.review.answering import case_entry
 from regild.project.review.editing import current_tags, hold, item_units
 from regild.project.review.pattern_scope import MODE, Pattern, check, likelihoods, scope, standing
-from regild.project.review.serving import reviewer_name
+from regild.project.review.serving import leased_to_others, reviewer_name
 from regild.project.workspace import Part, Workspace
-from regild.store import leases
 from regild.store.log import Entry, Kind
 from regild.store.values import storable_all
 
@@ -80,9 +79,7 @@ class Patterns(Part):
         selected = scope(workspace, pattern)
         with workspace.synced() as ledger:
             found = standing(ledger, pattern, selected, reviewer)
-            with workspace.database.read() as connection:
-                held = leases.held_by_others(connection, reviewer)
-            taken = {int(ledger.index.offsets[row]) + position for row, position in held if row < len(ledger.index)}
+            taken = leased_to_others(workspace, reviewer)
             chances = likelihoods(workspace, pattern, found)
             order = highest(chances, len(chances) if limit is None else limit + len(taken)).tolist()
             free = [at for at in order if taken.isdisjoint(range(found.starts[at], found.stops[at]))][:limit]
