@@ -6,9 +6,26 @@ from hypothesis import settings
 from support import require
 
 from regild.cli import main, output
+from regild.defaults import DEFAULT_ENCODER
+from regild.errors import InputError
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+def require_encoder(message):
+    """A test that needs the default encoder skips on a machine that cannot download it."""
+    missing = f"{DEFAULT_ENCODER} is not a model's folder and could not be downloaded"
+    require(missing not in message, f"{DEFAULT_ENCODER} could not be downloaded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except InputError as error:
+        require_encoder(str(error))
+        raise
 
 
 @pytest.fixture
@@ -38,6 +55,7 @@ def cli(capsys, monkeypatch):
         except SystemExit as stop:
             code = stop.code or 0
         out, err = capsys.readouterr()
+        require_encoder(err)
         return SimpleNamespace(code=code, out=out, err=err)
 
     return run

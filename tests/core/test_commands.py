@@ -10,7 +10,9 @@ import pytest
 from support import require_module, topic_rows, write_jsonl
 
 from regild import Project
+from regild.defaults import DEFAULT_ENCODER
 from regild.demo import CORPUS, planted_mistakes
+from regild.features.vectors import embed
 
 ROOT = Path(__file__).parents[2]
 
@@ -108,6 +110,7 @@ def test_quick_commands_load_no_slow_library(folder, arguments, slow):
 
 def test_the_demo_runs_from_a_built_wheel(tmp_path):
     require_module("hatchling")
+    embed(DEFAULT_ENCODER, lambda: ["a"])  # skips here if the encoder cannot be had
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
