@@ -38,7 +38,13 @@ _HOMES = {
 }
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return importlib.import_module("importlib.metadata").version("regild")
     if name not in _HOMES:
         raise AttributeError(f"module 'regild' has no attribute {name!r}")
     return getattr(importlib.import_module(_HOMES[name]), name)

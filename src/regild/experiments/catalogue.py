@@ -69,5 +69,5 @@ def run_experiment(name: str, source: Any, folder: str | os.PathLike[str], optio
     try:
         results.files += [path for path in drawn if path]
     except RegildError as missing:
-        logger.warning("No plots were drawn. %s Then run this again: the results are kept.", missing)
+        logger.warning("No plots were drawn. The results are kept, so the same command can add them. %s", missing)
     return results

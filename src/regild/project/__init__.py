@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
@@ -60,6 +61,8 @@ class Project(
     """A corpus, the answers about it, and the queues that they lead to. It can be shared between threads."""
 
     def __init__(self, workspace: Workspace, last_import: ImportReport | None = None) -> None:
+        if not isinstance(workspace, Workspace):
+            raise InputError("Use Project.open(folder), or Project.create(folder, source) for a new project.")
         self._workspace = workspace
         self.last_import = last_import  # what `create` or the latest `add` did
 
@@ -89,6 +92,8 @@ class Project(
         With `folder=None` it lives in memory. With `prepare=False`, encoding and fitting wait until they are needed.
         `read_options` are the fields of `regild.formats.base.ReadOptions`, such as `label_column`.
         """
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"A seed is a whole number, zero or more, not {seed!r}.")
         wanted = Settings(
             task=task_named(task or "single").name,
             encoder=_encoder_name(encoder),

@@ -125,9 +125,8 @@ def _check_queue(mode: str, method: str | None) -> None:
         modes = {"auto": ("fix", "learn"), "recheck": ("recheck", "fix")}.get(mode, (mode,))
         names = dict.fromkeys(entry.name for entry in registry.registrations() if entry.mode in modes)
         if method not in names:
-            raise InputError(
-                f"There is no method {method!r} for mode {mode!r}. Choose from: {', '.join(names) or 'none'}."
-            )
+            remedy = f"Choose from: {', '.join(names)}." if names else "That mode takes none, so leave out --method."
+            raise InputError(f"There is no method {method!r} for mode {mode!r}. {remedy}")
 
 
 def _serve(project: Project, listener: socket.socket, access: Access, open_browser: bool, **choices: Any) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Any
 
 from regild.corpus.item import Label
@@ -57,12 +58,13 @@ class Answering(Part):
         key: str | None = None,
     ) -> int:
         """Record several answers as one action."""
-        entries = []
+        entries, cases = [], []
         for case, label in answers:
             entry = case_entry(Kind.ANSWER, case, reviewer, note=note, difficult=difficult)
             entry.label = storable_all(self._workspace.task.check(label, case.positions))
             entries.append(entry)
-        return self._workspace.append(entries, key)
+            cases.append(case)
+        return self._record(cases, entries, key)
 
     def skip(
         self,
@@ -74,7 +76,7 @@ class Answering(Part):
         key: str | None = None,
     ) -> int:
         """Pass on a case. Its label stays, and other reviewers can still be given it."""
-        return self._workspace.append([case_entry(Kind.SKIP, case, reviewer, note=note, difficult=difficult)], key)
+        return self._record([case], [case_entry(Kind.SKIP, case, reviewer, note=note, difficult=difficult)], key)
 
     def exclude(
         self,
@@ -90,10 +92,9 @@ class Answering(Part):
         `uninformative` says that the text holds nothing to label, so that similar texts can be offered too.
         """
         detail = {"uninformative": uninformative}
-        chosen = [cases] if isinstance(cases, Case) else cases
-        return self._workspace.append(
-            [case_entry(Kind.EXCLUDE, case, reviewer, note=note, detail=detail) for case in chosen], key
-        )
+        chosen = [cases] if isinstance(cases, Case) else list(cases)
+        entries = [case_entry(Kind.EXCLUDE, case, reviewer, note=note, detail=detail) for case in chosen]
+        return self._record(chosen, entries, key)
 
     def note(
         self,
@@ -105,7 +106,7 @@ class Answering(Part):
         key: str | None = None,
     ) -> int:
         """Attach a note to a case, or mark it as difficult, without answering it."""
-        return self._workspace.append([case_entry(Kind.NOTE, case, reviewer, note=note, difficult=difficult)], key)
+        return self._record([case], [case_entry(Kind.NOTE, case, reviewer, note=note, difficult=difficult)], key)
 
     def undo(self, action: int | None = None, *, reviewer: str | None = None, key: str | None = None) -> int | None:
         """Take back an action and return its number, or None when there is nothing to take back.
@@ -123,6 +124,8 @@ class Answering(Part):
                 )
                 own = (entry for entry in standing if reviewer is None or entry.reviewer == reviewer_name(reviewer))
                 action = next((entry.action for entry in own), None)
+            elif not isinstance(action, Integral):
+                raise InputError("Give undo the number that the answer returned, or nothing for the latest action.")
             elif action not in ledger.actions or ledger.actions[action][0].kind not in UNDOABLE:
                 raise InputError(f"There is no action {action!r} that can be undone.")
             if action is None or action in ledger.undone:
@@ -130,3 +133,13 @@ class Answering(Part):
             entry = Entry(kind=Kind.UNDO, reviewer=reviewer_name(reviewer), detail={"action": action})
             self._workspace.append([entry], key)
             return action
+
+    def _record(self, cases: list[Case], entries: list[Entry], key: str | None) -> int:
+        """An entry names its item by row, so another project's case would land on an unrelated item."""
+        named = [case for case in cases if case.id]  # the page's tickets have only a row
+        stored = self._workspace.items(case.row for case in named) if named else {}
+        for case in named:
+            item = stored.get(case.row)
+            if item is None or (item.id, item.text) != (case.id, case.text):
+                raise InputError(f"The item {case.id!r} of this case is not in this project, or was purged from it.")
+        return self._workspace.append(entries, key)
