@@ -149,7 +149,6 @@ def test_short_rows_are_named(load):
         ('text,label\nok,a\n"never closed,b\nswallowed,a\n', {}, "line 3: a quoted cell"),
         ('text,label\nok,a\n"never closed,b\n"next",a\n', {}, "line 3: a quoted cell"),
         ('text,label\nok,a\nlast,"b\n', {}, "line 3: a quoted cell"),
-        ("id,text,label\n1,ok,a\nTotal\n", {}, "line 3: this record has no 'text'"),
         ("id,label\n1,a\n2,b\n", {}, "--text-column"),
         ("text,label,Label\nok,a,b\n", {}, "could be in 'label', 'Label'"),
         ("text,label,label\nok,a,b\n", {}, "could be in"),
@@ -165,3 +164,47 @@ def test_short_rows_are_named(load):
 def test_bad_input_is_named(load, content, options, message):
     with pytest.raises(InputError, match=message):
         load("a.csv", content, **options)
+
+
+@pytest.mark.parametrize("mark", [",", "\t"])
+def test_a_table_that_was_pasted_with_its_markdown_fence(load, mark):
+    content = "```csv\ntext,label\nWe won,x\nIt rains,y\n```\n".replace(",", mark)
+    file = load("a.csv", content)
+    assert file.rows == [(None, "We won", "x"), (None, "It rains", "y")]
+    assert file.text({1: "z"}) == content.replace("y\n", "z\n")
+
+
+def test_the_rule_of_a_markdown_table_is_no_item(load):
+    assert load("a.txt", "|text|label|\n|:---|---|\n|We won|x|\n|It rains|y|\n").labels == ["x", "y"]
+
+
+def test_an_older_project_still_counts_a_fence_as_a_record(load):
+    file = load("a.csv", "text,label\n```\nWe won,x\n")
+    del file.reading.layout["settings"]["markdown"]
+    assert file.text({1: "z"}).endswith("We won,z\n")
+
+
+def test_a_footer_is_named_and_kept(load):
+    file = load("a.csv", "id,text,label\n1,ok,a\n(1 row)\n")
+    assert file.labels == ["a", None] and "Line 3: there is no 'text'" in file.notes
+    assert file.text({0: "b"}) == "id,text,label\n1,ok,b\n(1 row)\n"
+
+
+@pytest.mark.parametrize("mark", [",", "\t"])
+def test_row_names_as_r_writes_them(load, mark):
+    content = '"text","label"\n"1","We won","x"\n"2","It rains","y"\n'.replace(",", mark)
+    file = load("a.csv", content)
+    assert file.rows == [(None, "We won", "x"), (None, "It rains", "y")]
+    assert file.text({0: "z"}) == content.replace('"x"', '"z"')
+    assert file.text({0: "z"}, {0: 0.5}).startswith('"text","label","label_source",'.replace(",", mark))
+
+
+def test_quotes_escaped_with_backslashes_as_spark_writes_them(load):
+    content = 'text,label\n"He said \\"late\\", twice",x\n"a \\"b\\"",y\nC:\\temp,x\n'
+    file = load("a.csv", content)
+    assert [item.text for item in file.items] == ['He said "late", twice', 'a "b"', "C:\\temp"]
+    assert file.text({0: 'q"'}) == content.replace('twice",x', 'twice","q\\""')
+
+
+def test_a_backslash_before_a_closing_quote_is_text(load):
+    assert load("a.csv", 'text,label\n"in C:\\",x\n"a ""b""",y\n').rows[0] == (None, "in C:\\", "x")

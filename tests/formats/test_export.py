@@ -220,3 +220,50 @@ def test_a_pipe_is_written_to_and_not_replaced(table, tmp_path):
     with os.fdopen(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         create(table).export(tmp_path / "pipe")
         assert reader.read().decode() == TABLE
+
+
+TAXONOMY = {"from_name": "tree", "to_name": "text", "type": "taxonomy", "value": {"taxonomy": [["issue", "late"]]}}
+TOOLS = {
+    "label-studio": {"id": 1, "data": {"text": "t", "by": "x"}, "annotations": [{"id": 5, "result": [TAXONOMY]}]},
+    "prodigy": {"id": 1, "text": "t", "accept": ["late"], "answer": "accept", "_input_hash": 7},
+    "doccano": {"id": 1, "text": "t", "label": ["late"], "Comments": []},
+}
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_naming_the_sources_own_tool_keeps_its_shape(tmp_path, tool):
+    source = write_jsonl(tmp_path / "in.jsonl", [TOOLS[tool]])
+    create(source).export(tmp_path / "out.jsonl", format=tool)
+    assert (tmp_path / "out.jsonl").read_bytes() == source.read_bytes()
+
+
+def test_another_format_spells_out_a_taxonomys_parents(tmp_path):
+    source = write_jsonl(tmp_path / "in.jsonl", [TOOLS["label-studio"]])
+    create(source, {"1": ["issue > cost"]}).export(tmp_path / "out.csv")
+    assert rows_of(tmp_path / "out.csv") == [("1", "t", ["issue", "issue > cost"])]
+
+
+def test_new_prodigy_tasks_list_their_options(table, tmp_path):
+    create(table).export(tmp_path / "out.jsonl", format="prodigy")
+    assert [option["id"] for option in read_jsonl(tmp_path / "out.jsonl")[0]["options"]] == ["Travel", "weather"]
+
+
+@pytest.mark.parametrize("name", ["out.zip", "out.tar.gz"])
+def test_an_archive_comes_back_as_an_archive(tmp_path, table, name):
+    with zipfile.ZipFile(tmp_path / "classes.zip", "w") as archive:
+        for path in ("a/1.txt", "a/2.txt", "b/3.txt"):
+            archive.writestr(path, path)
+    create(tmp_path / "classes.zip", {"2.txt": "b"}).export(tmp_path / name)
+    assert (tmp_path / name).is_file()
+    assert [label for *_, label in rows_of(tmp_path / name)] == ["a", "b", "b"]
+    create(table).export(tmp_path / name)
+    assert rows_of(tmp_path / name) == rows_of(table)
+    assert not list(tmp_path.glob(".draft*"))
+
+
+def test_a_copy_of_class_folders_shares_no_file_with_its_source(tmp_path):
+    sources = [save(tmp_path / "in" / path, path) for path in ("a/1.txt", "b/2.txt")]
+    create(tmp_path / "in").export(tmp_path / "out")
+    for copy in (tmp_path / "out").rglob("*.txt"):
+        copy.write_text("edited")
+    assert [source.read_text() for source in sources] == ["a/1.txt", "b/2.txt"]

@@ -88,6 +88,7 @@ def test_the_users_probabilities_are_matched_to_the_labels(tmp_path, form):
         ({"probabilities": SURE * 5}, "between 0 and 1"),
         ({"embeddings": SURE * np.nan}, "missing or infinite value in row 1"),
         ({"embeddings": "nowhere.npy"}, "nowhere.npy"),
+        ({"error_rate": 5}, "between 0 and 1"),
         ({"method": "guess"}, "no method 'guess'"),
         ({"label_column": "none"}, "no labels to check"),
     ],
@@ -103,3 +104,31 @@ def test_annotators_disagreement_raises_an_items_score():
         return next(suspect.score for suspect in regild.find(rows, encoder=None) if suspect.id == "d0")
 
     assert score(["sport", "money", "money"]) > score(["sport"] * 3)
+
+
+def test_flagged_cuts_the_ranking_near_the_number_of_errors(cli, tmp_path):
+    source = write_jsonl(tmp_path / "a.jsonl", ROWS)
+    ranking = json.loads(cli("find", source, "--json", "--encoder", "none").out)
+    flagged = json.loads(cli("find", source, "--flagged", "--json", "--encoder", "none").out)
+    assert flagged == ranking[: len(flagged)]
+    assert len(WRONG) / 2 <= len(flagged) <= 2 * len(WRONG)
+
+
+def test_flagged_gives_a_flaggers_own_flags():
+    flagged = regild.find(ROWS, encoder=None, probabilities=SURE, method="confident-learning", flagged=True)
+    assert [suspect.id for suspect in flagged] == ["d7"]
+
+
+@pytest.mark.parametrize(("options", "count"), [([0.1], 12), ([0.25, "--top", 5], 5), ([0], 0), ([1], 120)])
+def test_an_error_rate_cuts_the_ranking(cli, tmp_path, options, count):
+    source, target = write_jsonl(tmp_path / "a.jsonl", ROWS), tmp_path / "out.csv"
+    assert (
+        f"Wrote {count} of 120" in cli("find", source, "-o", target, "--encoder", "none", "--error-rate", *options).out
+    )
+    ids = [row["id"] for row in csv.DictReader(target.read_text().splitlines())]
+    assert len(ids) == count and set(ids[: len(WRONG)]) <= WRONG
+
+
+def test_the_table_says_how_many_were_flagged_beyond_those_shown(cli, tmp_path):
+    shown = cli("find", write_jsonl(tmp_path / "a.jsonl", ROWS), "--error-rate", 0.5, "--encoder", "none").out
+    assert "60 of 120 labels are flagged" in shown

@@ -33,6 +33,13 @@ TEXTS = {
     + "\n\n",
     "columns.txt": "-DOCSTART- -X- O\n\na N B-X\nb N O\n\nc N O\n",
     "fast.txt": "__label__x __label__y a b\nc __label__x\n",
+    "spark.csv": 'text,label\n"a \\"b\\", c",x\nd e,y\n```\n',
+    "r.tsv": '"text"\t"label"\n"1"\t"a b"\t"x"\n"2"\t"c d"\t"y"\n',
+    "remarks.jsonl": '```jsonl\n// a\n{"text": "a", "label": "x"}\n{"text": "b"}\n```',
+    "columns.json": '{"text":{"0":"a b","1":"c"},"label":{"0":"x","1":"y"}}',
+    "index.json": '{"a":{"text":"a b","label":"x"},"b":{"text":"c","label":"y"}}',
+    "split.json": '{"columns":["text","label"],"index":[0,1],"data":[["a b","x"],["c","y"]]}',
+    "values.json": '[["text","label"],["a b","x"],["c d","y"]]',
     "wrapped.json": '{"n": [1], "data": [\n {"text": "a", "label": ["x"]},\n {"text": "b"}\n]}',
 }
 RECORDS = {
@@ -51,6 +58,10 @@ RECORDS = {
     "prodigy choices": {"text": "a", "accept": [1], "answer": "accept", "config": {"choice_style": "multiple"}},
     "doccano": {"text": "Ana b", "label": [[0, 3, "X"]], "Comments": []},
     "argilla": {"text": "a", "q.responses": [["x"]], "q.responses.status": ["submitted"], "q.responses.users": ["u"]},
+    "argilla nested": {"fields": {"text": "a"}, "responses": {"q": [{"value": "x", "user_id": "u"}]}},
+    "prodigy verdict": {"text": "a", "label": "x", "answer": "reject"},
+    "studio predictions": {"data": {"text": "a"}, "predictions": [{"result": [CHOICE]}]},
+    "pairs": {"text": "Ana b", "notes": {"entities": [[0, 3, 1]]}},
     "flags": {"text": "a", "cats": {"x": 1, "y": 0}},
 }
 PIECES = [*b"\"',;\t\n\r []{}:#_-.01\\\0\xff\xc3<>/", b"\n\n", b"\xef\xbb\xbf", b"text", b"label", b"null", b"\xc2\xb2"]
@@ -141,3 +152,17 @@ def test_damaged_workbooks(tmp_path):
 )
 def test_what_longer_searches_found(tmp_path, name, data):
     assert exercise(tmp_path / name, data, random.Random(0)) == (data.count(b"{") > 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "loads"),
+    [
+        ("a.csv", b'text,l/"a \\"b\\", c",x\nd e,y\n```\n', True),
+        ("a.json", b'[["t>ext","label"],["a b","x"],["c d"]]', True),
+        ("a.json", b'[["text","label","x"],["c d","y"]]', True),
+        ("a.json", b'{"a":{"text":"a b","label":"x"},"b":{"tex\xc3t":"c","label":"y"}}', False),
+        ("a.jsonl", b'{"tokens": ["a", "b"], "tags": ["O", "B-X"]}\n{"tokens": "x", "tags": [true, "B-X"]}', False),
+    ],
+)
+def test_what_they_found_in_fences_grids_and_tokens(tmp_path, name, data, loads):
+    assert exercise(tmp_path / name, data, random.Random(0)) == loads

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from support import require_module
 
 from regild import InputError
 from regild.formats import read
@@ -86,10 +87,9 @@ def test_dicts_with_numpy_values():
         ('{"text": "a"}\n{\'text\': 1}\n', "line 2: .* not valid JSON"),
         ('{"text": "a"}\n{"text": "b"', "line 2: .* not valid JSON"),
         ('{"text": "a"}\n"b"\n', "line 2: each record must be a JSON object"),
-        ('{"text": "a"}\n{"label": "b"}\n', "line 2: this record has no 'text'"),
+        ('{"text": "a"}\n{"body": "b"}\n', "line 2: this record has 'body' where others have 'text'"),
         ('[{"text": "a"},\n', "ends before its list does"),
-        ('{"text": {"0": "a"}, "label": {"0": "b"}}', "orient='records'"),
-        ('{"text": ["a b", "c d"], "label": ["x", "y"]}', "orient='records'"),
+        ('{"text": ["a b", "c d"], "label": ["x"]}', "Each record must be one item"),
         ('{"text": "a", "label": [["b"]]}', "is not a label"),
         ('{"tokens": ["a"], "tags": ["O"]}\n{"tokens": ["a", "b"], "tags": ["O"]}', "line 2: there are 2 tokens and 1"),
     ],
@@ -115,3 +115,52 @@ def test_a_comma_in_a_string_is_part_of_the_label_where_a_list_could_have_been_w
     assert file.labels == ["Arts, Culture", "Sport"]
     assert "--label-separator" in file.notes
     assert load("a.jsonl", [{"text": "t", "label": label} for label in ("a, b", "a", "b")]).task == "multi"
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "values", "table", "list"])
+@pytest.mark.parametrize("ids", [None, ["a", "b", "c"]])
+def test_every_orientation_that_pandas_writes(load, orient, ids):
+    frame = require_module("pandas").DataFrame({"text": ["a b", "é d", "e f"], "label": ["x", "y", "x"]}, index=ids)
+
+    def saved(frame):
+        return json.dumps(frame.to_dict(orient)) if orient == "list" else frame.to_json(orient=orient)
+
+    file = load("a.json", saved(frame))
+    assert [row[1:] for row in file.rows] == list(zip(frame["text"], frame["label"], strict=True))
+    assert [item.id for item in file.items] == (ids if ids and orient in ("columns", "index") else [None] * 3)
+    assert file.text({}) == saved(frame)
+    assert file.text({1: "z"}) == saved(frame.assign(label=["x", "z", "x"]))
+    assert json.loads(file.text({0: None})) == json.loads(saved(frame.iloc[1:]))
+
+
+def test_a_table_in_one_value_gains_a_column_for_its_first_labels(load):
+    file = load("a.json", '{"text": {"0": "a b", "1": "c d"}}')
+    assert json.loads(file.text({1: "x"}))["label"] == {"0": None, "1": "x"}
+
+
+def test_pairs_of_a_text_and_its_entities(load):
+    file = load("a.json", [["Ana left us", {"entities": [[0, 3, "PER"]]}], ["It rains here", {"entities": []}]])
+    assert file.labels == [["B-PER", "O", "O"], ["O", "O", "O"]]
+    assert file.records({0: ["B-ORG", "O", "O"]})[0] == ["Ana left us", {"entities": [[0, 3, "ORG"]]}]
+
+
+def test_one_sentence_is_not_a_table_of_words(load):
+    assert load("a.json", '{"tokens": ["Ana", "left"], "tags": ["B-PER", "O"]}').labels == [["B-PER", "O"]]
+
+
+@pytest.mark.parametrize(
+    "template", ["```jsonl\n{}\n{}\n```\n", "// exported {{today}}\n{}\n# next\n{}", "```json\n[{},{}]\n```"]
+)
+@pytest.mark.parametrize("buffer", [1, 7, 1 << 20])
+def test_fences_and_comments_around_records_stay(load, monkeypatch, template, buffer):
+    monkeypatch.setattr(jsonfile, "_BUFFER", buffer if "[" not in template else 1 << 20)
+    content = template.format('{"text": "a", "label": "x"}', '{"text": "b", "label": "y"}')
+    file = load("a.jsonl", content)
+    assert file.labels == ["x", "y"]
+    assert file.text({1: "z"}) == content.replace('"y"', '"z"')
+
+
+def test_a_null_text_that_was_left_out_is_blank(load):
+    file = load("a.jsonl", [{"id": 1, "text": "a", "label": "x"}, {"id": 2, "label": "y"}])
+    assert file.rows[1] == ("2", "", "y")
+    assert "Line 2: there is no 'text'" in file.notes

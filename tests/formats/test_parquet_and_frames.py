@@ -6,6 +6,7 @@ import pytest
 from support import require_module
 
 from regild import InputError, Project
+from regild.formats.reports import write_report
 
 CLASSES = {"names": ["ham", "spam"], "_type": "ClassLabel"}
 
@@ -102,3 +103,11 @@ def test_hugging_face_datasets():
     dataset = datasets.Dataset.from_dict({"text": list("abc"), "label": ["x", "y", "x"]}).class_encode_column("label")
     result = corrected(dataset.select([2, 1]), "1", "y").to_dataset()
     assert (result.features, result.to_dict()) == (dataset.features, {"text": ["c", "b"], "label": [1, 1]})
+
+
+def test_a_new_file_is_written_in_batches_whose_types_may_differ(tmp_path, monkeypatch):
+    monkeypatch.setattr("regild.formats.tables.parquet._WRITTEN_ROWS", 2)
+    records = [{"n": n, "labels": None if n < 2 else ["a"], "score": n if n < 4 else 0.5} for n in range(5)]
+    for kept in (records, []):
+        write_report(["n", "labels", "score"], iter(kept), tmp_path / "a.parquet", "parquet")
+        assert pq.read_table(tmp_path / "a.parquet").to_pylist() == kept

@@ -1,6 +1,7 @@
 """The exports of Label Studio, Prodigy, doccano and fastText."""
 
 import json
+import uuid
 import zipfile
 
 import pytest
@@ -130,8 +131,8 @@ def test_prodigy_choices_and_binary_answers(load):
     file = load("a.jsonl", rows)
     assert (file.task, file.labels, file.items[0].votes) == ("single", ["1", None], ["1", "2"])
     assert file.records({1: "1"})[1] == rows[1] | {"accept": [1], "answer": "accept"}
-    binary = [{"text": "one", "label": "x", "answer": "reject"}, {"text": "two", "label": "x", "answer": "accept"}]
-    assert load("a.jsonl", binary).labels == [None, "x"]
+    binary = [{"text": "one", "label": "x", "answer": "reject"}, {"text": "two", "label": "y", "answer": "accept"}]
+    assert load("a.jsonl", binary).labels == [None, "y"]
 
 
 def test_prodigy_spans_use_its_tokens(load):
@@ -203,3 +204,53 @@ def test_fasttext(load):
 def test_plain_lines_are_unlabelled_texts(load):
     file = load("a.txt", "Well, it was late\nNot again, surely\n")
     assert (file.task, file.items[1].text) == (None, "Not again, surely")
+
+
+@pytest.mark.parametrize("words", [[{"text": "Ana"}, {"text": "left"}], [{}, {}]], ids=["prodigy", "spacy"])
+def test_spans_beside_token_objects_and_no_answer(load, words):
+    tokens = [words[0] | {"start": 0, "end": 3}, words[1] | {"start": 4, "end": 8}]
+    record = {"text": "Ana left", "tokens": tokens, "spans": [{"start": 0, "end": 3, "label": "PER"}]}
+    file = load("a.jsonl", [record])
+    assert file.labels == [["B-PER", "O"]]
+    assert file.records({0: ["O", "O"]}) == [record | {"spans": []}]
+
+
+def test_a_text_is_never_the_tags_of_its_own_tokens(load):
+    assert load("a.jsonl", [{"text": "The Cat", "tokens": ["the", "cat"], "label": "x"}]).rows == [
+        (None, "The Cat", "x")
+    ]
+
+
+def test_prodigy_asking_about_one_label(load):
+    records = [{"text": answer, "label": "SPAM", "answer": answer} for answer in ("accept", "reject", "ignore")]
+    file = load("a.jsonl", records)
+    assert (file.task, file.labels) == ("multi", [["SPAM"], [], None])
+    assert [record["answer"] for record in file.records({0: [], 1: ["SPAM"], 2: []})] == ["reject", "accept", "reject"]
+    assert load("a.jsonl", records, known_labels=("HAM", "SPAM")).labels == ["SPAM", None, None]
+
+
+def test_doccanos_csv_with_a_single_pair_of_labels(load):
+    assert load("a.csv", "text,label\nt,a#b\nu,a\nv,b\n").labels == [["a", "b"], ["a"], ["b"]]
+    assert load("a.csv", "text,label\nt,C#\nu,C\nv,F#\n").labels == ["C#", "C", "F#"]
+
+
+def test_a_spans_numbered_label_stays_a_number(load):
+    file = load("a.jsonl", [{"text": "Ana left", "annotations": [{"label": 3, "start_offset": 0, "end_offset": 3}]}])
+    assert [span["label"] for span in file.records({0: ["B-4", "B-3"]})[0]["annotations"]] == [4, 3]
+
+
+def test_argillas_json(load):
+    said = [{"value": "x", "user_id": "a"}, {"value": "y", "user_id": "b"}]
+    responses = [{"topic": said}, {}]
+    file = load("a.json", [{"id": n, "fields": {"text": "t"}, "responses": one} for n, one in enumerate(responses)])
+    assert (file.labels, file.items[0].votes) == (["x", None], ["x", "y"])
+    first, second = (record["responses"]["topic"] for record in file.records({0: "y", 1: "x"}))
+    assert first == [one | {"value": "y"} for one in said]
+    assert second[0]["value"] == "x" and uuid.UUID(second[0]["user_id"])
+
+
+def test_label_studio_tasks_with_predictions_alone_get_annotations(load):
+    result = {"from_name": "topic", "to_name": "text", "type": "choices", "value": {"choices": ["x"]}}
+    file = load("a.json", [{"data": {"text": "t"}, "predictions": [{"result": [result]}]}])
+    assert file.labels == [None] and "predictions but no annotations" in file.notes
+    assert file.records({0: "x"})[0]["annotations"][0]["result"] == [result]

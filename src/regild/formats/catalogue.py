@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from regild.errors import InputError
-from regild.formats.base import Original
+from regild.formats.base import Original, ReadOptions
 from regild.formats.streams import PACKED_SUFFIXES, open_bytes
 from regild.formats.tables.base import Table
 
@@ -23,6 +23,7 @@ FORMATS = {
     "tsv": Format("delimited", "Delimited", (".tsv", ".tab")),
     "jsonl": Format("jsonfile", "JsonFile", (".jsonl", ".ndjson", ".jl")),
     "json": Format("jsonfile", "JsonFile", (".json",)),
+    "json-table": Format("jsongrid", "JsonGrid", (".json",)),
     "xlsx": Format("workbook", "Workbook", (".xlsx", ".xlsm")),
     "xls": Format("workbook", "Workbook", (".xlsx", ".xls", ".xlsb", ".ods")),  # read only
     "parquet": Format("parquet", "Parquet", (".parquet", ".pq")),
@@ -57,6 +58,19 @@ def table_of(format: str) -> type[Table]:
     return table
 
 
+def open_table(name: str, original: Original, options: ReadOptions) -> Table:
+    """A surveyed table, in the format that the options name or that the file shows."""
+    format = checked(options.format) if options.format else None
+    if format is None or format in TOOLS:
+        format = detect(name, original)
+    if format in ("json", "jsonl", "json-table"):
+        is_grid = module_of("json-table").is_grid(name, original)
+        format = "json-table" if is_grid else format.removesuffix("-table")
+    table = table_of(format)(name, original, format)
+    table.survey(options)
+    return table
+
+
 def split_name(name: str) -> tuple[str, str]:
     """A file name's stem and ending: ("news", ".csv.gz")."""
     path = PurePath(name)
@@ -65,8 +79,13 @@ def split_name(name: str) -> tuple[str, str]:
     return inner.stem, inner.suffix + packed
 
 
+def suffix_of(name: str) -> str:
+    """The ending that tells a file's format: ".csv" for News.CSV.gz."""
+    return "." + split_name(name)[1].lower().lstrip(".").partition(".")[0]
+
+
 def by_suffix(name: str) -> str | None:
-    suffix = "." + split_name(name)[1].lower().lstrip(".").partition(".")[0]
+    suffix = suffix_of(name)
     return next((format for format, entry in FORMATS.items() if suffix in entry.suffixes), None)
 
 

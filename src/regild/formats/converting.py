@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 from regild.corpus import iob
 from regild.corpus.item import TaskName
+from regild.corpus.tasks import names_in
 from regild.formats import catalogue, names
 from regild.formats.base import Entry, Layout, Record, cannot_mark, model_marks
 from regild.formats.shapes.fields import Cells
@@ -16,6 +16,8 @@ from regild.formats.shapes.shape import TokenRows
 from regild.formats.shapes.spans import CharSpan
 from regild.formats.shapes.spelling import Spelling
 from regild.formats.writing import shape_of
+
+_MOST_OPTIONS = 100
 
 
 @dataclass
@@ -42,9 +44,14 @@ def convert(entries: Iterable[Entry], target: Path, format: str, task: TaskName,
     elif format in ("conll", "conllu"):
         tag_column = shape_of(layouts[0]).labels.column if layouts and layouts[0] else ""
         catalogue.module_of(format).write_sentences(entries, target, format, tag_column)
-    elif format in catalogue.TOOLS:
-        make = {"label-studio": _label_studio, "prodigy": _prodigy, "doccano": _doccano}[format]
-        write_table(map(make, entries), target, "json" if format == "label-studio" else "jsonl")
+    elif format == "label-studio":
+        write_table(map(_label_studio, entries), target, "json")
+    elif format == "prodigy":
+        entries = list(entries)
+        options = [] if task == "tokens" else _prodigy_options(entries)
+        write_table((_prodigy(entry, options) for entry in entries), target, "jsonl")
+    elif format == "doccano":
+        write_table(map(_doccano, entries), target, "jsonl")
     else:
         columns = _columns_for(task, layouts)
         write_table((_record(entry, columns) for entry in entries), target, format, columns.order)
@@ -133,10 +140,6 @@ def _span_objects(entry: Entry) -> list[Record] | None:
     return None if spans is None else [{"start": span.start, "end": span.end, "label": span.kind} for span in spans]
 
 
-def _listed(label: Any) -> list[str]:
-    return [label] if isinstance(label, str) else list(label or ())
-
-
 def _label_studio(entry: Entry) -> Record:
     item = entry.item
     data = _with_extras({"id": item.id, "text": item.text}, entry._replace(confidence=None))
@@ -145,14 +148,20 @@ def _label_studio(entry: Entry) -> Record:
     )
 
 
-def _prodigy(entry: Entry) -> Record:
+def _prodigy_options(entries: list[Entry]) -> list[Record]:
+    """What `accept` chooses from. Every task repeats it, so a list that no one could choose from is left out."""
+    labels = sorted({name for entry in entries for name in names_in(entry.item.label)})
+    return [{"id": name, "text": name} for name in labels] if len(labels) <= _MOST_OPTIONS else []
+
+
+def _prodigy(entry: Entry, options: list[Record]) -> Record:
     item = entry.item
-    record: Record = {"id": item.id, "text": item.text}
+    record: Record = {"id": item.id, "text": item.text} | ({"options": options} if options else {})
     if item.tokens is not None and not entry.by_spans:
         placed = enumerate(zip(item.tokens, _token_starts(item.tokens), strict=False))
         record["tokens"] = [{"text": word, "start": at, "end": at + len(word), "id": id} for id, (word, at) in placed]
     if item.label is not None:
-        record |= {"accept": _listed(item.label)} if item.tokens is None else {"spans": _span_objects(entry)}
+        record |= {"accept": names_in(item.label)} if item.tokens is None else {"spans": _span_objects(entry)}
         record["answer"] = "accept"
     if "tokens" in record:
         starts, ends = ({token[side]: token["id"] for token in record["tokens"]} for side in ("start", "end"))
@@ -163,6 +172,6 @@ def _prodigy(entry: Entry) -> Record:
 
 def _doccano(entry: Entry) -> Record:
     item = entry.item
-    label = _listed(item.label) if item.tokens is None else [list(span[:3]) for span in _spans(entry) or ()]
+    label = names_in(item.label) if item.tokens is None else [list(span[:3]) for span in _spans(entry) or ()]
     record = _with_extras({"id": item.id, "text": item.text, "label": label}, entry)
     return record | {"Comments": record.get("Comments", [])}

@@ -15,7 +15,7 @@ from regild.formats import catalogue, limits
 from regild.formats.base import Entry, Original, ReadOptions
 from regild.formats.frames import pack_records
 from regild.formats.names import UNLABELLED_FOLDERS, quoted
-from regild.formats.pages.bundles import READ_ERRORS, open_bundle, unreadable
+from regild.formats.pages.bundles import open_bundle, read_whole
 from regild.formats.streams import BOM, decode
 from regild.formats.tables.jsonfile import JsonFile
 
@@ -74,25 +74,8 @@ def _original(content: Content) -> Original:
 
 def _members(path: Path) -> tuple[dict[str, Content | None], str]:
     """Each file by its path within the bundle (None for a link that leads outside), and the bundle's name."""
-    found: dict[str, Content | None] = {}
-    total = 0
     with open_bundle(path) as bundle:
-        for member in bundle.members:
-            found[member.name] = member.path
-            if member.open is None or member.path is not None:
-                continue
-            try:
-                with member.open() as stream:
-                    pieces = []
-                    while piece := stream.read(_PIECE):
-                        total += len(piece)
-                        limits.check_whole(path.name, bundle.packed or 0, total)
-                        pieces.append(piece)
-            except READ_ERRORS as error:
-                raise InputError(
-                    f"{path.name}, {member.name}: {unreadable(error).reason}. Unpack it yourself."
-                ) from error
-            found[member.name] = b"".join(pieces)
+        found = {one.name: one.path or (read_whole(one, bundle) if one.open else None) for one in bundle.members}
     # Archives usually wrap everything in one folder, which is not a class.
     tops = {name.partition("/")[0] for name in found}
     wrapper = f"{tops.pop()}/" if len(tops) == 1 and bundle.packed is not None else ""

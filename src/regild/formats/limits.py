@@ -1,8 +1,10 @@
 """Sizes past which a file is refused. Each is far above real use."""
 
 from regild.errors import InputError
+from regild.formats.cells import BadRecordError
 
 RECORD_CHARACTERS = 32_000_000  # one line, cell or JSON object
+RECORD_LINES = 1_000_000  # of one CSV row, or of a run of blank lines in CoNLL
 SENTENCE_TOKENS = 1_000_000
 NESTING = 100  # levels of JSON
 COLUMNS = 20_000
@@ -39,6 +41,10 @@ def check_whole(name: str, packed: int, unpacked: int) -> None:
             f"{name} holds more than the limit of {WHOLE_FILE_BYTES:,} bytes for its format. "
             "Split it, or save it as CSV, JSON Lines or Parquet, which have no such limit."
         )
+
+
+def too_many_tokens() -> BadRecordError:
+    return BadRecordError(f"this sentence is over the limit of {SENTENCE_TOKENS:,} tokens. Split it.")
 
 
 def check_columns(name: str, count: int) -> None:

@@ -50,9 +50,7 @@ def _from_file(path: Path) -> tuple[Any, list[str] | None]:
             return arrays[arrays.files[0]], None
     if catalogue.by_suffix(path.name) in (None, "fasttext"):
         return np.loadtxt(path, ndmin=2), None
-    format = catalogue.detect(path.name, path)
-    table = catalogue.table_of(format)(path.name, path, format)
-    table.survey(ReadOptions())
+    table = catalogue.open_table(path.name, path, ReadOptions())
     columns = table.columns
     if table.settings.get("header", 0) >= 0 and all(map(_is_fraction, columns)):
         table.settings |= {"header": -1, "first": 0}  # the first row is numbers too

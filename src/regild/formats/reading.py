@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from regild import progress
 from regild.corpus.item import Item
 from regild.errors import InputError
-from regild.formats import catalogue, frames
+from regild.formats import catalogue, frames, limits
 from regild.formats.base import Original, Reading, ReadOptions
 from regild.formats.cells import BadRecordError
 from regild.formats.shapes.catalogue import choose_shape, to_json
@@ -115,12 +115,8 @@ def _read_path(path: Path, options: ReadOptions) -> Iterator[Reading]:
 
 def read_table(name: str, original: Original, options: ReadOptions, find: "FindPage | None" = None) -> Reading:
     """One container of records. `find` gives the pages that it names, where they have been read already."""
-    format = catalogue.checked(options.format) if options.format else None
-    if format is None or format in catalogue.TOOLS:
-        format = catalogue.detect(name, original)
-    table = catalogue.table_of(format)(name, original, format)
     with progress.step(f"Looking through {name}"):
-        table.survey(options)
+        table = catalogue.open_table(name, original, options)
         if next(table.rows(), None) is None:
             raise InputError(f"{name} holds no records.")
         try:
@@ -144,9 +140,12 @@ def _items(
         for rows in shape.groups(table, shape.consulted):
             reading.places.append(rows[0].place)
             try:
-                yield shape.item(rows), rows[0].record
+                item = shape.item(rows)
             except BadRecordError as problem:
                 raise table.error(rows[0].place, problem) from None
+            if len(item.text) > limits.RECORD_CHARACTERS:
+                raise limits.too_long(f"{table.name}, {table.unit} {rows[0].place}")
+            yield item, rows[0].record
 
     if shape.content == "text":
         yield from (item for item, _ in with_records())

@@ -7,7 +7,7 @@ from pathlib import Path
 from regild.corpus.item import Item
 from regild.formats import catalogue
 from regild.formats.base import Edits, Entry, Layout, Original, Record
-from regild.formats.shapes.catalogue import from_json
+from regild.formats.shapes.catalogue import from_json, tool_of
 from regild.formats.shapes.shape import Shape
 from regild.formats.tables.base import Table
 
@@ -15,6 +15,12 @@ from regild.formats.tables.base import Table
 def shape_of(layout: Layout) -> Shape:
     shape: Shape = from_json(layout["shape"])
     return shape
+
+
+def is_export_of(tool: str, layout: Layout) -> bool:
+    """Whether a source already is the JSON that this tool exports."""
+    is_json = layout["table"] in ("json", "jsonl")
+    return is_json and tool_of(shape_of(layout), layout["settings"]["columns"]) == tool
 
 
 def _table_of(original: Original, layout: Layout) -> Table:
@@ -51,4 +57,5 @@ def entries(original: Original, layout: Layout, items: Iterable[Item | None]) ->
             text, spans = shape.text_and_spans(rows, item.label)
             yield Entry(replace(item, text=text), shape.extras(rows), spans, by_spans=True)
         else:
-            yield Entry(item, shape.extras(rows))
+            label = shape.labels.implied(item.label)
+            yield Entry(item if label is item.label else replace(item, label=label), shape.extras(rows))

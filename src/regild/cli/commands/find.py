@@ -61,11 +61,12 @@ def find(
     if target is not None:  # before the slow part
         report_format(target.name)
         delivering.protect([target], [*files, *filter(None, [embeddings, probabilities])])
+    cut, shown = flagged or error_rate is not None, _SHOWN if top is None else top
     with on_cluster(scheduler):
         suspects = finding.find(
             files,
             method=method,
-            top=_SHOWN if top is None and target is None and not as_json else top,
+            top=shown if target is None and not as_json and not cut else top,
             flagged=flagged,
             error_rate=error_rate,
             embeddings=embeddings,
@@ -81,8 +82,9 @@ def find(
     if as_json and printed:
         output.show_json(suspects.to_dicts())
     elif target is None:
-        output.show_table(*suspects.table(len(suspects)))
-        output.say(f"{len(suspects):,} of {suspects.total:,} labels. To save the ranking, add: -o suspects.csv")
+        output.show_table(*suspects.table(shown))
+        count = f"{len(suspects):,} of {suspects.total:,} labels{' are flagged' if cut and top is None else ''}"
+        output.say(f"{count}. To save the ranking, add: -o suspects.csv")
     else:
         suspects.save(target)
         if as_json:

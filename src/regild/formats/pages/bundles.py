@@ -1,7 +1,9 @@
 """Folders, zip and tar archives and loose files, all seen as named files. An archive is never unpacked to disk."""
 
+import io
 import os
 import posixpath
+import re
 import tarfile
 import zipfile
 import zlib
@@ -15,11 +17,15 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from regild.errors import InputError
+from regild.formats import limits
 from regild.formats.pages.capture import MISSING, OUTSIDE, Refusal, read_page
 from regild.formats.pages.unpacking import Allowance, BoundedStream
 from regild.formats.streams import open_bytes
 
 ARCHIVE_FILES = 5_000_000
+_PIECE = 1 << 20
+_ZIP64_END = re.compile(rb"PK\x06\x06.{28}(.{8}).{16}PK\x06\x07", re.DOTALL)  # gives the number of files
+_ZIP_TAIL = 70_000
 # What the standard library raises for a damaged, encrypted or unreadable file.
 READ_ERRORS = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 
@@ -35,6 +41,7 @@ class Bundle:
     name: str
     members: Iterator[Member]  # in the order that is quickest to read
     packed: int | None = None  # an archive's size
+    held: int = 0  # bytes that were read whole
 
 
 def read_inside(folder: Path, relative: str) -> bytes | Refusal:
@@ -54,6 +61,20 @@ def read_inside(folder: Path, relative: str) -> bytes | Refusal:
 def unreadable(error: Exception) -> Refusal:
     cause = "it is encrypted" if "encrypted" in str(error) else getattr(error, "strerror", None) or "it is damaged"
     return Refusal(f"it cannot be read ({cause})")
+
+
+def read_whole(member: Member, bundle: Bundle) -> bytes:
+    """A file in an archive. All that are read so count together against the limit."""
+    assert member.open is not None
+    content = io.BytesIO()
+    try:
+        with member.open() as stream:
+            while piece := stream.read(_PIECE):
+                bundle.held += content.write(piece)
+                limits.check_whole(bundle.name, bundle.packed or 0, bundle.held)
+    except READ_ERRORS as error:
+        raise InputError(f"{bundle.name}, {member.name}: {unreadable(error).reason}. Unpack it yourself.") from error
+    return content.getvalue()
 
 
 def is_archive(path: Path) -> bool:
@@ -81,6 +102,7 @@ def open_bundle(path: Path) -> Iterator[Bundle]:
             is_zip = stream.read(2) == b"PK" and zipfile.is_zipfile(stream)
             stream.seek(0)
             if is_zip:
+                _check_count(path.name, _declared_count(stream))
                 with zipfile.ZipFile(stream) as archive:
                     yield Bundle(path.name, _listed(path.name, _zipped(path.name, archive)), size)
             else:
@@ -123,6 +145,18 @@ def _is_file_inside(root: Path, entry: os.DirEntry[str]) -> bool:
     return Path(entry).is_file() and Path(entry).resolve().is_relative_to(root)
 
 
+def _declared_count(zipped: IO[bytes]) -> int:
+    """How many files a large zip holds. zipfile would first load the details of them all."""
+    zipped.seek(max(0, zipped.seek(0, os.SEEK_END) - _ZIP_TAIL))
+    end = _ZIP64_END.search(zipped.read())
+    return int.from_bytes(end[1], "little") if end else 0
+
+
+def _check_count(archive: str, count: int) -> None:
+    if count > ARCHIVE_FILES:
+        raise InputError(f"{archive} holds more than the limit of {ARCHIVE_FILES:,} files. Split it.")
+
+
 def _zipped(name: str, archive: zipfile.ZipFile) -> Iterator[Member]:
     for info in archive.infolist():
         if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):  # zipfile unpacks these with no bound
@@ -140,22 +174,22 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
         return info.filename
 
 
-def _tarred(tar: tarfile.TarFile) -> Iterator[Member]:
-    extract: Any = tar.extractfile
-    files: dict[str, tarfile.TarInfo] = {}
-    for info in tar:
-        # tar stores a repeated file as a hard link to its first copy.
-        content = files.get(info.linkname) if info.islnk() else info if info.isfile() else None
-        if content is not None:
-            files[info.name] = content
+def _tarred(tar: Any) -> Iterator[Member]:
+    """tarfile would keep a kilobyte for each file. Only its place is kept here, for the hard links to it."""
+    places: dict[str, tuple[int, int]] = {}
+    while info := tar.next():
+        tar.members.clear()
+        if info.islnk() and info.linkname in places:  # how tar stores a repeated file
+            info.type, (info.offset_data, info.size) = tarfile.REGTYPE, places[info.linkname]
+        if info.isfile():
+            places[info.name] = info.offset_data, info.size
         if not info.isdir():
-            yield Member(info.name, partial(extract, content) if content else None)
+            yield Member(info.name, partial(tar.extractfile, info) if info.isfile() else None)
 
 
 def _listed(archive: str, members: Iterator[Member]) -> Iterator[Member]:
     for count, member in enumerate(members, 1):
-        if count > ARCHIVE_FILES:
-            raise InputError(f"{archive} holds more than the limit of {ARCHIVE_FILES:,} files. Split it.")
+        _check_count(archive, count)
         name = posixpath.normpath(member.name.replace("\\", "/"))
         if name.startswith(("/", "../")):
             yield Member(member.name, None)

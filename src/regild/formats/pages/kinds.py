@@ -22,8 +22,7 @@ _HTML_START = re.compile(
 
 def kind_by_name(name: str) -> Kind | None:
     """None when the name does not tell, as with `index.php?page=2`."""
-    suffix = "." + catalogue.split_name(name)[1].lower().lstrip(".").partition(".")[0]
-    return _BY_SUFFIX.get(suffix) or ("table" if catalogue.by_suffix(name) else None)
+    return _BY_SUFFIX.get(catalogue.suffix_of(name)) or ("table" if catalogue.by_suffix(name) else None)
 
 
 def kind_by_content(head: bytes) -> Kind:

@@ -25,9 +25,7 @@ def read_index(name: str, original: Original, options: ReadOptions, find: FindPa
     folder, base = posixpath.split(name)
     options = replace(options, format=None)
     try:
-        format = catalogue.detect(base, original)
-        table = catalogue.table_of(format)(base, original, format)
-        table.survey(options)
+        table = catalogue.open_table(base, original, options)
     except InputError:
         if _names_labels(base):
             raise

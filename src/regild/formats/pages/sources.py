@@ -13,10 +13,18 @@ from typing import IO, Any, TypeAlias
 
 from regild.corpus.item import Item
 from regild.errors import InputError
-from regild.formats import limits
 from regild.formats.base import NO_COLUMN, Original, Reading, ReadOptions
 from regild.formats.names import quoted
-from regild.formats.pages.bundles import READ_ERRORS, Bundle, Member, is_archive, loose_files, open_bundle, unreadable
+from regild.formats.pages.bundles import (
+    READ_ERRORS,
+    Bundle,
+    Member,
+    is_archive,
+    loose_files,
+    open_bundle,
+    read_whole,
+    unreadable,
+)
 from regild.formats.pages.capture import MISSING, OUTSIDE, Capture, Refusal, read_page, refusal_notes
 from regild.formats.pages.kinds import HEAD_BYTES, Kind, kind_by_content, kind_by_name
 from regild.formats.pages.labelling import FOLDER, class_folders, read_index
@@ -72,14 +80,13 @@ def _read_bundle(reopen: OpenBundle, options: ReadOptions) -> Iterator[Reading]:
     tables: dict[str, Original] = {}
     outside = []
     with reopen() as bundle:
-        allowance = Allowance(bundle.name, bundle.packed or 0)
         for member in bundle.members:
             if member.open is None:
                 outside.append((member.name, OUTSIDE))
                 continue
             kinds[member.name] = _kind(member)
             if kinds[member.name] == "table" and member.name.count("/") <= 1:
-                tables[member.name] = Path(member.path) if member.path else _read_whole(member, allowance)
+                tables[member.name] = Path(member.path) if member.path else read_whole(member, bundle)
     pages: dict[str, Kind] = {
         name: kind for name, kind in kinds.items() if kind in ("html", "warc") and not _is_part(name, kinds)
     }
@@ -186,16 +193,3 @@ def _kind(member: Member) -> Kind:
 def _is_part(name: str, kinds: dict[str, Kind]) -> bool:
     saved = _SAVED_PARTS.match(name)
     return bool(saved and (f"{saved[1]}.html" in kinds or f"{saved[1]}.htm" in kinds))
-
-
-def _read_whole(member: Member, allowance: Allowance) -> bytes:
-    assert member.open is not None
-    try:
-        with member.open() as stream:
-            parts = []
-            while part := stream.read(limits.RECORD_CHARACTERS):
-                allowance.spend(len(part))
-                parts.append(part)
-    except READ_ERRORS as error:
-        raise InputError(f"{allowance.name}, {member.name}: {unreadable(error).reason}. Unpack it yourself.") from error
-    return b"".join(parts)

@@ -66,7 +66,7 @@ def _records(name: str, stream: BoundedStream, allowance: Allowance) -> Iterator
                     yield f"{name}, after record {number}", None, b""
                 continue
             number, place = number + 1, f"{name}, record {number + 1}"
-            headers = _HEADERS.parse(stream, line)
+            headers = _HEADERS.parse(_header_block(stream), line)
             place = headers.get_header("WARC-Target-URI") or place
             length = headers.get_header("Content-Length") or ""
             lost = not re.fullmatch("[0-9]{1,18}", length)
@@ -82,6 +82,16 @@ def _records(name: str, stream: BoundedStream, allowance: Allowance) -> Iterator
     except (EOFError, gzip.BadGzipFile, zlib.error):
         yield place, None, b""
         yield f"all that follows record {number} of {name}", None, b""
+
+
+def _header_block(stream: BoundedStream) -> IO[bytes]:
+    """The lines up to a blank one, which the parser would collect without limit."""
+    block = io.BytesIO()
+    while (line := stream.readline()).strip():
+        if block.tell() + block.write(line) > _HEADER_BYTES:
+            raise EOFError
+    block.seek(0)
+    return block
 
 
 def _page(

@@ -12,7 +12,7 @@ from regild.formats.shapes.shape import Shape, TokenRows
 from regild.formats.shapes.spans import SpanList
 from regild.formats.shapes.spelling import Spelling
 from regild.formats.shapes.survey import Survey
-from regild.formats.shapes.tools import Accepted, Responses, argilla_shape, prodigy_shape
+from regild.formats.shapes.tools import Accepted, NestedResponses, Responses, Verdict, argilla_shape, prodigy_shape
 from regild.formats.tables.base import Table
 
 # Projects store these classes' names and fields, so renaming one needs a migration.
@@ -29,7 +29,9 @@ _STORED = (
     FlatControl,
     FlatSpans,
     Accepted,
+    Verdict,
     Responses,
+    NestedResponses,
 )
 _BY_NAME: dict[str, type] = {kind.__name__: kind for kind in _STORED}
 _KIND = "$"
@@ -39,6 +41,15 @@ def choose_shape(table: Table, options: ReadOptions) -> Shape:
     survey = Survey(table, options)
     particular = (conll_shape, label_studio_shape, prodigy_shape, argilla_shape)
     return next(filter(None, (find(survey) for find in particular)), None) or plain_shape(survey)
+
+
+def tool_of(shape: Shape, columns: list[str]) -> str | None:
+    """The format that a shape is, where an export could also be asked for it by name."""
+    if isinstance(shape.labels, Annotations):
+        return "label-studio"
+    if isinstance(shape.labels, Accepted | Verdict):
+        return "prodigy"
+    return "doccano" if "Comments" in columns and not shape.group_by else None
 
 
 def to_json(value: Any) -> Any:

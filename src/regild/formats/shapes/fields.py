@@ -49,6 +49,10 @@ class Field(ABC):
     def write(self, record: Record, label: Any) -> Record:
         """The cells that must change for the record to have this label."""
 
+    def implied(self, label: Label | None) -> Label | None:
+        """A label with what the source would take for granted, and another format must spell out."""
+        return label
+
     def new_cells(self, labels: Iterable[Label]) -> Record:
         """What every labelled record gains if these labels are written."""
         return {}

@@ -23,7 +23,8 @@ def find_labels(survey: Survey, asked: list[str], within: str | None) -> tuple[F
         return _several_columns(survey, asked)
     named = asked or survey.usual(names.LABEL) or (survey.usual(names.LABEL, within) if within else [])
     if survey.options.task not in ("single", "multi") and (not named or asked or survey.options.task == "tokens"):
-        listed = (column for column in asked or survey.free if names.is_named(column, names.SPANS) or asked)
+        inner = [column for column in survey.nested if names.is_named(column.partition(".")[2], names.SPANS)]
+        listed = asked or [column for column in survey.free if names.is_named(column, names.SPANS)] + inner
         named = [column for column in listed if span_field(survey, column)][:1] or named
     empty = Cells(survey.unused("label"), survey.table.holds_lists)
     if not named and add_annotators(survey, empty):
@@ -67,7 +68,9 @@ def span_field(survey: Survey, column: str) -> SpanList | None:
     first: Any = next(lists, [0])[0]
     if not span_keys(first):
         return None
-    example = [0, 0, ""] if isinstance(first, list | tuple) else {key: type(first[key])() for key in first}
+    example = (
+        [0, 0, type(first[2])()] if isinstance(first, list | tuple) else {key: type(first[key])() for key in first}
+    )
     as_lists = all(isinstance(value, list) for value in survey.examples(column))
     return SpanList(column, survey.table.holds_lists and as_lists, example)
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
-from regild.corpus.item import TaskName
+from regild.corpus.item import Label, TaskName
+from regild.corpus.tasks import names_in
 from regild.formats import names
 from regild.formats.base import Record
 from regild.formats.cells import BadRecordError, as_text, decoded, is_blank
@@ -38,7 +39,16 @@ class Control(Field):
             raise BadRecordError(f"{as_text(value)[:80]} does not list any {self.control}. Mend it.")
         if self.control == "choices":
             return [as_text(name) for name in listed if not is_blank(name)]
-        paths = [[*map(as_text, path)] if isinstance(path, list) else [as_text(path)] for path in listed if path]
+        return self._along(
+            [[*map(as_text, path)] if isinstance(path, list) else [as_text(path)] for path in listed if path]
+        )
+
+    def implied(self, label: Label | None) -> Label | None:
+        if self.control != "taxonomy" or not isinstance(label, list):
+            return label
+        return list(dict.fromkeys(self._along([name.split(PATH_SEPARATOR) for name in names_in(label)])))
+
+    def _along(self, paths: list[list[str]]) -> list[str]:
         return [
             PATH_SEPARATOR.join(path[:depth])
             for path in paths
@@ -168,8 +178,9 @@ class FlatSpans(SpanList):
 
 def label_studio_shape(survey: Survey) -> Shape | None:
     column = next((name for name in ("annotations", "completions") if name in survey.columns), None)
-    if column and any(name.startswith("data.") for name in survey.nested):
-        return _whole_export(survey, column)
+    awaits = "predictions" in survey.columns and not (survey.usual(names.LABEL) or survey.usual(names.LABEL, "data"))
+    if (column or awaits) and any(name.startswith("data.") for name in survey.nested):
+        return _whole_export(survey, column or "annotations")
     if "annotation_id" in survey.columns and {"annotator", "lead_time"} & set(survey.columns):
         return _flat_export(survey)
     # Without its bookkeeping, only a control's value tells. A column of the usual name comes first.
@@ -182,9 +193,9 @@ def label_studio_shape(survey: Survey) -> Shape | None:
     return _flat_export(survey) if {"choices", "taxonomy"} & set(chosen) else None
 
 
-def _whole_export(survey: Survey, column: str) -> Shape:
-    labels = Annotations(column)
-    most: dict[Any, Any] = {}
+def _controls_used(survey: Survey, column: str) -> dict[tuple[str, ...], int]:
+    """Each control's name, type and target, with the most choices that one of its results holds."""
+    most: dict[tuple[str, ...], int] = {}
     for place, record in survey.table.rows():
         try:
             results = [result for entry in _live(record, column) for result in _objects(entry.get("result"))]
@@ -194,6 +205,16 @@ def _whole_export(survey: Survey, column: str) -> Shape:
             key = tuple(map(as_text, map(result.get, ("from_name", "type", "to_name"))))
             chosen = result["value"].get("choices") if isinstance(result.get("value"), dict) else None
             most[key] = max(most.get(key, 0), len(chosen) if isinstance(chosen, list) else 0)
+    return most
+
+
+def _whole_export(survey: Survey, column: str) -> Shape:
+    labels, most = Annotations(column), _controls_used(survey, column)
+    if not most and any(
+        isinstance(listed[0], dict) for listed in survey.examples("predictions") if type(listed) is list
+    ):
+        most = _controls_used(survey, "predictions")
+        survey.note("The tasks have predictions but no annotations, so they count as unlabelled.")
     controls = [key for key in most if key[1] in _CONTROLS]
     asked, task = survey.options.label_column, survey.options.task
     fitting = [key for key in controls if key[0] == asked or not asked]

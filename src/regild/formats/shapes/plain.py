@@ -23,8 +23,8 @@ def _documents(survey: Survey, asked: list[str]) -> Shape:
     first = survey.examples(texts[0])[:1]
     if any(isinstance(value, list | dict) for value in first) and not names.is_named(texts[0], names.TOKENS):
         raise survey.error(
-            f"{texts[0]!r} holds lists or objects, not text. Each record must be one item (in pandas, save with "
-            "orient='records'). To read another column, use --text-column."
+            f"{texts[0]!r} holds lists or objects, not text. Each record must be one item. "
+            "To read another column, use --text-column."
         )
     within = texts[0].partition(".")[0] if texts[0] in survey.nested else None
     labels, task = find_labels(survey, asked, within)

@@ -62,11 +62,11 @@ def sentences_shape(survey: Survey, asked: list[str]) -> Shape | None:
     ):
         return None  # whole texts, in a file that holds one list for each column
     texts = [column for column in survey.usual(names.TEXT) if column != tokens]
-    if not is_list and listed and all(value.strip().isdigit() for value in examples) and (examples or texts):
+    if not is_list and listed and all(as_text(value).strip().isdigit() for value in examples) and (examples or texts):
         return None  # a count of words
     if not (is_list or listed or options.task or asked or survey.usual(names.TAGS)):
         return None
-    candidates = [] if survey.unlabelled else asked or [name for name in survey.free if name != tokens]
+    candidates = [] if survey.unlabelled else asked or [name for name in survey.free if name not in (tokens, *texts)]
     aligned = [column for column in candidates if _tags_each_token(survey, tokens, column, surely=is_list)]
     if not aligned:
         whole = (value for column in asked or survey.usual(names.LABEL) for value in survey.examples(column)[:1])

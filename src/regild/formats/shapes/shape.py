@@ -59,27 +59,27 @@ class Shape:
         return iter(grouped.values())
 
     def item(self, rows: list[Row]) -> Item:
-        record = rows[0].record
+        row = rows[0]
         own, votes = self._opinions(rows)
         if self.labels.holds_spans:
-            sentence = self._sentence(record, own, votes)
+            sentence = self._sentence(row, own, votes)
             tokens: list[str] | None = sentence.tokens
             if own is not None or votes:
-                own = self._checked_tags(sentence, _agreed(votes) if own is None else own, rows[0].place)
+                own = self._checked_tags(sentence, _agreed(votes) if own is None else own, row.place)
             votes = votes and [sentence.tags(sentence.place(spans)) for spans in votes]
         else:
-            tokens = self._tokens(record) if self.tokens_column else None
+            tokens = self._tokens(row.record) if self.tokens_column else None
         label = None if own is None else self._label(own, tokens)
         labels = [vote for given in votes if (vote := self._label(given, tokens)) is not None] if votes else []
         if label is None and labels:
             label = self._majority(labels)
         several = len(labels) > 1 or (labels and labels[0] != label)
-        text = self._text(record) if tokens is None else " ".join(tokens)
-        return Item(self._id(record), text, label, tokens, labels if several else None)
+        text = self._text(row) if tokens is None else " ".join(tokens)
+        return Item(self._id(row.record), text, label, tokens, labels if several else None)
 
     def patches(self, rows: list[Row], label: Label, confidence: float | None) -> Iterator[tuple[int, Record]]:
         """The cells to change in each of an item's rows. A `confidence` says that the label is a model's."""
-        sentence = self._sentence(rows[0].record, *self._opinions(rows)) if self.labels.holds_spans else None
+        sentence = self._sentence(rows[0], *self._opinions(rows)) if self.labels.holds_spans else None
         for number, _, record in rows:
             own, votes = self.labels.own(record), self.labels.votes(record)
             before = own if own is not None else votes[0] if votes else []
@@ -96,7 +96,7 @@ class Shape:
     def text_and_spans(self, rows: list[Row], tags: Label | None) -> tuple[str, list[tuple[int, int, str]] | None]:
         """The text that an item's spans index, and the spans that these tags mean, in code points."""
         own, votes = self._opinions(rows)
-        sentence = self._sentence(rows[0].record, own, votes)
+        sentence = self._sentence(rows[0], own, votes)
         if tags is None:
             return sentence.text, None
         spans = sentence.spans_for(list(tags), _agreed(votes) if own is None else own)
@@ -115,6 +115,9 @@ class Shape:
             extras.pop(column, None)
         return extras
 
+    def _remark(self, place: int, remark: str) -> None:
+        self.remarks.setdefault(remark, []).append(place)
+
     def _opinions(self, rows: list[Row]) -> tuple[list[Any] | None, list[list[Any]]]:
         if len(rows) == 1:
             return self.labels.own(rows[0].record), self.labels.votes(rows[0].record)
@@ -123,13 +126,18 @@ class Shape:
     def _id(self, record: Record) -> str | None:
         return as_text(cell(record, self.id_column)).strip() or None if self.id_column else None
 
-    def _text(self, record: Record) -> str:
+    def _text(self, row: Row) -> str:
+        record = row.record
         if len(self.text_columns) == 1 and type(text := cell(record, self.text_columns[0])) is str:
             return text
         values = [cell(record, column) for column in self.text_columns]
         if not any(column in record or column.partition(".")[0] in record for column in self.text_columns):
-            held = quoted(map(as_text, record.values()), 3) or "nothing"
-            raise BadRecordError(f"this record has no {quoted(self.text_columns)}, only {held}. Mend or remove it.")
+            if others := names.matching(record, names.TEXT[:-2]):
+                raise BadRecordError(
+                    f"this record has {quoted(others)} where others have {quoted(self.text_columns)}. Rename it."
+                )
+            # Spark and others leave out a key whose value is null.
+            self._remark(row.place, f"there is no {quoted(self.text_columns)}, so the text was read as blank.")
         if names.is_named(self.text_columns[0], names.TOKENS):  # a document that is already cut into words
             values = [" ".join(map(as_text, value)) if isinstance(value, list) else value for value in values]
         if any(isinstance(value, list | dict) for value in values):
@@ -143,23 +151,23 @@ class Shape:
         if not isinstance(value, list):
             raise BadRecordError(f"this record has no list in {self.tokens_column!r}. Add it, or remove the record.")
         if len(value) > limits.SENTENCE_TOKENS:
-            raise BadRecordError(f"this sentence is over the limit of {limits.SENTENCE_TOKENS:,} tokens. Split it.")
+            raise limits.too_many_tokens()
         if set(map(type, value)) <= {str}:
             return value
         return [as_text(token.get("text") if isinstance(token, dict) else token) for token in value]
 
-    def _sentence(self, record: Record, own: list[CharSpan] | None, votes: list[list[CharSpan]]) -> Sentence:
+    def _sentence(self, row: Row, own: list[CharSpan] | None, votes: list[list[CharSpan]]) -> Sentence:
         spans = [*chain(own or (), *votes)] if votes else own or []
-        return Sentence(self._text(record), spans, token_offsets(record))
+        return Sentence(self._text(row), spans, token_offsets(row.record))
 
     def _checked_tags(self, sentence: Sentence, spans: list[CharSpan], place: int) -> list[str]:
         placed = sentence.place(spans)
         if len(placed) < len(spans):
-            remark = "some spans are empty, or overlap a longer one. They are not reviewed, and export as they came."
-            self.remarks.setdefault(remark, []).append(place)
+            self._remark(
+                place, "some spans are empty, or overlap a longer one. They are not reviewed, and export as they came."
+            )
         if sentence.misquotes(spans):
-            remark = "a span's offsets do not cover the words that it quotes. The offsets were used."
-            self.remarks.setdefault(remark, []).append(place)
+            self._remark(place, "a span's offsets do not cover the words that it quotes. The offsets were used.")
         return sentence.tags(placed)
 
     def _label(self, given: list[Any], tokens: list[str] | None) -> Label | None:
@@ -215,6 +223,8 @@ class TokenRows(Shape):
             if rows and self._starts_sentence(rows, place, record):
                 yield rows
                 rows = []
+            if len(rows) == limits.SENTENCE_TOKENS:
+                raise table.error(rows[0].place, limits.too_many_tokens())
             rows.append(Row(number, place, record))
         if rows:
             yield rows

@@ -10,9 +10,11 @@ from itertools import accumulate, chain, count, pairwise
 from typing import Any, NamedTuple
 
 from regild.corpus import iob
+from regild.formats import limits
 from regild.formats.base import Record
 from regild.formats.cells import BadRecordError, as_text, assign, cell, decoded, is_blank
 from regild.formats.shapes.fields import Field
+from regild.formats.shapes.spelling import Spelling
 
 # Punctuation, symbols, emoji and Han characters are tokens alone. Words are defined by what they are not, because
 # `\w` leaves out the vowel signs of Indic scripts.
@@ -69,9 +71,16 @@ def relabelled(value: Any, kind: str) -> Any:
     if read_span(value, None).kind == kind:
         return value
     if not isinstance(value, dict):
-        return [*value[:2], kind]
+        return [*value[:2], _like(value[2], kind)]
     key = next(key for key in _KEYS[2] if key in value)
-    return value | {key: [kind, *value[key][1:]] if isinstance(value[key], list) else kind}
+    return value | {key: _like(value[key], kind)}
+
+
+def _like(old: Any, kind: str) -> Any:
+    """A span's label in the type of the one that was there: a name, a number, or the first of a list."""
+    if isinstance(old, list):
+        return [kind, *old[1:]]
+    return Spelling(value_type="int").typed(kind) if type(old) is int else kind
 
 
 @dataclass
@@ -109,12 +118,12 @@ class SpanList(Field):
     def _new(self, span: CharSpan, record: Record) -> Any:
         example = self.example or {"start": 0, "end": 0, "label": ""}
         if isinstance(example, list):
-            return [span.start, span.end, span.kind]
+            return [span.start, span.end, _like(example[2], span.kind)]
         keys = span_keys(example)
         assert keys is not None  # only a span becomes the example
         start, end, kind = keys
         known: dict[Any, Any] = {start: span.start, end: span.end, "text": span.quote}
-        known[kind] = [span.kind] if isinstance(example[kind], list) else span.kind
+        known[kind] = _like(example[kind], span.kind)
         if offsets := token_offsets(record):
             known["token_start"] = max(0, bisect_right([first for first, _ in offsets], span.start) - 1)
             known["token_end"] = min(len(offsets) - 1, bisect_left([last for _, last in offsets], span.end))
@@ -162,7 +171,9 @@ class Sentence:
             self.tokens = [text[start:end] for start, end in given]
         else:
             # Splitting gives gaps and tokens by turns, so the running length gives starts and ends by turns.
-            pieces = _TOKEN.split(text)
+            pieces = _TOKEN.split(text, limits.SENTENCE_TOKENS + 1)
+            if len(pieces) // 2 > limits.SENTENCE_TOKENS:
+                raise limits.too_many_tokens()
             edges = list(accumulate(map(len, pieces)))
             self.starts, self.ends, self.tokens = edges[:-1:2], edges[1::2], pieces[1::2]
         length = self._units[-1] if self._units else len(text)

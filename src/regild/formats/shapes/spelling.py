@@ -157,7 +157,7 @@ def find_separator(cells: Counter[str], *, multi: bool, plural: bool, holds_list
         total = sum(cells[text] for text in joined)
         if mark in "# ":  # these are usual inside a name, so nearly every part must also stand alone
             known = sum(cells[text] for text, parts in joined.items() if alone.issuperset(parts))
-            if known >= 0.8 * total and (multi or plural or len(joined) > 2):
+            if known >= 0.8 * total and (multi or plural or mark == "#" or len(joined) > 2):
                 return mark
             continue
         lone_part = any(not alone.isdisjoint(parts) for parts in joined.values())

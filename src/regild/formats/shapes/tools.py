@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from regild.corpus.item import TaskName
+from regild.errors import InputError
 from regild.formats.base import Record
-from regild.formats.cells import BadRecordError, is_blank
+from regild.formats.cells import BadRecordError, as_text, assign, cell, is_blank
 from regild.formats.names import quoted
 from regild.formats.shapes.annotators import group_annotators
 from regild.formats.shapes.content import find_id, find_text
@@ -17,6 +18,8 @@ from regild.formats.shapes.spelling import Census
 from regild.formats.shapes.survey import Survey
 
 _RESPONSES = ".responses"
+# Argilla needs a user for each response, and gives those of a user whom it does not know to whoever imports them.
+_USER = "00000000-0000-4000-8000-726567696c64"
 
 
 @dataclass
@@ -46,6 +49,24 @@ class Accepted(Wrapper):
         return self.inner.write(record, label) | {"answer": "accept"}
 
 
+@dataclass
+class Verdict(Field):
+    """Prodigy, where every task asks about the same label: a rejection says that no label applies."""
+
+    @property
+    def consulted(self) -> list[str]:
+        return [self.column, "answer"]
+
+    def own(self, record: Record) -> list[Any] | None:
+        answer, name = record.get("answer"), record.get(self.column)
+        return None if is_blank(name) or answer not in ("accept", "reject") else [as_text(name)] * (answer == "accept")
+
+    def write(self, record: Record, label: Any) -> Record:
+        if len(label) > 1:
+            raise InputError(f"A yes-or-no task cannot hold the labels {quoted(label)}. Export to .csv instead.")
+        return {self.column: label[0], "answer": "accept"} if label else {"answer": "reject"}
+
+
 def prodigy_shape(survey: Survey) -> Shape | None:
     answers = survey.examples("answer") if "answer" in survey.columns and survey.table.holds_lists else []
     if not answers or any(answer not in ("accept", "reject", "ignore") for answer in answers) or survey.unlabelled:
@@ -62,14 +83,24 @@ def prodigy_shape(survey: Survey) -> Shape | None:
         if shown and max(Census.of(survey.values(column)).lengths, default=1) <= 1:
             configs = [value for value in survey.examples("config") if isinstance(value, dict)]
             shown = "multi" if any(config.get("choice_style") == "multiple" for config in configs) else "single"
-    if others := sum(answer not in ("accept", None) for answer in survey.values("answer")):
-        survey.note(f"{others:,} tasks were rejected or ignored, and count as unlabelled.")
-    shape = Shape(Accepted(column, inner=inner), survey.task(shown), find_id(survey, "meta"), find_text(survey))
+    labels: Field = Accepted(column, inner=inner)
+    unused, cause = ["reject", "ignore"], "rejected or ignored"
+    if column == "label" and task != "single" and _asks_about_one_label(survey):
+        labels, shown, unused, cause = Verdict(column), "multi", ["ignore"], "ignored"
+    if others := sum(answer in unused for answer in survey.values("answer")):
+        survey.note(f"{others:,} tasks were {cause}, and count as unlabelled.")
+    shape = Shape(labels, survey.task(shown), find_id(survey, "meta"), find_text(survey))
     # A yes-or-no task asks about one label, so another label for the same text is another question.
     key = "_task_hash" if column == "label" else "_input_hash"
     if key in survey.columns:
         group_annotators(survey, shape, key)
     return shape
+
+
+def _asks_about_one_label(survey: Survey) -> bool:
+    census = Census.of(survey.values("label"))
+    asked = {*census.strings, *survey.options.known_labels}
+    return len(census.strings) == len(asked) == 1 and not census.lengths and "reject" in survey.values("answer")
 
 
 @dataclass
@@ -101,31 +132,58 @@ class Responses(Wrapper):
         value, responses = self.inner.write({}, label)[""], self._responses(record)
         if any(submitted for _, submitted in responses):
             return {self.column: [value if submitted else response for response, submitted in responses]}
-        added = zip(self.columns, (value, "submitted", None), strict=True)
+        added = zip(self.columns, (value, "submitted", _USER), strict=True)
         before = {column: listed if isinstance(listed := record.get(column), list) else [] for column in self.columns}
         return {column: [*before[column], new] for column, new in added if column in record or column == self.column}
 
 
+@dataclass
+class NestedResponses(Responses):
+    """Argilla's JSON, where each response is an object."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.column]
+
+    def _responses(self, record: Record) -> list[tuple[Any, bool]]:
+        listed = cell(record, self.column) or []
+        if not isinstance(listed, list) or not all(isinstance(one, dict) for one in listed):
+            raise BadRecordError(f"{self.column!r} is not a list of responses, as Argilla writes them. Mend it.")
+        return [(one.get("value"), one.get("status") in (None, "submitted")) for one in listed]
+
+    def write(self, record: Record, label: Any) -> Record:
+        value, listed = self.inner.write({}, label)[""], cell(record, self.column) or []
+        counted = [submitted for _, submitted in self._responses(record)]
+        after = [one | {"value": value} if submitted else one for one, submitted in zip(listed, counted, strict=True)]
+        return assign(record, self.column, after if any(counted) else [*listed, {"value": value, "user_id": _USER}])
+
+
+def _questions(survey: Survey) -> tuple[dict[str, str], type[Responses]]:
+    """The column of each question's responses."""
+    if {"fields", "responses"} <= set(survey.columns):
+        found = (name for value in survey.values("responses") if isinstance(value, dict) for name in value)
+        return {name: f"responses.{name}" for name in found}, NestedResponses
+    return {name.removesuffix(_RESPONSES): name for name in survey.columns if name.endswith(_RESPONSES)}, Responses
+
+
 def argilla_shape(survey: Survey) -> Shape | None:
-    questions = [column.removesuffix(_RESPONSES) for column in survey.columns if column.endswith(_RESPONSES)]
+    columns, kind = _questions(survey)
     asked = (survey.options.label_column or "").removesuffix(_RESPONSES)
-    if not questions or not survey.table.holds_lists or (asked and asked not in questions):
+    if not columns or not survey.table.holds_lists or (asked and asked not in columns):
         return None
-    questions = (
-        [asked] if asked else [name for name in questions if survey.examples(name + _RESPONSES)] or questions[:1]
-    )
+    questions = [asked] if asked else [name for name in columns if survey.examples(columns[name])] or [*columns][:1]
     if len(questions) > 1:
         raise survey.error(f"the labels could be in {quoted(questions)}. Choose a question with --label-column.")
-    column = questions[0] + _RESPONSES
-    responses = [
-        one for value in survey.values(column) if isinstance(value, list) for one in value if not is_blank(one)
-    ]
-    span = next((one[0] for one in responses if isinstance(one, list) and one and span_keys(one[0])), None)
+    column = columns[questions[0]]
+    responses = [one for value in survey.values(column) if isinstance(value, list) for one in value]
+    if kind is NestedResponses:
+        responses = [one.get("value") for one in responses if isinstance(one, dict)]
     inner: Field = SpanList("", example={"label": "", "start": 0, "end": 0})
     shown: TaskName | None = "tokens"
-    if span is None:
+    if not any(isinstance(one, list) and one and span_keys(one[0]) for one in responses):
         census = Census.of(responses)
         inner = Cells("", spelling=census.spelling())
         shown = None if not census else "multi" if census.lengths else "single"
     survey.taken.update(name for name in survey.columns if "." in name or name in ("status", "_server_id"))
-    return Shape(Responses(column, inner=inner), survey.task(shown), find_id(survey), find_text(survey))
+    texts = find_text(survey, "fields" if kind is NestedResponses else None)
+    return Shape(kind(column, inner=inner), survey.task(shown), find_id(survey), texts)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
-from arro3.core import Array, DataType, Field, Table, list_array, struct_array
+from arro3.core import Array, ChunkedArray, DataType, Field, Table, list_array, struct_array
 
 from regild.formats.cells import as_text
 
@@ -42,6 +42,19 @@ def array_like(values: Sequence[Any], kind: DataType) -> Array:
         if cast.to_pylist() == array.to_pylist():
             return cast
     return array
+
+
+def in_chunks(array: Array, lengths: Sequence[int]) -> ChunkedArray:
+    """A table's columns must all be cut at the same rows."""
+    return ChunkedArray([array.slice(*chunk) for chunk in zip(accumulate(lengths, initial=0), lengths, strict=False)])
+
+
+def joined(arrays: Sequence[Array]) -> ChunkedArray:
+    """One column. Where its parts differ in type, it gets the one that holds them all."""
+    if arrays and all(array.type == arrays[0].type for array in arrays):
+        return ChunkedArray(arrays)
+    whole = array_of([value for array in arrays for value in array.to_pylist()])
+    return in_chunks(whole, list(map(len, arrays)) or [0])
 
 
 def table_of(columns: Mapping[str, Sequence[Any]]) -> Table:

@@ -22,6 +22,7 @@ _DOCUMENT_START = "-DOCSTART-"
 _SENTENCE_ID = re.compile(r"#\s*(?:sent_id|id)\s*[=\s]\s*(\S.*)")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 _OUTLIVES_SENTENCE = re.compile(r"#\s*(newdoc|newpar|global\.\w+)|" + _DOCUMENT_START)
+_TOO_BLANK = f"the blank lines from here on are over the limit of {limits.RECORD_LINES:,}. Remove them."
 _FIELD = re.compile(r"[^ \t]+")
 
 
@@ -93,13 +94,11 @@ class Conll(Table):
                 if ended:
                     yield start, block
                     start, block = start + len(block), []
-                block += lines if blank else islice(lines, limits.SENTENCE_TOKENS + 1)
-                if len(block) > limits.SENTENCE_TOKENS and not blank:
-                    raise self.error(
-                        start,
-                        f"this sentence is over the limit of {limits.SENTENCE_TOKENS:,} tokens. "
-                        "Put a blank line after each sentence.",
-                    )
+                most = limits.RECORD_LINES if blank else limits.SENTENCE_TOKENS
+                run = list(islice(lines, most + 1))
+                if len(run) > most:
+                    raise self.error(start + len(block), _TOO_BLANK if blank else limits.too_many_tokens())
+                block += run
                 ended = blank
         yield start, block
 

@@ -2,13 +2,14 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from regild.errors import InputError
-from regild.formats import limits
+from regild.formats import limits, names
 from regild.formats.base import ReadOptions, Record
 from regild.formats.cells import as_text
 from regild.formats.streams import BOM, create_text, open_text, split_line_end, survey_text
@@ -18,6 +19,9 @@ from regild.formats.tables.header import LOOK_AHEAD, Header, find_header
 _DELIMITERS = ",;\t|"
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
+_BACKSLASHED = re.compile(r'\\([\\"])')
+_FENCE = re.compile(r"```\w*\s*")
+_RULE = re.compile(r"[\s|:+]*-{3}[\s|:+-]*")
 _STRAY_QUOTE = 'a quoted cell starts here and is not closed properly. Close it, and write a quote inside a cell as "".'
 
 
@@ -32,18 +36,21 @@ class Delimited(Table):
         head[:1] = [line.removeprefix(BOM) for line in head[:1]]
         limits.check_columns(self.name, max((head[0].count(mark) for mark in _DELIMITERS if head), default=0))
         trials = {mark: _try_delimiter(head, mark, options) for mark in self._delimiters(head, options)}
-        delimiter = max(trials, key=lambda mark: trials[mark][0])
-        _, header, padded = trials[delimiter]
+        delimiter = max(trials, key=lambda mark: trials[mark].merit)
+        _, header, padded, row_names = trials[delimiter]
         self.settings = {
             "encoding": encoding,
             "delimiter": delimiter,
             "padded": padded,
             "quoted": True,
+            "row_names": row_names,
+            "markdown": True,  # older projects counted its fences and rules as records
             "header": header.row,
             "first": header.first,
             "columns": header.columns,
         }
-        if delimiter in "\t|" and len(header.columns) > 1:
+        self.settings["backslashes"] = self._uses_backslashes()
+        if delimiter in "\t|" and len(header.columns) > 1 and not self.settings["backslashes"]:
             self.settings["quoted"] = self._uses_quotes()
 
     def _delimiters(self, head: list[str], options: ReadOptions) -> str:
@@ -56,24 +63,37 @@ class Delimited(Table):
             return hint[1]
         return "\t" + _DELIMITERS if self.format == "tsv" else _DELIMITERS
 
+    def _uses_backslashes(self) -> bool:
+        """Spark and MySQL write a quote inside a cell as \\", where spreadsheets double it."""
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            if not any('\\"' in piece for piece in iter(lambda: file.read(1 << 22) + file.readline(), "")):
+                return False
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            if self._well_quoted(line.removeprefix(BOM) for line in file):
+                return False
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            return self._well_quoted(_doubled(line.removeprefix(BOM)) for line in file)
+
     def _uses_quotes(self) -> bool:
         """Spreadsheets quote tab-separated cells, and most research corpora do not: a quote there is just text."""
         delimiter, width = self.settings["delimiter"], len(self.columns)
         as_text_only = False
         with open_text(self.name, self.original, self.settings["encoding"]) as file:
             for line in islice(file, self.settings["first"], None):
-                if line.count(delimiter) != width - 1 and line.strip():
+                if line.count(delimiter) != width - 1 and line.strip() and not _FENCE.fullmatch(line):
                     return True
                 if '"' in line and not as_text_only:
                     as_text_only = not self._well_quoted([line])
         return not as_text_only
 
     def _reader(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
+        if self.settings.get("backslashes"):
+            lines = map(_doubled, lines)
         return _reader(lines, self.settings["delimiter"], self.settings["padded"], self.settings["quoted"], strict)
 
-    def _well_quoted(self, lines: list[str]) -> bool:
+    def _well_quoted(self, lines: Iterable[str]) -> bool:
         try:
-            list(self._reader(lines, strict=True))
+            deque(self._reader(lines, strict=True), maxlen=0)
         except csv.Error:
             return False
         return True
@@ -85,6 +105,8 @@ class Delimited(Table):
 
         def feed(lines: Iterable[str]) -> Iterator[str]:
             for text in lines:
+                if len(taken) == limits.RECORD_LINES:
+                    raise self.error(line, _STRAY_QUOTE)
                 taken.append(text)
                 yield text.removeprefix(BOM)
 
@@ -103,11 +125,12 @@ class Delimited(Table):
     def _classified(self) -> Iterator[tuple[int, str, list[str], str]]:
         """Each piece with its kind: "record", "header", or "" for a title or a blank row."""
         first, header_row = self.settings["first"], self.settings["header"]
-        header = None
+        header, markdown = None, self.settings.get("markdown") and len(self.columns) > 1
         for number, (line, raw, cells) in enumerate(self._pieces()):
             if number == header_row:
                 header = cells
-            if number < header_row or not "".join(cells).strip():
+            decor = markdown and (_FENCE.fullmatch(raw) or (number == header_row + 1 and _RULE.fullmatch(raw)))
+            if number < header_row or decor or not "".join(cells).strip():
                 yield line, raw, cells, ""
             else:
                 yield line, raw, cells, "header" if cells == header else "record" if number >= first else ""
@@ -148,7 +171,9 @@ class Delimited(Table):
                 if patch is None:
                     continue
                 if patch or (added and kind):
-                    raw = self._patched(raw, {positions[name]: value for name, value in (blanks | patch).items()})
+                    shift = kind == "header" and self.settings.get("row_names", False)
+                    values = {positions[name] - shift: value for name, value in (blanks | patch).items()}
+                    raw = self._patched(raw, values)
                 file.write(raw)
 
     def _patched(self, raw: str, values: dict[int, Any]) -> str:
@@ -169,7 +194,7 @@ class Delimited(Table):
                 if special:
                     raise InputError(f"{text!r} cannot be written in {self.name}, which has no quoting. Try .csv.")
             elif special or '"' in text or all_quoted or _needlessly_quoted(old, delimiter):
-                text = '"' + text.replace('"', '""') + '"'
+                text = '"' + text.replace('"', '\\"' if self.settings.get("backslashes") else '""') + '"'
             cells[position] = padding + text
         return mark + delimiter.join(cells) + line_end
 
@@ -178,7 +203,13 @@ class Delimited(Table):
         if not self.settings["quoted"] or '"' not in body:
             return list(body.split(delimiter))
         padding, mark = " *" if self.settings["padded"] else "", re.escape(delimiter)
-        return re.findall(rf'((?:{padding}"(?:[^"]++|"")*+")?[^{mark}]*){mark}', body + delimiter)
+        inside = r'[^"\\]++|\\[\s\S]' if self.settings.get("backslashes") else '[^"]++'
+        return re.findall(rf'((?:{padding}"(?:{inside}|"")*+")?[^{mark}]*){mark}', body + delimiter)
+
+
+def _doubled(line: str) -> str:
+    """A line whose quotes are escaped with backslashes, as a spreadsheet would have written it."""
+    return _BACKSLASHED.sub(lambda escape: '""' if escape[1] == '"' else escape[0], line)
 
 
 def _needlessly_quoted(cell: str, delimiter: str) -> bool:
@@ -192,8 +223,15 @@ def _reader(lines: Iterable[str], delimiter: str, padded: bool, quoted: bool, st
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=padded, quoting=quoting, strict=strict)
 
 
-def _try_delimiter(head: list[str], delimiter: str, options: ReadOptions) -> tuple[tuple[float, ...], Header, bool]:
-    """How well a delimiter explains the start of a file, the header that it gives, and whether spaces follow it."""
+class _Trial(NamedTuple):
+    merit: tuple[float, ...]
+    header: Header
+    padded: bool  # spaces follow the delimiter
+    row_names: bool  # as R writes them: a first column that the header leaves out
+
+
+def _try_delimiter(head: list[str], delimiter: str, options: ReadOptions) -> _Trial:
+    """How well a delimiter explains the start of a file."""
 
     def grid(padded: bool) -> list[list[str]]:
         rows = islice(_reader(head, delimiter, padded, True, False), LOOK_AHEAD)
@@ -210,14 +248,22 @@ def _try_delimiter(head: list[str], delimiter: str, options: ReadOptions) -> tup
         rows = grid(padded=True)
         header = find_header(rows, options)
     body = [row for row in rows[header.first :] if "".join(row).strip()]
+    row_names = header.roles > 0 and _has_row_names(header.columns, body)
+    if row_names:
+        header = header._replace(columns=["column 0", *header.columns])
     fitting = sum(len(row) == len(header.columns) for row in body) / len(body) if body else 1
-    return (header.roles, len(header.columns) > 1 and fitting > 0.5, fitting), header, padded
+    return _Trial((header.roles, len(header.columns) > 1 and fitting > 0.5, fitting), header, padded, row_names)
+
+
+def _has_row_names(columns: list[str], body: list[list[str]]) -> bool:
+    numbered = len(body) > 1 and all(len(row) == len(columns) + 1 and row[0].isdigit() for row in body)
+    return numbered and any(row[-1] for row in body) and not names.is_named(columns[0], names.ID)
 
 
 def looks_like_table(lines: list[str]) -> bool:
     """Whether lines with no telling file name are a table, rather than one text each."""
     for delimiter in _DELIMITERS:
-        (roles, several_columns, fitting), header, _ = _try_delimiter(lines, delimiter, ReadOptions())
+        (roles, several_columns, fitting), header, *_ = _try_delimiter(lines, delimiter, ReadOptions())
         labelled = delimiter != "," and fitting == 1 and header.row < 0 and len(lines) > 2
         if several_columns and (roles or labelled or (delimiter == "\t" and fitting > 0.9)):
             return True
@@ -226,10 +272,6 @@ def looks_like_table(lines: list[str]) -> bool:
 
 def write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
     with create_text(target) as file:
-        write_rows(columns, records, file, "\t" if format == "tsv" else ",")
-
-
-def write_rows(columns: Sequence[str], records: Iterable[Record], file: Any, delimiter: str) -> None:
-    writer = csv.writer(file, delimiter=delimiter)
-    writer.writerow(columns)
-    writer.writerows([as_text(record.get(column)) for column in columns] for record in records)
+        writer = csv.writer(file, delimiter="\t" if format == "tsv" else ",")
+        writer.writerow(columns)
+        writer.writerows([as_text(record.get(column)) for column in columns] for record in records)

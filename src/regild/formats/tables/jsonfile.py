@@ -11,14 +11,15 @@ import orjson
 from regild.formats import limits, names
 from regild.formats.base import ReadOptions, Record
 from regild.formats.cells import jsonable
-from regild.formats.streams import BOM, create_text, open_text, survey_text
+from regild.formats.streams import create_text, open_text, survey_text
 from regild.formats.tables.base import Patches, Table
-from regild.formats.tables.jsontext import DECODER, Style, skip
+from regild.formats.tables.jsontext import DECODER, Style, is_too_deep, skip
 
 _BUFFER = 1 << 20
 _KEPT_BYTES = 1_000_000_000  # records that fit in about this much memory are parsed only once
 _VALUE_BYTES = 64
-_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_REMARK = r"(?://|#|```)[^\r\n]*"  # a comment, or the fence around text that was pasted from Markdown
+_BETWEEN = re.compile(rf"[\s,\ufeff]*(?:{_REMARK}[\s,]*)*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _TOO_DEEP = f"this is nested more than the limit of {limits.NESTING} levels. Flatten or remove it."
@@ -41,14 +42,15 @@ class JsonFile(Table):
         for line, _, raw, record in self._pieces():
             if record is None:
                 break
+            if len(raw) > limits.RECORD_CHARACTERS:
+                raise limits.too_long(f"{self.name}, line {line}")
             columns |= record
             room -= len(raw) + _VALUE_BYTES * (raw.count(",") + 4)
             if room < 0 or kept is None:
                 kept = None
             else:
                 kept.append((line, record))
-            if len(columns) > limits.COLUMNS:
-                limits.check_columns(self.name, len(columns))
+            limits.check_columns(self.name, len(columns))
         self.settings["columns"], self._kept = list(columns), kept
 
     def _pieces(self) -> Iterator[tuple[int, str, str, Record | None]]:
@@ -59,7 +61,7 @@ class JsonFile(Table):
             line, done, start = 1, 0, opening
             line_end = "\n" if "\n" in text or "\r" not in text else "\r"
             while True:
-                start = _BETWEEN.match(text, start).end()  # type: ignore[union-attr]
+                gap_start, start = start, _BETWEEN.match(text, start).end()  # type: ignore[union-attr]
                 problem: Exception | None = None
                 if text.startswith("{", start):
                     try:
@@ -78,11 +80,11 @@ class JsonFile(Table):
                     yield here, text[done:start] + self._tail(text[start:] + file.read(_BUFFER * 32), here), "", None
                     return
                 # The record may only be cut by the end of the buffer.
-                if start == len(text) or _is_cut(problem, text):
+                if start > len(text) - len("```") or _is_cut(problem, text):
                     if len(text) - done > limits.RECORD_CHARACTERS:
                         raise limits.too_long(f"{self.name}, line {here}")
                     if more := file.read(max(_BUFFER, len(text) - done)):
-                        text, start, done = text[done:] + more, start - done, 0
+                        text, start, done = text[done:] + more, gap_start - done, 0
                         continue
                 if start == len(text) and not opening:
                     yield here, text[done:], "", None
@@ -97,13 +99,8 @@ class JsonFile(Table):
         return tail
 
     def _checked(self, record: Record, raw: str, line: int) -> Record:
-        if len(raw) > 2 * limits.NESTING and raw.count("[") + raw.count("{") > limits.NESTING:
-            level: list[Any] = [record]
-            for _ in range(limits.NESTING):
-                inner = (value for outer in level for value in (outer.values() if isinstance(outer, dict) else outer))
-                level = [value for value in inner if isinstance(value, dict | list)]
-            if level:
-                raise self.error(line, _TOO_DEEP)
+        if len(raw) > 2 * limits.NESTING and raw.count("[") + raw.count("{") > limits.NESTING and is_too_deep(record):
+            raise self.error(line, _TOO_DEEP)
         if "\\u" in raw and _ESCAPED_SURROGATE.search(raw):
             # Half an emoji, as left by cutting a text short, is valid JSON but cannot be stored.
             return dict(json.loads(_SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False))))
@@ -135,7 +132,7 @@ class JsonFile(Table):
 
 def _array_opening(head: str, *, wrapped: bool) -> int:
     """How many characters lead up to the inside of the list of records; 0 for JSON Lines."""
-    position = len(head) - len(head.lstrip(BOM + " \t\r\n"))
+    position = _BETWEEN.match(head).end()  # type: ignore[union-attr]
     if head.startswith("[", position):
         return position + 1
     try:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from regild.formats import limits
 from regild.formats.cells import jsonable
 
 DECODER = json.JSONDecoder(strict=False)
@@ -15,6 +16,14 @@ _INDENT = re.compile(r"[\[{](\r\n|\n|\r)([ \t]*)")
 def skip(text: str, position: int) -> int:
     """The start of the next value or closing bracket."""
     return _FILLER.match(text, position).end()  # type: ignore[union-attr]
+
+
+def is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.NESTING):
+        inner = (member for outer in level for member in (outer.values() if isinstance(outer, dict) else outer))
+        level = [member for member in inner if isinstance(member, (dict, list))]
+    return bool(level)
 
 
 def _members(text: str) -> Iterator[tuple[Any, Any, int, int]]:

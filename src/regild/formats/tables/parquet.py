@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import accumulate
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,12 +15,14 @@ from regild.formats import limits
 from regild.formats.base import Original, ReadOptions, Record
 from regild.formats.cells import as_text
 from regild.formats.streams import open_raw, size_of
-from regild.formats.tables.arrow import array_like, array_of, table_of
+from regild.formats.tables.arrow import array_like, array_of, in_chunks, joined
 from regild.formats.tables.base import Patches, Table
+from regild.formats.tables.footer import unpacked_size
 
 CATEGORIES = b"regild.categories"  # of a pandas frame's columns, which Parquet would reorder and prune
 _FEATURES = b"huggingface"
 _MAGIC = b"PAR1"
+_WRITTEN_ROWS = 20_000
 _ROW_BYTES = 100  # a row of repeated values takes no room in the file, but it does in memory
 
 
@@ -50,6 +52,9 @@ class Parquet(Table):
 
     def survey(self, options: ReadOptions) -> None:
         left = limits.unpacked_bytes(size_of(self.original))
+        with open_raw(self.original) as file:
+            if unpacked_size(file) > left:
+                raise limits.too_packed(self.name)
         # One long value can stand for any number of rows, so the size is added up in very small steps.
         with opened(self.name, self.original, batch_size=32) as reader:
             schema = reader.schema
@@ -146,8 +151,7 @@ def _with_changes(table: Any, column: str, changes: dict[int, Any], info: dict[s
     if feature and "num_classes" in feature:
         feature["num_classes"] = len(feature["names"])
     array = array_like(values, table.field(column).type) if exists else array_of(values)
-    starts = accumulate(table.chunk_lengths, initial=0)
-    chunks = arrow.ChunkedArray([array.slice(*chunk) for chunk in zip(starts, table.chunk_lengths, strict=False)])
+    chunks = in_chunks(array, table.chunk_lengths)
     if not exists:
         return table.append_column(arrow.Field(column, array.type), chunks)
     if array.type != table.field(column).type and info:
@@ -168,5 +172,9 @@ def _numbered(value: Any, names: list[str]) -> Any:
 
 
 def write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
-    rows = list(records)
-    save(table_of({column: [row.get(column) for row in rows] for column in columns}), target)
+    """Records are packed a batch at a time, because Arrow holds them in a fraction of the memory."""
+    waiting, chunks = iter(records), {column: list[arrow.Array]() for column in columns}
+    while batch := list(islice(waiting, _WRITTEN_ROWS)):
+        for column, arrays in chunks.items():
+            arrays.append(array_of([record.get(column) for record in batch]))
+    save(arrow.Table.from_pydict({column: joined(arrays) for column, arrays in chunks.items()}), target)

@@ -21,8 +21,8 @@ def to_tags(text: str, tokens: Sequence[str], spans: Sequence[CharSpan], scheme:
     widened = []
     # Drawing over a span leaves the old one in place, so of two that are equally long the later wins.
     for span in reversed(spans):
-        first = bisect_right(sentence.ends, offsets.point(span.start))
-        stop = bisect_left(sentence.starts, offsets.point(span.end))
+        start, end = offsets.points(span)
+        first, stop = bisect_right(sentence.ends, start), bisect_left(sentence.starts, end)
         if first < stop:
             widened.append(CharSpan(sentence.starts[first], sentence.ends[stop - 1], span.kind))
     runs = sentence.place(widened)

@@ -18,6 +18,7 @@ from regild.progress import step
 from regild.project.exports.outgoing import Outgoing
 
 STANDARD_OUTPUT = "-"
+_PACKINGS = {".zip": "zip", ".tar": "tar", ".gz": "gztar", ".tgz": "gztar", ".bz2": "bztar", ".xz": "xztar"}
 _APPENDABLE = ("conllu", "conll", "jsonl", "fasttext")
 
 
@@ -31,16 +32,15 @@ def is_folder(target: str, sources: int, format: str | None) -> bool:
     """Whether the target is a folder for one file a source, rather than one file."""
     if target == STANDARD_OUTPUT or format == "folders":
         return False
+    if catalogue.ARCHIVE.search(target):
+        return True
     return target.endswith(("/", os.sep)) or Path(target).is_dir() or (sources > 1 and not Path(target).suffix)
 
 
 def deliveries(parts: list[Outgoing], target: str, format: str | None) -> list[Delivery]:
-    if (
-        format is None
-        and all(part.format == "folders" for part in parts)
-        and not Path(target).suffix
-        and len(parts) == 1
-    ):
+    if catalogue.ARCHIVE.search(Path(target).name):
+        return [Delivery(Path(target), format, parts)]
+    if format is None and [part.format for part in parts] == ["folders"] and not Path(target).suffix:
         format = "folders"
     if not is_folder(target, len(parts), format):
         return [Delivery(Path(target), _format_of(parts, Path(target).name, format), parts)]
@@ -60,14 +60,12 @@ def deliveries(parts: list[Outgoing], target: str, format: str | None) -> list[D
 
 def _format_of(parts: list[Outgoing], name: str, asked: str | None) -> str | None:
     first = parts[0]
-
-    def ending(file_name: str) -> str:
-        return catalogue.split_name(file_name)[1].lower().lstrip(".").partition(".")[0]
-
-    named = asked or catalogue.by_suffix(name)
-    if not asked and (named is None or ending(name) == ending(first.name)):
+    if asked and len(parts) == 1 and first.original and writing.is_export_of(asked, first.layout):
+        return None
+    named, suffix = asked or catalogue.by_suffix(name), catalogue.suffix_of(name)
+    if not asked and (named is None or suffix == catalogue.suffix_of(first.name)):
         named = first.format  # such as CoNLL in .txt, or tabs in .csv
-    if named not in catalogue.FORMATS or (named == "xls" and ending(name) != "xlsx"):
+    if named not in catalogue.FORMATS or (named == "xls" and suffix != ".xlsx"):
         if name == STANDARD_OUTPUT:
             return "jsonl"
         raise InputError(f"Cannot write a file such as {name}. End its name in .csv, .jsonl, .xlsx or .parquet.")
@@ -129,9 +127,13 @@ def deliver(planned: list[Delivery], task: TaskName) -> None:
     """Write every file, and only then put them in place."""
     with ExitStack() as stack:
         for path, format, parts in planned:
-            draft = stack.enter_context(_drafted_folder(path) if format == "folders" else drafted(path))
+            packed = catalogue.ARCHIVE.search(path.name)
+            as_classes = format == "folders" and not packed
+            draft = stack.enter_context(_drafted_folder(path) if as_classes else drafted(path))
             with step(f"Writing {path.name}"):
-                if format is not None:
+                if packed:
+                    _write_archive(parts, draft, format, task)
+                elif format is not None:
                     entries = chain.from_iterable(part.entries() for part in parts)
                     converting.convert(
                         entries, draft, format, task, [part.layout if part.original else {} for part in parts]
@@ -140,6 +142,14 @@ def deliver(planned: list[Delivery], task: TaskName) -> None:
                     _rewrite(parts[0], draft)
                 else:
                     _append_all(parts, draft)
+
+
+def _write_archive(parts: list[Outgoing], target: Path, format: str | None, task: TaskName) -> None:
+    """What an export to a folder would write, packed as the name says."""
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as folder:
+        content = Path(folder, "content")
+        deliver(deliveries(parts, f"{content}/", format), task)
+        Path(shutil.make_archive(str(content), _PACKINGS[target.suffix.lower()], content)).replace(target)
 
 
 def _rewrite(part: Outgoing, target: Path) -> None:

@@ -14,10 +14,9 @@ import numpy as np
 from regild.arrays import Bools
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
-from regild.formats import catalogue, frames, reports
 from regild.formats.base import Record
 from regild.project.case import excerpt
-from regild.project.exports import delivering, outgoing
+from regild.project.exports import outgoing
 from regild.project.exports.outgoing import Outgoing
 from regild.project.exports.transplanting import Misfit, transplant
 from regild.project.intake import importing
@@ -87,6 +86,9 @@ class Exporting(Part):
         gives unlabelled items the model's label, marked as such. `apply_to` is a newer version of the source, to
         correct in its place. A source is replaced only with `overwrite`.
         """
+        from regild.formats import catalogue, reports  # slow to import, and opening a project never needs them
+        from regild.project.exports import delivering
+
         workspace, target = self._workspace, os.path.expanduser(os.fspath(path))  # noqa: PTH111 - keeps a final slash
         format = format and catalogue.checked(format)
         if changes + predict + (apply_to is not None) > 1:
@@ -140,6 +142,8 @@ class Exporting(Part):
 
     def check_target(self, path: str | os.PathLike[str]) -> None:
         """Raise InputError if writing here would harm the project, or one of its source files."""
+        from regild.project.exports import delivering
+
         with self._workspace.database.read() as connection:
             origins = _origins(sources.load(connection))
         _check_outside(self._workspace, [Path(path)])
@@ -157,6 +161,7 @@ class Exporting(Part):
         return self._frame("datasets", options)
 
     def _frame(self, library: str, options: dict[str, Any]) -> Any:
+        from regild.formats import frames
         from regild.formats.tables import parquet
 
         with tempfile.TemporaryDirectory() as folder:
@@ -174,7 +179,7 @@ def _origins(known: list[sources.Source]) -> list[str | Path]:
 def _check_outside(workspace: Workspace, files: list[Path]) -> None:
     folder = workspace.folder.path
     for file in files:
-        if folder and str(file) != delivering.STANDARD_OUTPUT and file.resolve().is_relative_to(folder):
+        if folder and file.resolve().is_relative_to(folder):
             top = (*file.resolve().relative_to(folder).parts, "")[0]
             if top in ("", "sources", "cache", "project.json") or top.startswith("store.sqlite"):
                 raise InputError(f"{file} is part of the project itself. Choose another name.")
