@@ -116,3 +116,11 @@ def test_the_report_cannot_replace_a_corpus(busy, cli, tmp_path):
     corpus.write_text("mine")
     assert ".html" in cli("report", busy.folder, "-o", corpus).err
     assert corpus.read_text() == "mine"
+
+
+def test_a_corpus_that_came_without_labels_is_not_called_reviewed():
+    project = Project.create(None, [row | {"label": None} for row in topic_rows(12)[0]], encoder=None)
+    project.answer(project.case("d0"), "sport")
+    page = render_report(project)
+    assert re.search(r"<h1>\s*1 of 12 items are labelled", page)
+    assert "Corrected" not in page

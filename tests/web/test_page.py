@@ -330,6 +330,15 @@ def test_duplicates_and_blank_pages_are_settled_as_groups(serve, open_page):
     assert (labels_of(project, "c0", "c1"), project.status().excluded) == (["money", "money"], 2)
 
 
+def test_pages_that_share_only_a_layout_start_unticked(serve, open_page):
+    project = project_of([{"id": row["id"], "html": f"<p>{row['text']}", "label": row["label"]} for row in topics(4)])
+    page = open_page(serve(project) + "/#/groups")
+    page.get_by_role("link", name="one layout").click()
+    press(page, "Enter")
+    page.wait_for_selector(".groups-screen")
+    assert project.history() == []
+
+
 def test_no_screen_has_a_serious_accessibility_finding_or_scrolls_sideways(serve, open_page):
     axe = require_module("axe_playwright_python.sync_playwright").Axe()
     documents, tokens = project_of(multi_label()), project_of(entities())

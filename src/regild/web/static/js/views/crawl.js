@@ -63,12 +63,11 @@ export function duplicates(screen, params) {
   const list = checklist({ caption, apply, showLabels: session.task !== "tokens" });
   let [members, done, action] = [[], 0, EXCLUDE];
 
-  // One copy stays when the others are excluded.
+  // Pages that share only a layout say different things. Of true copies, one stays when the others are excluded.
+  const startsUnticked = (member) => params.get("kind") === "tree" || (action === EXCLUDE && member === members[0]);
   const showPage = () =>
     list.show(
-      members
-        .slice(done, done + rowsThatFit())
-        .map((member) => ({ ...member, unticked: action === EXCLUDE && member === members[0] })),
+      members.slice(done, done + rowsThatFit()).map((member) => ({ ...member, unticked: startsUnticked(member) })),
     );
 
   async function apply(tickets, unticked) {

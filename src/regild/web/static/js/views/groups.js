@@ -43,7 +43,7 @@ async function uninformative() {
 async function duplicates() {
   const groupRow = ({ kind, size, conflict, ids, labels, excerpt }) =>
     row(
-      link("duplicates", { id: ids }),
+      link("duplicates", { kind, id: ids }),
       h("span.excerpt", { dir: "auto" }, excerpt || "(blank)"),
       session.task !== "tokens" &&
         h(
