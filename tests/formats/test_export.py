@@ -5,7 +5,7 @@ import os
 import zipfile
 
 import pytest
-from support import read_jsonl, require_module, topic_rows, write_jsonl
+from support import read_jsonl, require, require_module, topic_rows, write_jsonl
 
 from regild import InputError, Project
 from regild.formats import read
@@ -267,3 +267,19 @@ def test_a_copy_of_class_folders_shares_no_file_with_its_source(tmp_path):
     for copy in (tmp_path / "out").rglob("*.txt"):
         copy.write_text("edited")
     assert [source.read_text() for source in sources] == ["a/1.txt", "b/2.txt"]
+
+
+def test_a_format_without_ids_and_a_prediction_of_nothing_are_remarked_on(table, tmp_path):
+    assert "fastText format, which has no ids" in create(table).export(tmp_path / "out.txt").notes[0]
+    assert "Nothing was predicted" in create([{"text": "a"}]).export(tmp_path / "out.csv", predict=True).notes[0]
+
+
+def test_a_terminal_gets_no_escape_codes():
+    require(hasattr(os, "openpty"), "there are no pseudo-terminals here")
+    screen, terminal = os.openpty()
+    create([{"text": "\x1b[2Jgone", "label": "x"}]).export(os.ttyname(terminal), format="csv")
+    shown = b""
+    while b"gone" not in shown:
+        shown += os.read(screen, 1000)
+    os.close(screen), os.close(terminal)
+    assert "\ufffd[2Jgone" in shown.decode()

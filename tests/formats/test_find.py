@@ -98,6 +98,11 @@ def test_bad_arguments_are_named(options, message):
         regild.find(ROWS, encoder=None, **options)
 
 
+def test_a_named_column_that_is_empty():
+    with pytest.raises(regild.InputError, match="'gold' is empty"):
+        regild.find([row | {"gold": None} for row in ROWS], encoder=None, label_column="gold")
+
+
 def test_annotators_disagreement_raises_an_items_score():
     def score(votes):
         rows = [row | {"votes": votes if row is ROWS[0] else [row["label"]] * 3} for row in ROWS]

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import pytest
 
@@ -160,3 +161,26 @@ def test_zero_one_columns_beside_another_candidate_are_a_question(load):
 def test_a_list_of_annotations(load, listed):
     [item] = load("a.jsonl", [{"text": "t", "annotations": listed}]).items
     assert (item.label, item.votes) == ("x", ["x", "y", "x"])
+
+
+@pytest.mark.parametrize("kind", [int, float, bool])
+def test_multi_hot_lists(load, kind):
+    file = load("a.jsonl", [{"text": "t", "labels": list(map(kind, marks))} for marks in ([1, 0, 1], [0, 0, 0])])
+    assert (file.task, file.labels, file.reading.labels) == ("multi", [["0", "2"], []], ["0", "1", "2"])
+    assert json.dumps(file.records({1: ["1"]})[1]["labels"]) == json.dumps(list(map(kind, [0, 1, 0])))
+    with pytest.raises(InputError, match="no place for 'new'"):
+        file.edited({1: ["new"]})
+
+
+@pytest.mark.parametrize("cells", [["[1, 0]", "[0, 1]"], ["[1 0]", "[0 1]"], ["[1. 0.]", "[0. 1.]"]])
+def test_multi_hot_lists_in_a_cell(load, cells):
+    file = load("a.csv", "text,labels\n" + "".join(f't,"{cell}"\n' for cell in cells) + "u,\n")
+    assert file.labels == [["0"], ["1"], None]
+    assert file.text({2: ["0", "1"]}).endswith('u,"[1, 1]"\n')
+
+
+def test_lists_of_class_numbers_are_not_multi_hot(load):
+    assert load("a.jsonl", [{"text": "t", "labels": numbers} for numbers in ([0, 1], [1])]).labels == [
+        ["0", "1"],
+        ["1"],
+    ]

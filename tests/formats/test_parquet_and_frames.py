@@ -111,3 +111,18 @@ def test_a_new_file_is_written_in_batches_whose_types_may_differ(tmp_path, monke
     for kept in (records, []):
         write_report(["n", "labels", "score"], iter(kept), tmp_path / "a.parquet", "parquet")
         assert pq.read_table(tmp_path / "a.parquet").to_pylist() == kept
+
+
+def test_splits_and_streams_keep_their_class_names():
+    datasets = require_module("datasets")
+    features = datasets.Features(
+        {"text": datasets.Value("string"), "label": datasets.ClassLabel(names=["ham", "spam"])}
+    )
+    train, test = (datasets.Dataset.from_dict({"text": [f"{n} a", f"{n} b"], "label": [0, 1]}, features) for n in "xy")
+    splits = datasets.DatasetDict(train=train, test=test.to_iterable_dataset())
+    with Project.create(None, splits, encoder=None, prepare=False) as project:
+        project.answer(project.case_with_text("y a"), "spam")
+        corrected = project.to_dataset(by_source=True)
+    assert isinstance(corrected, datasets.DatasetDict)
+    assert {name: split[:]["label"] for name, split in corrected.items()} == {"train": [0, 1], "test": [1, 1]}
+    assert corrected["test"].features == features

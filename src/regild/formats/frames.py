@@ -15,6 +15,7 @@ _FRAMES = {
     ("polars", "LazyFrame"),
     ("pyarrow", "Table"),
     ("datasets", "Dataset"),
+    ("datasets", "IterableDataset"),
 }
 
 
@@ -69,6 +70,8 @@ def pack_frame(frame: Any) -> tuple[str, bytes, str | None]:
         frame.lazy().collect().write_parquet(packed, compression="uncompressed")
         return ".parquet", packed.getvalue(), None
     elif library == "datasets":
+        if not hasattr(frame, "num_rows"):  # a stream
+            frame = importlib.import_module(library).Dataset.from_list(list(frame.with_format(None)), frame.features)
         frame = frame.with_format("arrow")[:].replace_schema_metadata(frame.features.arrow_schema.metadata)
     parquet.save(Table.from_arrow(frame), packed, "uncompressed")
     return ".parquet", packed.getvalue(), index

@@ -5,7 +5,7 @@ from typing import Any
 
 from regild.formats.base import ReadOptions
 from regild.formats.shapes.conll import TagColumn, conll_shape
-from regild.formats.shapes.fields import Cells, Flags, Slots
+from regild.formats.shapes.fields import Cells, Flags, Slots, Vector
 from regild.formats.shapes.labelstudio import Annotations, FlatControl, FlatSpans, label_studio_shape
 from regild.formats.shapes.plain import plain_shape
 from regild.formats.shapes.shape import Shape, TokenRows
@@ -23,6 +23,7 @@ _STORED = (
     Cells,
     Flags,
     Slots,
+    Vector,
     TagColumn,
     SpanList,
     Annotations,

@@ -1,5 +1,6 @@
 """Where a record keeps its labels. A field reads and writes names, tags or character spans, always as a list."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,8 +9,10 @@ from typing import Any, ClassVar
 
 from regild.corpus.item import Label
 from regild.corpus.tasks import names_in
+from regild.errors import InputError
 from regild.formats.base import Record, model_marks
 from regild.formats.cells import BadRecordError, as_text, assign, cell, decoded
+from regild.formats.names import quoted
 from regild.formats.shapes.spelling import Spelling
 
 ON = frozenset(["1", "1.0", "true", "yes", "y", "x", "✓", "wahr", "vrai", "oui", "ja"])
@@ -130,6 +133,34 @@ class Flags(Field):
             if before is None or (name in before) != (name in after):
                 patch |= assign(record | patch, self.column + name, self.on if name in after else self.off)
         return patch
+
+
+@dataclass
+class Vector(Field):
+    """A list of 0s and 1s with a place for each label, which is named by that place, from zero."""
+
+    size: int = 0
+    on: Any = 1
+    off: Any = 0
+
+    @property
+    def names(self) -> list[str]:
+        return list(map(str, range(self.size)))
+
+    def own(self, record: Record) -> list[Any] | None:
+        marks = Spelling("list").parse(cell(record, self.column))
+        return (
+            None if marks is None else [str(place) for place, mark in enumerate(marks) if mark in ("1", "1.", "true")]
+        )
+
+    def write(self, record: Record, label: Any) -> Record:
+        chosen = names_in(label)
+        if new := set(chosen) - set(self.names):
+            raise InputError(
+                f"The 0/1 lists in {self.column!r} have no place for {quoted(new)}. Export to another format."
+            )
+        marks = [self.on if name in chosen else self.off for name in self.names]
+        return assign(record, self.column, marks if self.holds_lists else json.dumps(marks))
 
 
 @dataclass

@@ -7,13 +7,15 @@ from typing import Any
 from regild.corpus.item import TaskName
 from regild.formats import names
 from regild.formats.base import NO_COLUMN
-from regild.formats.cells import BadRecordError, as_text, decoded
+from regild.formats.cells import BadRecordError, as_text, decoded, is_blank
 from regild.formats.names import quoted
 from regild.formats.shapes.annotators import add_annotators
-from regild.formats.shapes.fields import OFF, ON, Cells, Field, Flags, Slots
+from regild.formats.shapes.fields import OFF, ON, Cells, Field, Flags, Slots, Vector
 from regild.formats.shapes.spans import SpanList, span_keys
-from regild.formats.shapes.spelling import Census, as_written, find_separator
+from regild.formats.shapes.spelling import Census, as_written, find_separator, is_list_text, parse_list
 from regild.formats.shapes.survey import LABEL_FLAG, Survey
+
+_MARKS = (0, 1, "0", "1", "0.", "1.")  # NumPy prints 1.0 as "1."
 
 
 def find_labels(survey: Survey, asked: list[str], within: str | None) -> tuple[Field, TaskName | None]:
@@ -49,6 +51,9 @@ def find_labels(survey: Survey, asked: list[str], within: str | None) -> tuple[F
     if any(isinstance(value, dict) for value in survey.examples(column)[:1]):
         inner = (f"{column}.{name}" for value in survey.values(column) if isinstance(value, dict) for name in value)
         return _flags(survey, list(dict.fromkeys(inner)), f"{column}.")
+    if vector := _vector(survey, column):
+        survey.note(f"{column!r} holds lists of 0s and 1s, so each label is named by its place in them, from 0.")
+        return vector, "multi"
     if named and not asked and _are_flags(survey.examples(column)):
         others = [other for other in survey.free if (seen := survey.examples(other)) and _are_flags(seen)]
         if len(others) > 1:
@@ -170,6 +175,23 @@ def _flag_columns(survey: Survey) -> list[str]:
 
 def _are_flags(values: Iterable[Any]) -> bool:
     return all((text := as_text(value).strip().lower()) in ON or text in OFF for value in values)
+
+
+def _vector(survey: Survey, column: str) -> Vector | None:
+    """The column as multi-hot lists, if all have one length and hold nothing but 0 and 1."""
+    first: Any = None
+    for value in survey.values(column):
+        marks = parse_list(value) if isinstance(value, str) and is_list_text(value) else value
+        if not is_blank(marks):
+            if not isinstance(marks, list) or len(marks) < 2 or len(marks) != len(first or marks):
+                return None
+            if not all(mark in _MARKS for mark in marks):
+                return None
+            first = first or marks
+    if first is None:
+        return None
+    kind = int if isinstance(first[0], str) else type(first[0])
+    return Vector(column, isinstance(survey.examples(column)[0], list), len(first), kind(1), kind(0))
 
 
 def _shared_prefix(flags: list[str]) -> str:

@@ -57,5 +57,7 @@ def joined(arrays: Sequence[Array]) -> ChunkedArray:
     return in_chunks(whole, list(map(len, arrays)) or [0])
 
 
-def table_of(columns: Mapping[str, Sequence[Any]]) -> Table:
-    return Table.from_pydict({name: array_of(values) for name, values in columns.items()})
+def table_of(columns: Mapping[str, Sequence[Any]], whole_numbers: Sequence[str]) -> Table:
+    """Some columns are named as whole numbers, so that they have that type even when they are empty."""
+    typed = {name: Array(columns[name], DataType.int64()) for name in whole_numbers}
+    return Table.from_pydict({name: typed[name] if name in typed else array_of(columns[name]) for name in columns})

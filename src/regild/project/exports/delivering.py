@@ -16,9 +16,11 @@ from regild.files import atomic_path
 from regild.formats import catalogue, converting, streams, writing
 from regild.progress import step
 from regild.project.exports.outgoing import Outgoing
+from regild.wording import UNSHOWABLE
 
 STANDARD_OUTPUT = "-"
 _PACKINGS = {".zip": "zip", ".tar": "tar", ".gz": "gztar", ".tgz": "gztar", ".bz2": "bztar", ".xz": "xztar"}
+_REPLACED = "\ufffd"
 _APPENDABLE = ("conllu", "conll", "jsonl", "fasttext")
 
 
@@ -107,7 +109,11 @@ def drafted(target: Path) -> Iterator[Path]:
         with draft.open("rb") as written, ExitStack() as stack:
             sys.stdout.flush()
             stream = sys.stdout.buffer if str(target) == STANDARD_OUTPUT else stack.enter_context(target.open("wb"))
-            shutil.copyfileobj(written, stream)
+            if stream.isatty():  # which would obey the escape codes in a text
+                lines = (line.decode(errors="replace").rstrip("\r\n") for line in written)
+                stream.writelines(f"{UNSHOWABLE.sub(_REPLACED, line)}\n".encode() for line in lines)
+            else:
+                shutil.copyfileobj(written, stream)
             stream.flush()
 
 

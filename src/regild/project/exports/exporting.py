@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import logging
 import os
 import tempfile
@@ -25,6 +26,7 @@ from regild.store import sources
 from regild.wording import listing, plural
 
 CHANGE_COLUMNS = ("id", "position", "old_label", "new_label", "change", "reviewer", "text")
+_BARE_FORMATS: dict[str | None, str] = {"fasttext": "the fastText format", "conll": "the CoNLL format"}
 
 logger = logging.getLogger("regild")
 
@@ -40,6 +42,7 @@ class ExportReport:
     invalid: list[tuple[str, int]] = field(default_factory=list)  # (id, position) of tags that break the IOB scheme
     misfits: list[Misfit] = field(default_factory=list)  # corrections that do not fit the newer version
     gone: list[str] = field(default_factory=list)  # ids that only an older version of a source holds
+    remarks: list[str] = field(default_factory=list)
 
     @property
     def notes(self) -> list[str]:
@@ -48,7 +51,7 @@ class ExportReport:
                 (name if position is None else f"{name} (position {position})" for name, position in found), 5
             )
 
-        notes = []
+        notes = list(self.remarks)
         if self.disputed:
             notes.append(
                 f"{plural(len(self.disputed), 'disputed label')} exported as imported, until someone settles them: "
@@ -117,6 +120,14 @@ class Exporting(Part):
                 parts = outgoing.plan(workspace, latest, dropped, predictions, merged=merged)
 
         planned = [] if changes else delivering.deliveries(parts, target, format)
+        if predict and not predictions:
+            report.remarks.append(
+                "Nothing was predicted. That needs unlabelled items, and labelled ones to learn from."
+            )
+        if bare := next((one for one in planned if one.format in _BARE_FORMATS), None):
+            report.remarks.append(
+                f"{bare.path.name} is in {_BARE_FORMATS[bare.format]}, which has no ids or other columns."
+            )
         report.files = [delivery.path for delivery in planned] or [Path(target)]
         _check_outside(workspace, report.files)
         if not overwrite:
@@ -150,25 +161,30 @@ class Exporting(Part):
         delivering.protect([Path(path)], origins)
 
     def to_pandas(self, **options: Any) -> Any:
-        """The corrected corpus as a data frame. The options are those of `export`."""
-        return self._frame("pandas", options)
+        """The corrected corpus as a data frame. The options are those of `export`.
+
+        Several sources are merged, unless `by_source=True` asks for a dict with a frame for each.
+        """
+        return self._frame("pandas", **options)
 
     def to_polars(self, **options: Any) -> Any:
-        return self._frame("polars", options)
+        return self._frame("polars", **options)
 
     def to_dataset(self, **options: Any) -> Any:
-        """A Hugging Face dataset."""
-        return self._frame("datasets", options)
+        """A Hugging Face dataset, or with `by_source=True` a DatasetDict."""
+        found = self._frame("datasets", **options)
+        return importlib.import_module("datasets").DatasetDict(found) if isinstance(found, dict) else found
 
-    def _frame(self, library: str, options: dict[str, Any]) -> Any:
+    def _frame(self, library: str, *, by_source: bool = False, **options: Any) -> Any:
         from regild.formats import frames
         from regild.formats.tables import parquet
 
         with tempfile.TemporaryDirectory() as folder:
-            [file] = self.export(Path(folder, "corpus.parquet"), **options).files
-            with parquet.opened(file.name, file) as reader:
-                table = reader.read_all()
-        return frames.from_arrow(table, library)
+            target, found = folder if by_source else Path(folder, "corpus.parquet"), {}
+            for file in self.export(target, **options | {"format": "parquet"}).files:
+                with parquet.opened(file.name, file) as reader:
+                    found[file.stem] = frames.from_arrow(reader.read_all(), library)
+        return found if by_source else found["corpus"]
 
 
 def _origins(known: list[sources.Source]) -> list[str | Path]:

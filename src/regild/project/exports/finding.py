@@ -9,6 +9,7 @@ import numpy as np
 from regild.arrays import Ints, highest
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
+from regild.formats.base import NO_COLUMN
 from regild.methods import registry
 from regild.methods.base import Method
 from regild.progress import step
@@ -45,9 +46,13 @@ def find(
         with workspace.synced() as ledger:
             available = ledger.active & (ledger.current != UNLABELLED)
             if not available.any():
-                raise InputError(
-                    "The corpus has no labels to check. If a column holds them, name it with --label-column."
+                asked = options.get("label_column")
+                remedy = (
+                    f"The column {asked!r} is empty."
+                    if asked not in (None, NO_COLUMN)
+                    else "If a column holds them, name it with --label-column."
                 )
+                raise InputError(f"The corpus has no labels to check. {remedy}")
             ranker, total = workspace.method("fix", method), int(available.sum())
             count = total if top is None else min(int(top), total)
             if flagged or error_rate is not None:

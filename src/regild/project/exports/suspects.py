@@ -76,7 +76,7 @@ class Suspects(Sequence[Suspect]):
         from regild.formats.tables.arrow import table_of
 
         columns = {name: [suspect[at] for suspect in self._suspects] for at, name in enumerate(Suspect._fields)}
-        return frames.from_arrow(table_of(columns), library)
+        return frames.from_arrow(table_of(columns, whole_numbers=("position", "row")), library)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write CSV, TSV, Excel, JSON, JSON Lines or Parquet, as the name tells. `-` is standard output."""
