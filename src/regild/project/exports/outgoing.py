@@ -141,7 +141,8 @@ def _reverted(workspace: Workspace) -> Bools:
     ledger = workspace.ledger
     found = np.zeros(len(ledger.index), bool)
     for action in ledger.undone:
-        found[[entry.row for entry in ledger.actions[action] if entry.kind == Kind.ANSWER]] = True
+        rows = [entry.row for entry in ledger.actions[action] if entry.kind == Kind.ANSWER]
+        found[np.array(rows, int)] = True
     for unit, marks in ledger.marks.items():
         if len(marks) > 1 and any(entry.kind == Kind.ANSWER and code != ledger.current[unit] for entry, code in marks):
             found[ledger.index.rows[unit]] = True
