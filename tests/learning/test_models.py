@@ -7,10 +7,10 @@ from scipy.stats import binomtest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import accuracy_score, f1_score
 
-from regild import Project
+from regild import Classifier, Project
 from regild.features.projection import unit_length
 from regild.methods import teaching
-from regild.models.classifier import bulk
+from regild.models.classifier import bulk, centroids
 from regild.models.classifier.bulk import Bulk
 from regild.models.classifier.calibration import Calibration
 from regild.models.classifier.process import Examples, Process, kernel
@@ -89,11 +89,31 @@ def test_many_imported_labels_all_count(make, bulk_fits):
     assert len(bulk_fits) == 1
 
 
-def test_when_ngrams_cost_too_much_the_dense_vectors_do(bulk_fits, monkeypatch):
+@pytest.mark.parametrize("make", [documents, mixtures, sentences])
+def test_when_gradients_cost_too_much_centroids_do(make, bulk_fits, monkeypatch, tmp_path):
     monkeypatch.setattr(bulk, "_MOST_WORK", 0)
-    classifier = project_of(documents(300), labelled=True).classifier()
-    assert len(classifier.model.bulk.columns) == 0
-    assert accuracy(classifier, documents(60, seed=1)) > 0.95
+    project_of(make(400), labelled=True).classifier().save(tmp_path / "saved")
+    assert accuracy(Classifier.load(tmp_path / "saved"), make(60, seed=1)) > 0.9
+    assert not bulk_fits
+
+
+def test_centroids_keep_each_ngrams_lead_over_the_other_labels(monkeypatch):
+    monkeypatch.setattr(centroids, "_LABELS_A_COLUMN", 1)
+    sparse, targets = csr_array(np.array([[9, 9], [3, 0], [0, 4], [8, 6]], np.float32)), csr_array(np.eye(2)[[0, 0, 1]])
+    model = centroids.Centroids.fit(np.ones((4, 1), np.float32), sparse, np.arange(1, 4), targets)
+    # The labels' means point along (0.6, 0.8) and (0.8, 0.6).
+    assert csr_array((model.values, model.labels, model.starts)).toarray() == pytest.approx(
+        0.2 * np.eye(2)[::-1], abs=1e-6
+    )
+
+
+def test_many_small_classes_are_told_apart_by_their_words(bulk_fits):
+    rng = np.random.default_rng(0)
+    words = np.array(["".join(letters) for letters in rng.choice(list("abcdefghijklmnop"), (3000, 6))])
+    texts = [[*rng.choice(words[:2400].reshape(400, 6)[one % 400], 3), *rng.choice(words, 12)] for one in range(2800)]
+    rows = [{"id": str(one), "text": " ".join(text), "gold": f"c{one % 400}"} for one, text in enumerate(texts)]
+    assert accuracy(project_of(rows[:2400], labelled=True, prepare=False), rows[2400:]) > 0.8
+    assert not bulk_fits
 
 
 def test_many_classes_with_few_examples_each_are_told_apart(bulk_fits):

@@ -17,7 +17,8 @@ from regild.features.cache import Arrays, cached_arrays, load_arrays, save_array
 from regild.methods.fitting import Snapshot
 from regild.methods.pool import Pool
 from regild.methods.ranking import lots
-from regild.models.classifier.bulk import Bulk
+from regild.models.classifier.bulk import Bulk, fit_bulk
+from regild.models.classifier.centroids import Centroids
 from regild.models.classifier.model import LabelModel, Lesson, blocks
 from regild.models.classifier.process import Examples, Process
 from regild.models.classifier.terrain import LANDMARKS, Points, Terrain
@@ -144,7 +145,7 @@ class Teacher:
             self._names[key] = Examples(self.terrain.place_names(dense), self.features.vocabulary.transform(texts))
         return np.array(list(phrases)), self._names[key]
 
-    def _split(self, state: Snapshot, units: Ints) -> tuple[Bulk, Ints]:
+    def _split(self, state: Snapshot, units: Ints) -> tuple[Bulk | Centroids, Ints]:
         """The bulk model, and the units that it has not seen. It is trained again only when they are too many."""
         space, features = self.pool.space, self.features
         stamps = np.array(
@@ -166,7 +167,7 @@ class Teacher:
         order = oldest_first(state, units)[::-1]
         exact, rest = np.sort(order[: EXACT - _SPARE]), np.sort(order[EXACT - _SPARE :])
         targets = space.matrix(state.codes[rest])[:, : state.width]
-        bulk = Bulk.fit(features.dense, features.sparse, rest, targets, space.exclusive)
+        bulk = fit_bulk(features.dense, features.sparse, rest, targets, space.exclusive)
         unseen = exact[:: 1 + len(exact) // _SPARE]
         targets = space.matrix(state.codes[unseen])[:, : state.width]
         bulk = bulk.sharpened(features.dense[unseen], features.sparse[unseen], targets.toarray(), space.exclusive)
@@ -180,12 +181,12 @@ class Teacher:
 class _Trained:
     """A bulk model and what it learnt from. It outlives an `add`, so that the classifier starts warm."""
 
-    bulk: Bulk
+    bulk: Bulk | Centroids
     units: Ints
     stamps: Ints  # a checksum of each unit's label
 
     def save(self, pool: Pool) -> None:
-        if path := _bulk_path(pool):
+        if isinstance(self.bulk, Bulk) and (path := _bulk_path(pool)):  # centroids are quick to make again
             names = np.array(pool.space.names[: len(self.bulk.bias)])
             extras = {"units": self.units, "stamps": self.stamps, "buckets": pool.features.vocabulary.buckets}
             with suppress(OSError):  # a cache that cannot be written costs only time

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from regild.arrays import Floats, Ints
+from regild.models.classifier.centroids import Centroids
 from regild.models.classifier.process import commonest_columns, kept_columns
 from regild.models.doubt.kernel import compact
 from regild.models.doubt.options import softmax
@@ -17,9 +18,21 @@ from regild.progress import step
 
 _EPOCHS, _FEWEST_STEPS = 2, 400
 _DENSE_RATE, _NGRAM_RATE, _BIAS_RATE = 2.0, 1.0, 0.3
-_MOST_WORK = 3e10  # n-gram entries by labels in one epoch; past this the dense vectors must do
+_MOST_WORK = 3e10  # n-gram entries by labels in one epoch; past this centroids must do
+_MANY_LABELS, _FEW_EXAMPLES = 200, 100  # with more labels, and fewer examples of each, centroids do better
 _SAMPLE = 20_000
 _SCALES = (1, 2, 4, 8, 16, 32)
+
+
+def fit_bulk(dense: Floats, sparse: csr_array, units: Ints, targets: csr_array, exclusive: bool) -> "Bulk | Centroids":
+    """`targets` has a row for each of `units`."""
+    sizes = np.bincount(targets.indices)
+    small = np.count_nonzero(sizes) > _MANY_LABELS and np.median(sizes[targets.indices]) < _FEW_EXAMPLES
+    work = np.diff(sparse.indptr)[units].sum(dtype=np.float64) * targets.shape[1]
+    if small or work > _MOST_WORK:
+        with step("Training the classifier"):
+            return Centroids.fit(dense, sparse, units, targets)
+    return Bulk.fit(dense, sparse, units, targets, exclusive)
 
 
 @dataclass(frozen=True)
@@ -34,8 +47,7 @@ class Bulk:
     def fit(cls, dense: Floats, sparse: csr_array, units: Ints, targets: csr_array, exclusive: bool) -> "Bulk":
         """`targets` has a row for each of `units`. The cost is linear in them."""
         sample, width = units[:: 1 + len(units) // _SAMPLE], targets.shape[1]
-        affordable = np.diff(sparse.indptr)[units].sum(dtype=np.float64) * width <= _MOST_WORK
-        columns = commonest_columns(sparse[sample], width) if affordable else np.zeros(0, np.intp)
+        columns = commonest_columns(sparse[sample], width)
         shares = (targets.sum(axis=0) + 0.1) / (len(units) + 1)
         model = cls(
             dense[sample].mean(axis=0),
@@ -47,11 +59,10 @@ class Bulk:
         size, rng = int(np.clip(len(units) // 200, 32, 1024)), np.random.default_rng(0)
         epochs = int(np.clip(_FEWEST_STEPS * size // len(units), _EPOCHS, 5 * _EPOCHS))
         history = _History(np.full(len(model.weights), 0.01, np.float32), np.full(width, 0.01, np.float32))
-        blank = csr_array(([], [], np.zeros(size + 1, np.int32)), (size, sparse.shape[1]), np.float32)
 
         def gather(places: Ints) -> _Batch:
             rows = units[places]
-            used, ngrams = compact(kept_columns(sparse[rows] if len(columns) else blank[: len(rows)], columns))
+            used, ngrams = compact(kept_columns(sparse[rows], columns))
             return _Batch(dense[rows] - model.centre, used, ngrams, targets[places].toarray())
 
         with step("Training the classifier", epochs * len(units)) as advance:
@@ -63,9 +74,7 @@ class Bulk:
         return model
 
     def probabilities(self, dense: Floats, sparse: csr_array, exclusive: bool) -> Floats:
-        logits = (dense - self.centre) @ self.dense + self.bias
-        if len(self.columns):
-            logits += kept_columns(sparse, self.columns) @ self.weights
+        logits = (dense - self.centre) @ self.dense + self.bias + kept_columns(sparse, self.columns) @ self.weights
         return softmax(logits) if exclusive else expit(logits)
 
     def sharpened(self, dense: Floats, sparse: csr_array, targets: Floats, exclusive: bool) -> "Bulk":

@@ -12,6 +12,7 @@ from regild.arrays import Bools, Floats
 from regild.features.cache import Arrays
 from regild.models.classifier.bulk import Bulk
 from regild.models.classifier.calibration import Calibration
+from regild.models.classifier.centroids import Centroids
 from regild.models.classifier.process import Examples, Process, Regression
 from regild.models.classifier.terrain import Points, Terrain
 from regild.models.classifier.verdicts import Verdicts, joined
@@ -43,11 +44,11 @@ class LabelModel:
     regression: Regression
     calibration: Calibration
     blend: Blend
-    bulk: Bulk | None
+    bulk: Bulk | Centroids | None
 
     @classmethod
     def fit(
-        cls, terrain: Terrain, bulk: Bulk | None, lesson: Lesson, offered: Bools, exclusive: bool
+        cls, terrain: Terrain, bulk: Bulk | Centroids | None, lesson: Lesson, offered: Bools, exclusive: bool
     ) -> tuple["LabelModel", Process]:
         """The Gaussian process learns what the bulk model, if there is one, gets wrong."""
         targets, guesses, weight = lesson.targets, lesson.guesses, 0.0
@@ -94,7 +95,7 @@ class LabelModel:
             load("regression", Regression),
             load("calibration", Calibration),
             load("blend", Blend),
-            load("bulk", Bulk) if "bulk.bias" in arrays else None,
+            load("bulk", Centroids if "bulk.scales" in arrays else Bulk) if "bulk.bias" in arrays else None,
         )
 
 

@@ -1,0 +1,69 @@
+"""The bulk model for many small classes. Gradients learn little from a few examples each, and a class's mean does."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from regild.arrays import Floats, Ints
+from regild.models.doubt.options import softmax
+from regild.models.doubt.stack import fit_stack
+
+_LABELS_A_COLUMN = 128  # an n-gram speaks for no more, so that scoring a text does not slow as labels are added
+# The usual scale of each signal, and how freely it is fitted. The signals are meaning, wording, a label's share and 1.
+# The share's is all but fixed: a small class looks rarer than it is just where some of its examples were held out.
+_USUAL, _FREEDOM = np.array([[2.5, 40, 1, 0], [5, 40, 0.005, 2]], np.float32)
+
+
+@dataclass(frozen=True)
+class Centroids:
+    centre: Floats
+    dense: Floats  # dense columns by labels
+    values: Floats  # these three are a sparse matrix of n-gram columns by labels
+    labels: Ints
+    starts: Ints
+    bias: Floats  # the logarithm of each label's share
+    scales: Floats  # of the signals
+
+    @classmethod
+    def fit(cls, dense: Floats, sparse: csr_array, units: Ints, targets: csr_array) -> "Centroids":
+        """`targets` has a row for each of `units`. The cost is linear in them."""
+        members = csr_array(targets.T, dtype=np.float32)
+        places = units.astype(members.indices.dtype)[members.indices]
+        members = csr_array((members.data, places, members.indptr), (targets.shape[1], len(dense)))
+        sums, sizes = members @ dense, members.sum(axis=1)
+        centre = sums.sum(axis=0) / max(sizes.sum(), 1)
+        sums -= sizes[:, None] * centre
+        sums /= np.linalg.norm(sums, axis=1, keepdims=True) + np.float32(1e-9)
+        ngrams = _strongest(members @ sparse)
+        bias = np.log((sizes + 0.1) / (len(units) + 1)).astype(np.float32)
+        return cls(centre, sums.T.copy(), ngrams.data, ngrams.indices, ngrams.indptr, bias, _USUAL)
+
+    def probabilities(self, dense: Floats, sparse: csr_array, exclusive: bool) -> Floats:
+        meaning, wording = self._closeness(dense, sparse)
+        logits = self.scales[0] * meaning + self.scales[1] * wording + (self.scales[2] * self.bias + self.scales[3])
+        return softmax(logits) if exclusive else expit(logits)
+
+    def sharpened(self, dense: Floats, sparse: csr_array, targets: Floats, exclusive: bool) -> "Centroids":
+        """The model with each signal at the scale that suits these unseen examples."""
+        signals = np.stack(np.broadcast_arrays(*self._closeness(dense, sparse), self.bias, np.float32(1)))
+        stack = fit_stack(exclusive, _USUAL / _FREEDOM, signals * _FREEDOM[:, None, None], targets[:, :0], targets)
+        return replace(self, scales=_FREEDOM * stack.weights)
+
+    def _closeness(self, dense: Floats, sparse: csr_array) -> tuple[Floats, Floats]:
+        ngrams = csr_array((self.values, self.labels, self.starts), (sparse.shape[1], len(self.bias)))
+        return (dense - self.centre) @ self.dense, (sparse @ ngrams).toarray()
+
+
+def _strongest(sums: csr_array) -> csr_array:
+    """From labels by n-grams to n-grams by labels. Each n-gram keeps what its best labels have over the next best."""
+    for start, stop in pairwise(sums.indptr.tolist()):
+        sums.data[start:stop] /= np.linalg.norm(sums.data[start:stop])
+    turned = csr_array(sums.T)
+    for column in np.flatnonzero(np.diff(turned.indptr) > _LABELS_A_COLUMN).tolist():
+        values = turned.data[turned.indptr[column] : turned.indptr[column + 1]]
+        values -= np.minimum(values, np.partition(values, -_LABELS_A_COLUMN - 1)[-_LABELS_A_COLUMN - 1])
+    turned.eliminate_zeros()
+    return turned.copy()  # of what is kept alone
