@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from regild.arrays import Floats, Ints
-from regild.features.hashing import BUCKET_BITS, BUCKETS
+from regild.features.hashing import BUCKETS
 from regild.features.ngrams import WORD_REACH, document_grams
 from regild.features.windows import window_grams
 
@@ -46,7 +46,7 @@ def shards(texts: Iterable[Any], tokenised: bool = False) -> Iterator[list[Any]]
 def count(shard: Texts, tokenised: bool) -> Counts:
     views = [window_grams(shard)] if tokenised else document_grams(cast("Sequence[str]", shard))
     runs = len(views) * (sum(map(len, shard)) if tokenised else len(shard))
-    edges = np.arange(runs + 1, dtype=np.uint32 if runs * BUCKETS < 1 << 32 else np.uint64) << BUCKET_BITS
+    edges: Ints = (np.arange(runs + 1) * BUCKETS).astype(np.uint32 if runs * BUCKETS < 1 << 32 else np.uint64)
     keys = np.concatenate(
         [edges[number :: len(views)].take(rows) | found for number, (rows, found) in enumerate(views)]
     )

@@ -30,8 +30,8 @@ class Centroids:
     @classmethod
     def fit(cls, dense: Floats, sparse: csr_array, units: Ints, targets: csr_array) -> "Centroids":
         """`targets` has a row for each of `units`. The cost is linear in them."""
-        members = csr_array(targets.T, dtype=np.float32)
-        places = units.astype(members.indices.dtype)[members.indices]
+        members = targets.astype(np.float32).T.tocsr()
+        places = units[members.indices].astype(np.int32)
         members = csr_array((members.data, places, members.indptr), (targets.shape[1], len(dense)))
         sums, sizes = members @ dense, members.sum(axis=1)
         centre = sums.sum(axis=0) / max(sizes.sum(), 1)
