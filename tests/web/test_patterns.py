@@ -118,7 +118,10 @@ def test_a_label_is_added_to_the_labels_as_they_are_when_it_is_applied():
         assert project.case(member.id).label == ["local", "sport"]
 
 
-@pytest.mark.parametrize("pattern", [Pattern("VERB", "VERB"), Pattern("VERB", None), Pattern("VERB", "AUX", like=0)])
+@pytest.mark.parametrize(
+    "pattern",
+    [Pattern("VERB", "VERB"), Pattern("VERB", None), Pattern("VERB", "AUX", like=0), Pattern("VERB", "AUX", "is")],
+)
 def test_a_pattern_that_cannot_apply_is_refused(tagged, pattern):
     with pytest.raises(InputError):
         tagged.pattern_members(pattern)

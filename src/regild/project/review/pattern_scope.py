@@ -63,6 +63,8 @@ class Standing(NamedTuple):
 def check(workspace: Workspace, pattern: Pattern) -> None:
     if pattern.old == pattern.new or any(name is not None and not name.strip() for name in (pattern.old, pattern.new)):
         raise InputError("A pattern changes one label into a different one.")
+    if isinstance(pattern.words, str) and pattern.words:
+        raise InputError(f"Give a pattern's words one by one, as in words={tuple(pattern.words.split())!r}.")
     if pattern.new is None and workspace.task.exclusive:
         raise InputError("Only multi-label items can lose a label. Give the label that these should have.")
     if pattern.like is not None and workspace.task.tokenised:
