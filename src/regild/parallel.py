@@ -29,9 +29,12 @@ def core_count() -> int:
 
 def map_threads(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
     """Yield `work(shard)` in order, from this machine's cores, with few shards in memory at once."""
-    with ThreadPoolExecutor(core_count()) as executor:
+    executor = ThreadPoolExecutor(core_count())
+    try:
         for future in _ahead((executor.submit(work, shard) for shard in shards), 2 * core_count()):
             yield future.result()
+    finally:
+        executor.shutdown(cancel_futures=True)  # after Ctrl-C, only the shards under way are waited for
 
 
 def map_shards(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
