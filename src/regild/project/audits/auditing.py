@@ -9,11 +9,10 @@ from regild.project.audits.estimating import DEFAULT_CONFIDENCE, Estimate
 from regild.project.audits.faults import FaultRow
 from regild.project.audits.surveying import Surveying
 from regild.project.audits.targets import TARGET
-from regild.project.review.mixing import Mixing
 from regild.store.log import Entry
 
 
-class Auditing(Mixing, Surveying):
+class Auditing(Surveying):
     def estimate(self, confidence: float = DEFAULT_CONFIDENCE) -> Estimate:
         """The wrong labels that remain, taking the reviewers to be right. It rests on the cases of mode "audit"."""
         with self._workspace.synced() as ledger:

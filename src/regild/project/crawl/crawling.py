@@ -8,11 +8,11 @@ from regild.project.case import Case, plain_cases
 from regild.project.crawl import purging
 from regild.project.crawl.duplicates import KINDS, DuplicateGroup, duplicate_groups
 from regild.project.crawl.purging import PurgeReport
-from regild.project.review.linking import Linking
 from regild.project.review.serving import reviewer_name
+from regild.project.workspace import Part
 
 
-class Crawling(Linking):
+class Crawling(Part):
     def duplicates(
         self, kind: str | None = None, *, conflicts_only: bool = False, limit: int | None = None
     ) -> list[DuplicateGroup]:

@@ -13,10 +13,7 @@ from regild.errors import InputError
 from regild.project.case import Case, plain_cases
 from regild.project.ledger import Ledger
 from regild.project.review import matching
-from regild.project.review.editing import Editing
-from regild.project.review.history import History
-from regild.project.review.inviting import Inviting
-from regild.project.workspace import Workspace
+from regild.project.workspace import Part, Workspace
 from regild.store import items
 from regild.store.log import DEFAULT_REVIEWER, Entry, Kind
 
@@ -71,7 +68,7 @@ STATES: dict[str, Callable[[Ledger], Bools]] = {
 }
 
 
-class Browsing(History, Editing, Inviting):
+class Browsing(Part):
     def search(
         self,
         text: str = "",
