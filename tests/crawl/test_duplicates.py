@@ -82,7 +82,8 @@ def test_groups_by_each_key(crawl):
 
 
 def test_conflicts_come_first(crawl, cli):
-    crawl.answer(crawl.case("near1.html"), "a")
+    for name, label in (("near1.html", "a"), ("tree1.html", "a"), ("tree2.html", "b")):  # a layout says nothing
+        crawl.answer(crawl.case(name), label)
     assert crawl.duplicates(conflicts_only=True) == []
     crawl.answer(crawl.case("near2.html"), "b")
     (group,) = crawl.duplicates(limit=1)

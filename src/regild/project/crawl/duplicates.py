@@ -26,7 +26,7 @@ LAYOUT_SHARE, LAYOUT_PAGES = 0.05, 3
 class DuplicateGroup:
     kind: DuplicateKind
     size: int
-    conflict: bool  # its labelled members do not all have one label
+    conflict: bool  # its labelled members do not all have one label; never true of a shared tag tree
     ids: list[str]
     labels: list[str]  # each member's, in words
     excerpt: str  # of the first member
@@ -94,6 +94,8 @@ def _members(workspace: Workspace, kind: DuplicateKind) -> Iterator[list[int]]:
 
 
 def _conflict(workspace: Workspace, kind: DuplicateKind, rows: list[int]) -> bool:
+    if kind == "tree":
+        return False  # pages that share only a layout rightly differ
     ledger = workspace.ledger
     labels = [ledger.current[units.start : units.stop] for units in map(ledger.index.units, rows)]
     if workspace.task.tokenised and (kind == "near" or len(set(map(len, labels))) > 1):
