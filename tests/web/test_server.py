@@ -99,6 +99,14 @@ def test_a_case_on_the_screen_stays_leased_when_the_queue_moves_on(client):
     assert held["row"] not in rows
 
 
+def test_a_case_that_undo_brings_back_goes_to_no_one_else(client):
+    (ticket,), al = tickets(client, count=1), {"X-Regild-Reviewer": "al"}
+    client.post("/api/answer", json={"key": "k", "ticket": ticket, "label": "sport"}, headers=al)
+    client.post("/api/undo", json={"key": "back", "of": "k", "returning": ticket}, headers=al)
+    assert ticket["row"] not in [other["row"] for other in tickets(client, "bo", count=20)]
+    assert tickets(client, count=1)[0]["row"] == ticket["row"]
+
+
 def test_an_answer_follows_a_rename_that_it_did_not_see(client, project):
     ticket = tickets(client)[0]
     project.rename_label("sport", "games")

@@ -90,9 +90,9 @@ class Editing(Part):
             units = item_units(ledger, row, positions)
             return plain_cases(self._workspace, [units], "edit", reviewer_name(reviewer))[0]
 
-    def hold(self, cases: Iterable[Case], *, reviewer: str | None = None) -> None:
-        """Keep the cases that a reviewer is looking at leased through the following `next`."""
-        hold(self._workspace, cases, reviewer_name(reviewer), "screen")
+    def hold(self, cases: Iterable[Case], *, reviewer: str | None = None, purpose: str = "screen") -> None:
+        """Keep cases leased through the following `next`, in place of those last held for this `purpose`."""
+        hold(self._workspace, cases, reviewer_name(reviewer), purpose)
 
     def retag(
         self,

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from regild.web.cases import Name, Number, Saving
+from regild.web.cases import Name, Number, Saving, Ticket
 from regild.web.context import Visiting, reply
 
 router = APIRouter()
@@ -13,6 +13,7 @@ class Undoing(Saving):
 
     action: Number | None = None
     of: Name | None = None
+    returning: Ticket | None = None  # the case that the page puts back on the screen
 
 
 @router.get("/history")
@@ -28,5 +29,7 @@ def undo(given: Undoing, visit: Visiting) -> Response:
     action = given.action if given.of is None else project.action_with_key(given.of)
     if given.of is not None and action is None:  # it was refused, so there is nothing to take back
         return reply({"undone": None})
+    if given.returning:  # or another reviewer could be served it the moment that it is open again
+        project.hold([given.returning.case(visit.reviewer)], reviewer=visit.reviewer, purpose="undo")
     undone = project.undo(action, reviewer=visit.reviewer, key=given.key)
     return reply({"undone": undone and project.history(before=undone + 1, limit=1)[0]})

@@ -26,7 +26,8 @@ export async function record(path, body, deed) {
 /** Undo the latest deed, or with none left, the reviewer's latest action in the project. */
 export function takeBack() {
   const deed = deeds.pop();
-  return { deed, saved: post("undo", { of: deed?.key }, `Undo${deed ? `: ${deed.summary}` : ""}`).saved };
+  const body = { of: deed?.key, returning: deed?.shown?.ticket };
+  return { deed, saved: post("undo", body, `Undo${deed ? `: ${deed.summary}` : ""}`).saved };
 }
 
 /** A note or a "difficult" mark goes with its answer. If the case leaves the screen unanswered, it is saved alone. */
