@@ -1,12 +1,14 @@
 """The one place where shards of work are spread over cores or over a cluster."""
 
 import os
+import threading
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from regild.errors import RegildError, import_extra
@@ -22,6 +24,34 @@ WORKER_WAIT_SECONDS = 120  # how long a cluster may stay without workers
 _clients: list[Any] = []
 
 
+class _SingleThreadedBlas:
+    """While every core has a shard, BLAS's own threads would only fight them for the cores.
+
+    The limit is process-wide, so the first to enter sets it and the last to leave lifts it. It does not reach a BLAS
+    that is loaded later: import SciPy's before the work starts.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._limit = threading.RLock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        from threadpoolctl import threadpool_limits  # most commands never need it
+
+        with self._lock:
+            if not self._users:
+                self._limit.enter_context(threadpool_limits(1, user_api="blas"))
+            self._users += 1
+
+    def __exit__(self, *_exception: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.close()
+
+
+_single_threaded_blas = _SingleThreadedBlas()
+
+
 def core_count() -> int:
     """Cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -29,12 +59,18 @@ def core_count() -> int:
 
 def map_threads(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
     """Yield `work(shard)` in order, from this machine's cores, with few shards in memory at once."""
-    executor = ThreadPoolExecutor(core_count())
-    try:
-        for future in _ahead((executor.submit(work, shard) for shard in shards), 2 * core_count()):
-            yield future.result()
-    finally:
-        executor.shutdown(cancel_futures=True)  # after Ctrl-C, only the shards under way are waited for
+    rest = iter(shards)
+    first = list(islice(rest, 2))
+    if len(first) < 2:
+        yield from map(work, first)
+        return
+    with _single_threaded_blas:
+        executor = ThreadPoolExecutor(core_count())
+        try:
+            for future in _ahead((executor.submit(work, shard) for shard in chain(first, rest)), 2 * core_count()):
+                yield future.result()
+        finally:
+            executor.shutdown(cancel_futures=True)  # after Ctrl-C, only the shards under way are waited for
 
 
 def map_shards(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
