@@ -51,7 +51,9 @@ def guideline(units, rng):
     """Under an older guideline, part of the commonest class belonged to the second commonest."""
     first, second = _common(units, 2)
     words = set(rng.sample(_telling_words(units, [first], 30), 8))
-    return [[second if label == first and words & set(unit.words) else label for label in unit.labels] for unit in units]
+    return [
+        [second if label == first and words & set(unit.words) else label for label in unit.labels] for unit in units
+    ]
 
 
 KINDS = {"class": class_dependent, "careless": careless, "keyword": keyword, "guideline": guideline}

@@ -51,7 +51,8 @@ def test_the_stack_is_a_penalised_logistic_regression(monkeypatch):
     rng = np.random.default_rng(0)
     signals = rng.normal(size=(2, 300, 1)).astype("f4")
     truth = (rng.logistic(size=(300, 1)) < 2 * signals[0] - signals[1]).astype("f4")
-    fitted = stack.fit_stack(False, np.zeros(2, "f4"), signals, truth[:, :0], truth)
+    two_options, marks = np.dstack([signals, 0 * signals]), np.hstack([truth, 1 - truth])
+    fitted = stack.fit_stack(True, np.zeros(2, "f4"), two_options, 0 * marks, marks)
     peer = LogisticRegression(C=stack.WEIGHT_SPREAD**2, fit_intercept=False).fit(signals[:, :, 0].T, truth[:, 0])
     assert fitted.weights == pytest.approx(peer.coef_[0], abs=0.02)
 

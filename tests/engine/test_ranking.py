@@ -231,3 +231,59 @@ def test_a_corpus_too_large_to_rescore_at_once_is_covered_in_turns(monkeypatch):
     rows, gold = topic_rows(600)
     with create(rows) as project:
         assert sum(case.label != gold[case.id] for case in review(project, gold, 60)) >= 57
+
+
+def test_a_wrong_label_is_replaced_and_not_just_removed_where_every_item_has_one():
+    rows, gold = topic_rows(240)
+    with create([row | {"label": [row["label"]]} for row in rows], task="multi") as project:
+        cases = project.next(20)
+    assert [case.suggestion for case in cases] == [[gold[case.id]] for case in cases]
+
+
+def vague_rows(size):
+    """Texts that only hint at their topic, with the right labels."""
+    rng, words = random.Random(0), {topic: text.split() for topic, text in TOPICS.items()}
+    topics = rng.choices(list(words), k=size)
+    texts = [
+        [rng.choice(words[topic if rng.random() < 0.4 else rng.choice(topics)]) for _ in range(5)] for topic in topics
+    ]
+    return [
+        {"id": n, "text": " ".join(text), "label": topic}
+        for n, (text, topic) in enumerate(zip(texts, topics, strict=True))
+    ]
+
+
+def test_a_careless_stretch_of_the_file_comes_first():
+    rows, rng = vague_rows(1200), random.Random(1)
+    spoiled = [row | {"label": rng.choice(list(TOPICS))} if 400 <= row["id"] < 600 else row for row in rows]
+    wrong = {str(row["id"]) for row, right in zip(spoiled, rows, strict=True) if row != right}
+    with create(spoiled) as in_order, create(rng.sample(spoiled, len(spoiled))) as shuffled:
+        first, blind = in_order.next(60), shuffled.next(60)
+    assert sum(str(case.id) in wrong for case in first) >= 8 + sum(str(case.id) in wrong for case in blind)
+    assert any("rows around" in reason for reason in first[0].reasons)
+    assert not any("rows around" in reason for case in blind for reason in case.reasons)
+
+
+def test_sorting_a_file_by_label_or_text_leaves_the_scores_alone():
+    rows, found = vague_rows(600), []
+    for column in ("id", "label", "text"):
+        with create(sorted(rows, key=lambda row: row[column])) as project:
+            found.append({case.id: case.score for case in project.next(600)})
+    assert found[1] == pytest.approx(found[0], abs=0.01) and found[2] == pytest.approx(found[0], abs=0.01)
+
+
+def test_scores_soon_fall_when_the_suspects_keep_turning_out_right():
+    rows, _ = sentences(600)
+    with create(rows) as project:
+        cases = review(project, {row["id"]: row["tags"] for row in rows}, 12)
+    assert cases[0].score > 0.6 and max(case.score for case in cases[8:]) < 0.2
+
+
+def test_a_word_that_occurs_once_has_a_reason():
+    rows, _ = sentences()
+    rows.append(
+        {"id": "odd", "tokens": ["the", "zebra", "sees", "a", "cat"], "tags": ["DET", "DET", "VERB", "DET", "NOUN"]}
+    )
+    with create(rows) as project:
+        (case,) = (case for case in project.next(800) if case.id == "odd" and list(case.positions) == [1])
+    assert "Words with this form and context are usually labelled “NOUN”." in case.reasons

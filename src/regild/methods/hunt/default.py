@@ -9,7 +9,7 @@ from regild.methods.hunt.reasons import Reasons
 from regild.methods.hunt.shortlist import Shortlist, in_chunks
 from regild.methods.pool import Pool
 from regild.methods.registry import DEFAULT, register
-from regild.models.doubt.learner import ASSUMED_SLIP_RATE, Learner, chance_of_error
+from regild.models.doubt.learner import Learner
 from regild.models.doubt.options import marks_of
 from regild.models.doubt.prior import NONE
 
@@ -40,35 +40,19 @@ class Hunter(Method):
 
     def _judge(self, learner: Learner, units: Ints) -> Floats:
         space, codes = self.pool.space, self.pool.current[units]
-        options, chances = learner.chances(units)
-        if not chances.size:
+        options, belief = learner.belief(units)
+        if not options.labels.size:
             return np.array([[0], [UNLABELLED], [np.nan]]).repeat(len(units), axis=1)
         marks, answered = marks_of(space, codes, options.labels), self.pool.answered[units]
-        chances[answered] = _after_answer(chances[answered], marks[answered], options.given[answered], space.exclusive)
-        scores = chance_of_error(chances, marks, space.exclusive) * (codes != UNLABELLED)
+        if answered.any():
+            belief = belief.after(answered, marks, options.given)
+        scores = belief.against(marks) * (codes != UNLABELLED)
         doubted = (scores >= _WORTH_A_SUGGESTION) | (codes == UNLABELLED)
-        suggestions, confidences, rows = codes.copy(), 1 - scores, np.flatnonzero(doubted)
-        labels, marks, chances = options.labels[rows], marks[rows], chances[rows]
-        flips = np.where(labels == NONE, 0, np.abs(marks - chances))
+        suggestions, other = codes.copy(), belief.best_other(marks, options.labels != NONE)
+        labels, chosen = options.labels[doubted], other[doubted]
         if space.exclusive:
-            best = np.arange(len(rows)), (flips * (1 - marks)).argmax(axis=1)
-            suggestions[rows], confidences[rows] = labels[best], chances[best]
+            suggestions[doubted] = labels[chosen]
         else:
-            flipped = flips > 0.5
-            flipped[np.arange(len(rows)), flips.argmax(axis=1)] |= codes[rows] != UNLABELLED
-            chosen = (marks > 0) ^ flipped
-            suggestions[rows] = [space.code_of_columns(row[kept]) for row, kept in zip(labels, chosen, strict=True)]
-            confidences[rows] = np.where(chosen, chances, 1 - chances).prod(axis=1)
+            suggestions[doubted] = [space.code_of_columns(row[kept]) for row, kept in zip(labels, chosen, strict=True)]
+        confidences = np.where(doubted, belief.of(other.astype(np.float32)), 1 - scores)
         return np.stack([scores, suggestions, confidences], dtype=float)
-
-
-def _after_answer(chances: Floats, answer: Floats, given: Floats, exclusive: bool) -> Floats:
-    """Bayes' rule for a reviewer who now and then lets a wrong label pass, or chooses one at random."""
-    at_random = ASSUMED_SLIP_RATE / max(1, chances.shape[1] - 1)
-    if exclusive:
-        slip = at_random + ASSUMED_SLIP_RATE * (answer * given).sum(axis=1, keepdims=True)
-        weighted = chances * np.where(answer > 0, 1, slip) * answer.any(axis=1, keepdims=True)
-        return np.asarray(weighted / weighted.sum(axis=1, keepdims=True).clip(min=1e-30))
-    slip = at_random + ASSUMED_SLIP_RATE * (answer == given)
-    present, absent = chances * np.where(answer > 0, 1, slip), (1 - chances) * np.where(answer > 0, slip, 1)
-    return np.asarray(present / (present + absent))

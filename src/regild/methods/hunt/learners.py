@@ -8,6 +8,7 @@ from xxhash import xxh3_64
 from regild.arrays import Bools, Floats, Ints
 from regild.features.cache import Arrays, cached_arrays
 from regild.methods.pool import Pool
+from regild.models.doubt.carelessness import carelessness
 from regild.models.doubt.document_learner import DocumentLearner
 from regild.models.doubt.document_prior import fit_document_prior, fit_exactly
 from regild.models.doubt.kernel import Space
@@ -18,7 +19,7 @@ from regild.models.doubt.signals import Signals
 from regild.models.doubt.token_learner import TokenLearner
 from regild.models.doubt.token_prior import fit_token_prior, scores_of
 
-_VERSION = 5  # raise it when a prior's definition changes, so that old caches are not read
+_VERSION = 6  # raise it when a prior's definition changes, so that old caches are not read
 _SAMPLE = 2500  # documents that a provisional prior judges, and that a prior is calibrated on
 _DOCUMENT_DISSENT, _TOKEN_DISSENT = 0.5, 3.0  # what all the votes are worth, on each prior's scale
 _CELLS = 2_000_000  # units x labels that are held at once
@@ -37,12 +38,15 @@ def final_learner(pool: Pool) -> Learner:
             chances = np.nan_to_num(np.asarray(pool.probabilities, np.float32))
             prior = Prior.blank(*chances.shape)._replace(neighbours=prior.neighbours)
             prior.record(np.arange(len(pool)), scores_of(chances) if features.tokenised else chances)
-        weights = {} if features.tokenised else {"weights": _starting_weights(pool, prior, train)}
+        weights = {}
+        if not features.tokenised:
+            prior.carelessness[:] = carelessness(prior, pool.space.matrix(pool.given), train)
+            weights["weights"] = _starting_weights(pool, prior, train)
         _heed_votes(pool, prior)
         return prior._asdict() | weights
 
     arrays = cached_arrays(_path(pool), compute)
-    prior = Prior(arrays["labels"], arrays["scores"], arrays["neighbours"])
+    prior = Prior(**{name: arrays[name] for name in Prior._fields})
     if features.tokenised:
         return TokenLearner(pool.space, pool.given, prior, features.windows, pool.rows)
     return DocumentLearner(pool.space, pool.given, prior, Space(features, features.semantic), arrays["weights"])

@@ -11,12 +11,16 @@ from regild.corpus.labels import UNLABELLED
 from regild.methods.base import Reason
 from regild.methods.pool import Pool
 from regild.models.doubt.learner import Learner
+from regild.models.doubt.prior import NONE, Prior
 
 _SHOWN = 3  # units that one reason points to
 _SMALL_CLASS = 2
 _CORRECTIONS_SEARCHED = 200  # the newest, of those with the same imported label
 _MOST_SEARCHES = 200  # when more units are explained at once, only their nearest neighbours are searched
 _COPIES_SEARCHED = 200
+_CLEAR_SCORE = 0.5
+_CARELESS = np.log(2)
+_IN_A_BAD_STRETCH = Reason("The rows around this one hold unusually many doubtful labels.")
 
 
 class Reasons:
@@ -35,13 +39,16 @@ class Reasons:
         for unit, near in zip(units.tolist(), neighbours.tolist(), strict=True):
             corrections, record = histories[pool.given[unit]]
             corrections = corrections if len(units) <= _MOST_SEARCHES else corrections[:0]
+            near = [other for other in near if other >= 0]
             found = [
                 Reason(f"{pool.scheme} does not allow this tag here.") if unit in invalid else None,
                 self._duplicates(unit),
                 self._votes(unit),
                 self._corrected(learner, unit, corrections),
-                self._similar(unit, [other for other in near if other >= 0]),
+                self._similar(unit, near),
+                self._expected(learner.prior, unit, near),
                 None if pool.answered[unit] else record,
+                _IN_A_BAD_STRETCH if learner.prior.carelessness[unit] > _CARELESS and not pool.answered[unit] else None,
                 self._small_classes.get(pool.current[unit]),
             ]
             explained.append([reason for reason in found if reason])
@@ -62,6 +69,17 @@ class Reasons:
             subject = f"{count} of the {len(near)} " + ("closest uses of this word" if tokens else "most similar items")
         text = f"{subject} {'is' if count == 1 else 'are'} {'also ' * (code == own)}labelled {self._name(code)}."
         return Reason(text, "similar", tuple(near))
+
+    def _expected(self, prior: Prior, unit: int, near: list[int]) -> Reason | None:
+        """What the prior makes of a unit, where no neighbour speaks against its label."""
+        pool, likeliest = self.pool, int(prior.labels[unit, 0])
+        own = pool.current[unit]
+        if likeliest == NONE or own < 0 or likeliest in pool.space.sets[own] or (pool.current[near] != own).any():
+            return None
+        if prior.scores[unit, 0] < _CLEAR_SCORE:
+            return None
+        evidence = "Words with this form and context are" if pool.features.tokenised else "Items with this wording are"
+        return Reason(f"{evidence} usually labelled “{pool.space.names[likeliest]}”.")
 
     def _corrected(self, learner: Learner, unit: int, corrections: Ints) -> Reason | None:
         corrections = corrections[corrections != unit]

@@ -11,6 +11,7 @@ import numpy as np
 
 from regild.arrays import Floats, Ints
 from regild.corpus.labels import LabelSpace
+from regild.models.doubt.belief import Belief
 from regild.models.doubt.kernel import Space, Vectors, inverse_factor, sparse_products
 from regild.models.doubt.learner import Learner
 from regild.models.doubt.options import Options, marks_of
@@ -77,10 +78,10 @@ class DocumentLearner(Learner):
         options = self.focus.options(units)
         signals = self._signals(units, options, regression.left_out[-len(units) :])
         truth = marks_of(self.space, codes, options.labels)
-        stack = fit_stack(self.space.exclusive, self._expected, signals, options.given[:, : options.in_focus], truth)
+        stack = fit_stack(self.space.exclusive, self._expected, signals, options.given, truth, options.in_focus)
         self._fit = Fit(answers, {unit: place for place, (unit, _) in enumerate(answers)}, regression, stack)
 
-    def chances(self, units: Ints) -> tuple[Options, Floats]:
+    def belief(self, units: Ints) -> tuple[Options, Belief]:
         fit, options = self._fit, self.focus.options(units)
         width = self._signals.kinds * options.in_focus
         taught, recent = np.zeros((len(units), width), np.float32), self._since(fit)
@@ -94,7 +95,7 @@ class DocumentLearner(Learner):
             answered = np.flatnonzero(np.isin(units, np.fromiter(fit.places, int)))
             places = [fit.places[unit] for unit in units[answered].tolist()]
             taught[answered] = widen(fit.regression.left_out[places], width)
-        return options, fit.stack.chances(self._signals(units, options, taught), options.given)
+        return options, fit.stack.belief(self._signals(units, options, taught), options.given)
 
     def likeness(self, unit: int, others: Ints) -> Floats:
         one, many = self.vectors[np.array([unit])], self.vectors[others]

@@ -20,7 +20,7 @@ from regild.progress import step
 EXACT_SIZE = 4096  # labelled documents
 _BLOCK_WORK = 1e11  # blocks shrink as the corpus grows, to keep documents x block size squared near this
 _SMALLEST_BLOCK = 1024
-_DENSE_SHARE, _SHARPNESS, _CONSTANT, _RIDGE = 0.4, 2.0, 0.1, 1.0
+DENSE_SHARE, SHARPNESS, CONSTANT, RIDGE = 0.4, 2.0, 0.1, 1.0
 _LINEAR_RIDGE = 5.0
 _CHUNK = 8192
 _RELATED = 0.1  # the least kernel value at which a document is shown as similar
@@ -82,10 +82,10 @@ def _fit_block(prior: Prior, space: Space, labels: csr_array, units: Ints, linea
     dense, sparse = space[units]
     kernel = sparse_products(sparse, sparse)
     if dense.shape[1]:
-        kernel *= 1 - _DENSE_SHARE
+        kernel *= 1 - DENSE_SHARE
         closeness = dense @ dense.T
-        closeness *= _SHARPNESS
-        closeness += np.log(_DENSE_SHARE) - _SHARPNESS
+        closeness *= SHARPNESS
+        closeness += np.log(DENSE_SHARE) - SHARPNESS
         kernel += np.exp(closeness, out=closeness)
         del closeness
     own = kernel.diagonal().copy()
@@ -93,8 +93,8 @@ def _fit_block(prior: Prior, space: Space, labels: csr_array, units: Ints, linea
     nearest = best_columns(kernel, NEIGHBOURS)
     related = np.take_along_axis(kernel, nearest, axis=1) >= _RELATED
     prior.neighbours[units, : nearest.shape[1]] = np.where(related, units[nearest], NONE)
-    np.fill_diagonal(kernel, own + _RIDGE)
-    kernel += _CONSTANT
+    np.fill_diagonal(kernel, own + RIDGE)
+    kernel += CONSTANT
     factor = inverse_factor(kernel)
     residuals = targets if linear is None else targets - linear.left_out(units, targets, columns)
     misses = factor.T @ (factor @ residuals) / np.einsum("ij,ij->j", factor, factor)[:, None]

@@ -6,11 +6,11 @@ import numpy as np
 
 from regild.arrays import Floats, Ints
 from regild.corpus.labels import LabelSpace
+from regild.models.doubt.belief import Belief
 from regild.models.doubt.options import Focus, Options
 from regild.models.doubt.prior import Prior
 
 ASSUMED_ERROR_RATE = 0.1  # until answers say otherwise
-ASSUMED_SLIP_RATE = 0.02  # of reviewers' answers
 
 
 class Learner(ABC):
@@ -42,8 +42,8 @@ class Learner(ABC):
         """How many answers should pass between refits, once there are `count`."""
 
     @abstractmethod
-    def chances(self, units: Ints) -> tuple[Options, Floats]:
-        """The chance that each option is true of its unit. An answered unit's own answer is left out."""
+    def belief(self, units: Ints) -> tuple[Options, Belief]:
+        """Which of its options are true of each unit. An answered unit's own answer is left out."""
 
     @abstractmethod
     def likeness(self, unit: int, others: Ints) -> Floats:
@@ -51,8 +51,8 @@ class Learner(ABC):
 
     def priority(self, units: Ints) -> Floats:
         """Higher is served sooner."""
-        options, chances = self.chances(units)
-        return chance_of_error(chances, options.given, self.space.exclusive)
+        options, belief = self.belief(units)
+        return belief.against(options.given)
 
     def kinds(self, units: Ints) -> Ints:
         """Units of one kind would teach the same thing, so a batch holds one of each if it can."""
@@ -62,11 +62,3 @@ class Learner(ABC):
         """Units that this answer may have brought to the front."""
         near = self.prior.neighbours[unit]
         return np.asarray(near[(near >= 0) & (code != self.given[unit])])
-
-
-def chance_of_error(chances: Floats, marks: Floats, exclusive: bool) -> Floats:
-    """The chance that the marked options are not exactly the true ones."""
-    if exclusive:
-        return np.asarray((chances * (1 - marks)).sum(axis=1).clip(max=1))
-    flips = np.abs(marks - chances).clip(max=1 - 1e-7)
-    return np.asarray(-np.expm1(np.log1p(-flips).sum(axis=1)))

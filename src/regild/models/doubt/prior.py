@@ -17,13 +17,13 @@ class Prior(NamedTuple):
     labels: Ints  # units by at most KEPT_LABELS: label columns, or NONE
     scores: Floats  # of those labels; any other label scores zero
     neighbours: Ints  # units by NEIGHBOURS: labelled units, nearest first, or NONE
+    carelessness: Floats  # of the rows around each document: the log of a factor on its odds of being wrong
 
     @classmethod
     def blank(cls, size: int, label_count: int) -> "Prior":
         shape = size, max(1, min(label_count, KEPT_LABELS))
-        return cls(
-            np.full(shape, NONE, np.int32), np.zeros(shape, np.float32), np.full((size, NEIGHBOURS), NONE, np.int32)
-        )
+        neighbours = np.full((size, NEIGHBOURS), NONE, np.int32)
+        return cls(np.full(shape, NONE, np.int32), np.zeros(shape, np.float32), neighbours, np.zeros(size, np.float32))
 
     def record(self, units: Ints, scores: Floats, labels: Ints | None = None) -> None:
         """Keep the best of `scores`, whose columns are `labels`, or every label in order."""

@@ -10,7 +10,8 @@ from regild.models.doubt.prior import NONE
 from regild.models.doubt.stack import fit_stack
 
 SHRINK = 0.3  # how much less a correction counts than a prior score of the same size
-KINSHIP = 1.0
+KINSHIP, CARELESSNESS = 1.0, 1.0
+WHOLE_SET = 1.5  # of the trust in given labels, the log odds that go to their set as a whole
 _RIVALS = 6  # of a unit's best labels, those that show which labels are akin
 _KINSHIP_SAMPLE = 100_000
 _REMOTE = 1e-4  # kinship that counts as none
@@ -48,6 +49,9 @@ class Signals:
         akin = (self._shares(units) @ self._kinship).toarray()
         akin = np.take_along_axis(akin, np.where(options.labels < akin.shape[1], options.labels, NONE), axis=1)
         signals = [scores, odds / 4, KINSHIP * np.log(akin + _REMOTE) / 4, np.ones_like(scores), taught[:, :, 0], given]
+        signals.append(
+            -CARELESSNESS * self.focus.prior.carelessness[units, None] * (given if self.exclusive else given - 0.5)
+        )
         if not self.exclusive:
             others = (given * scores).sum(axis=1, keepdims=True) - given * scores  # how well the rest explain the text
             signals += [given * taught[:, :, 1], (1 - given) * taught[:, :, 2], others / 2]
@@ -56,15 +60,17 @@ class Signals:
     def starting_weights(self, units: Ints) -> Floats:
         """Fit the chances of these units' given labels, then assume that errors among them are random."""
         options = self.focus.options(units)
-        guess = np.array([3, 3, 0, 0 if self.exclusive else -1.5], np.float32)
-        signals = self(units, options, options.scores[:, :0])[: len(guess)]
-        stack = fit_stack(self.exclusive, guess, signals, options.given[:, :0], options.given)
-        score, odds, kinship, bias = stack.weights
+        guess = np.array([3, 3, 0, 0] if self.exclusive else [3, 3, 0, -1.5, 0, 0, 0], np.float32)
+        signals = self(units, options, options.scores[:, :0])[:4]
+        stack = fit_stack(self.exclusive, guess, signals, 0 * options.given, options.given)
+        score, odds, kinship, bias, *bonuses = stack.weights
         trust, correction = np.log(max(1, self.focus.imported - 1) / ASSUMED_ERROR_RATE), -SHRINK * (score + odds)
         if self.exclusive:
-            return np.array([score, odds, kinship, bias, correction, trust], np.float32)
-        absence = np.log(ASSUMED_ERROR_RATE)  # a label that was not given is evidence too
-        return np.array([score, odds, kinship, bias + absence, correction, trust - absence, 2, 2, 0], np.float32)
+            return np.array([score, odds, kinship, bias, correction, trust, 1], np.float32)
+        absence = np.log(ASSUMED_ERROR_RATE) + WHOLE_SET / 2  # a label that was not given is evidence too
+        weights = [score, odds, kinship, bias + absence, correction, trust - WHOLE_SET / 2 - absence, 1, 2, 2, 0]
+        empty, single = bonuses[0] + bonuses[2], bonuses[1]  # in that fit, the given set was the empty one
+        return np.array([*weights, empty, single, WHOLE_SET], np.float32)
 
     def _shares(self, units: Ints) -> csr_array:
         """Units by labels, and an empty last column for NONE: the prior's belief, summing to one."""

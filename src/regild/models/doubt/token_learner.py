@@ -13,6 +13,7 @@ from regild.arrays import Floats, Ints
 from regild.corpus.labels import LabelSpace
 from regild.features.hashing import Hashes, combine
 from regild.features.windows import TEMPLATES, shifted
+from regild.models.doubt.belief import Belief, OneLabel
 from regild.models.doubt.learner import Learner
 from regild.models.doubt.options import Options, softmax
 from regild.models.doubt.prior import Prior
@@ -112,15 +113,15 @@ class TokenLearner(Learner):
             del self._pushes[unit]
         super().rewind(count)
 
-    def chances(self, units: Ints) -> tuple[Options, Floats]:
+    def belief(self, units: Ints) -> tuple[Options, Belief]:
         options, slots = self.focus.options(units), self._slots[self._keys(units)]
         answered = np.flatnonzero(self._verdicts[units])
         if not len(answered):
-            return options, softmax(self._logits(options, self._sum(self._means, slots)))
+            return options, OneLabel(softmax(self._logits(options, self._sum(self._means, slots))))
         slots[answered], pushes = zip(*(self._pushes[unit] for unit in units[answered].tolist()), strict=True)
         sums = self._sum(self._means, slots)
         sums[answered] -= np.array(pushes) * (self._variances.sum(axis=0) - self._sum(self._learned, slots[answered]))
-        return options, softmax(self._logits(options, sums))
+        return options, OneLabel(softmax(self._logits(options, sums)))
 
     def priority(self, units: Ints) -> Floats:
         """Log odds of an error, plus a bonus where large groups are still uncertain."""

@@ -13,26 +13,28 @@ from regild.project.ledger import Ledger
 from regild.project.workspace import Workspace
 from regild.store.log import Entry, Kind
 
-_STEP, _FADING, _REMEMBERED = 0.1, 0.995, 1000
+_FIRST_VARIANCE, _DRIFT = 1.0, 0.004  # of the shift: before any answer, and what each answer adds
+_FADING, _REMEMBERED = 0.995, 1000
 _LARGEST_SHIFT = 4.0  # in log odds
 
 
 class _Surprises:
-    """For each answer to a default "fix" case: whether its label was wrong, less the score that it was shown with."""
+    """A Kalman filter over the answers to default "fix" cases: the score that each was shown with, and its verdict."""
 
     def __init__(self) -> None:
         self._read = 0
-        self._found: list[tuple[int, float]] = []  # with their actions
+        self._found: list[tuple[int, float, bool]] = []  # with their actions
 
     def shift(self, ledger: Ledger) -> float:
         for entry in ledger.entries[self._read :]:
             if (entry.kind, entry.mode, entry.method) == (Kind.ANSWER, "fix", DEFAULT) and entry.score is not None:
-                self._found.append((entry.action, _corrects(ledger, entry) - entry.score))
+                self._found.append((entry.action, entry.score, _corrects(ledger, entry)))
         self._read = len(ledger.entries)
-        shift = 0.0
-        for action, surprise in self._found[-_REMEMBERED:]:
+        shift, variance = 0.0, _FIRST_VARIANCE
+        for action, score, wrong in self._found[-_REMEMBERED:]:
             if action not in ledger.undone:
-                shift = _FADING * shift + _STEP * surprise
+                variance = 1 / (1 / (variance + _DRIFT) + score * (1 - score))
+                shift = _FADING * shift + variance * (wrong - score)
         return max(-_LARGEST_SHIFT, min(shift, _LARGEST_SHIFT))
 
 
