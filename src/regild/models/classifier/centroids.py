@@ -9,12 +9,10 @@ from scipy.special import expit
 
 from regild.arrays import Floats, Ints
 from regild.models.doubt.options import softmax
-from regild.models.doubt.stack import fit_stack
+from regild.models.targets import TINY
 
 _LABELS_A_COLUMN = 128  # an n-gram speaks for no more, so that scoring a text does not slow as labels are added
-# The usual scale of each signal, and how freely it is fitted. The signals are meaning, wording, a label's share and 1.
-# The share's is all but fixed: a small class looks rarer than it is just where some of its examples were held out.
-_USUAL, _FREEDOM = np.array([[2.5, 40, 1, 0], [5, 40, 0.005, 2]], np.float32)
+_USUAL_SCALES, _SPREADS = np.array([[2.5, 40, 0], [10, 80, 4]], np.float32)  # of meaning, of wording and of 1
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class Centroids:
     labels: Ints
     starts: Ints
     bias: Floats  # the logarithm of each label's share
-    scales: Floats  # of the signals
+    scales: Floats  # of closeness in meaning, of closeness in wording, and of 1
 
     @classmethod
     def fit(cls, dense: Floats, sparse: csr_array, units: Ints, targets: csr_array) -> "Centroids":
@@ -39,22 +37,39 @@ class Centroids:
         sums /= np.linalg.norm(sums, axis=1, keepdims=True) + np.float32(1e-9)
         ngrams = _strongest(members @ sparse)
         bias = np.log((sizes + 0.1) / (len(units) + 1)).astype(np.float32)
-        return cls(centre, sums.T.copy(), ngrams.data, ngrams.indices, ngrams.indptr, bias, _USUAL)
+        return cls(centre, sums.T.copy(), ngrams.data, ngrams.indices, ngrams.indptr, bias, _USUAL_SCALES)
 
     def probabilities(self, dense: Floats, sparse: csr_array, exclusive: bool) -> Floats:
-        meaning, wording = self._closeness(dense, sparse)
-        logits = self.scales[0] * meaning + self.scales[1] * wording + (self.scales[2] * self.bias + self.scales[3])
-        return softmax(logits) if exclusive else expit(logits)
+        return self._chances(*self._closeness(dense, sparse), exclusive)
 
     def sharpened(self, dense: Floats, sparse: csr_array, targets: Floats, exclusive: bool) -> "Centroids":
-        """The model with each signal at the scale that suits these unseen examples."""
-        signals = np.stack(np.broadcast_arrays(*self._closeness(dense, sparse), self.bias, np.float32(1)))
-        stack = fit_stack(exclusive, _USUAL / _FREEDOM, signals * _FREEDOM[:, None, None], targets[:, :0], targets)
-        return replace(self, scales=_FREEDOM * stack.weights)
+        """The model with the scales that suit these unseen examples.
+
+        The bias is not scaled: a small class looks rarer than it is just where some of its examples were held out.
+        """
+        from scipy.optimize import minimize  # slow to import
+
+        meaning, wording = self._closeness(dense, sparse)
+
+        def moved(steps: Floats) -> Centroids:
+            return replace(self, scales=_USUAL_SCALES + _SPREADS * steps.astype(np.float32))
+
+        def loss(steps: Floats) -> tuple[float, Floats]:
+            chances = moved(steps)._chances(meaning, wording, exclusive)
+            right = chances[targets > 0] if exclusive else np.where(targets > 0, chances, 1 - chances)
+            errors = chances - targets
+            gradient = _SPREADS * np.array([np.vdot(errors, meaning), np.vdot(errors, wording), errors.sum()])
+            return steps @ steps / 2 - np.log(right + TINY).sum(dtype=float), gradient + steps
+
+        return moved(minimize(loss, np.zeros(3), jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x)
 
     def _closeness(self, dense: Floats, sparse: csr_array) -> tuple[Floats, Floats]:
         ngrams = csr_array((self.values, self.labels, self.starts), (sparse.shape[1], len(self.bias)))
         return (dense - self.centre) @ self.dense, (sparse @ ngrams).toarray()
+
+    def _chances(self, meaning: Floats, wording: Floats, exclusive: bool) -> Floats:
+        logits = self.scales[0] * meaning + self.scales[1] * wording + (self.bias + self.scales[2])
+        return softmax(logits) if exclusive else expit(logits)
 
 
 def _strongest(sums: csr_array) -> csr_array:
