@@ -118,7 +118,7 @@ def _is_hidden(name: str) -> bool:
 
 
 def _on_disk(name: str, path: str) -> Member:
-    return Member(name, partial(open, path, "rb"), path)
+    return Member(name, lambda: Path(path).open("rb"), path)
 
 
 def _walk(root: Path, folder: str, prefix: str) -> Iterator[Member]:

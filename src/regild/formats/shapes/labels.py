@@ -25,8 +25,8 @@ def find_labels(survey: Survey, asked: list[str], within: str | None) -> tuple[F
         return _several_columns(survey, asked)
     named = asked or survey.usual(names.LABEL) or (survey.usual(names.LABEL, within) if within else [])
     if survey.options.task not in ("single", "multi") and (not named or asked or survey.options.task == "tokens"):
-        inner = [column for column in survey.nested if names.is_named(column.partition(".")[2], names.SPANS)]
-        listed = asked or [column for column in survey.free if names.is_named(column, names.SPANS)] + inner
+        deeper = [column for column in survey.nested if names.is_named(column.partition(".")[2], names.SPANS)]
+        listed = asked or [column for column in survey.free if names.is_named(column, names.SPANS)] + deeper
         named = [column for column in listed if span_field(survey, column)][:1] or named
     empty = Cells(survey.unused("label"), survey.table.holds_lists)
     if not named and add_annotators(survey, empty):

@@ -181,7 +181,7 @@ class Exporting(Part):
 
         with tempfile.TemporaryDirectory() as folder:
             target, found = folder if by_source else Path(folder, "corpus.parquet"), {}
-            for file in self.export(target, **options | {"format": "parquet"}).files:
+            for file in self.export(target, format="parquet", **options).files:
                 with parquet.opened(file.name, file) as reader:
                     found[file.stem] = frames.from_arrow(reader.read_all(), library)
         return found if by_source else found["corpus"]
