@@ -5,6 +5,7 @@ and any that cannot be loaded is listed as such. `--peer-python` runs the peer i
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,25 +15,35 @@ import numpy as np
 from common import load, parser, print_table, timed
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-BACK_ENDS = {
-    "default": (MODEL, {}),
-    "onnx int8": (
-        "Xenova/all-MiniLM-L6-v2",
-        {"backend": "onnx", "model_kwargs": {"file_name": "onnx/model_quantized.onnx"}},
-    ),
-    "openvino int8": (
-        MODEL,
-        {"backend": "openvino", "model_kwargs": {"file_name": "openvino/openvino_model_qint8_quantized.xml"}},
-    ),
-}
+BACK_ENDS = ["default", "onnx-int8", "openvino-int8"]
 WARM_UP = 64
+os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+
+
+def peer_model(back_end, texts, folder):
+    from sentence_transformers import SentenceTransformer
+
+    if back_end == "default":
+        return SentenceTransformer(MODEL)
+    if back_end == "onnx-int8":
+        weights = {"file_name": "onnx/model_quantized.onnx"}
+        return SentenceTransformer("Xenova/all-MiniLM-L6-v2", backend="onnx", model_kwargs=weights)
+    from datasets import Dataset
+    from optimum.intel import OVConfig, OVQuantizationConfig, OVQuantizer
+
+    # Quantised as its makers do it, but calibrated on the texts at hand.
+    model = SentenceTransformer(MODEL, backend="openvino")
+    model.save(folder)
+    examples = Dataset.from_dict(dict(model.tokenizer(texts[:WARM_UP], truncation=True)))
+    OVQuantizer.from_pretrained(model.transformers_model).quantize(
+        examples, save_directory=Path(folder, "int8"), ov_config=OVConfig(quantization_config=OVQuantizationConfig())
+    )
+    return SentenceTransformer(folder, backend="openvino", model_kwargs={"file_name": "int8/openvino_model.xml"})
 
 
 def peer(back_end, folder):
-    from sentence_transformers import SentenceTransformer
-
-    name, options = BACK_ENDS[back_end]
-    model, texts = SentenceTransformer(name, **options), json.loads(Path(folder, "texts.json").read_text())
+    texts = json.loads(Path(folder, "texts.json").read_text())
+    model = peer_model(back_end, texts, str(Path(folder, "model")))
     model.max_seq_length = 256
     model.encode(texts[:WARM_UP])
     seconds, vectors = timed(lambda: model.encode(texts, normalize_embeddings=True))
@@ -65,7 +76,7 @@ def main():
     options = parser(__doc__)
     options.add_argument("names", nargs="*", default=["noisyag-med", "reuters-tool"])
     options.add_argument("--texts", type=int, help="use only this many distinct texts of each corpus")
-    options.add_argument("--back-ends", nargs="+", choices=BACK_ENDS, default=list(BACK_ENDS))
+    options.add_argument("--back-ends", nargs="+", choices=BACK_ENDS, default=BACK_ENDS)
     options.add_argument("--peer-python", default=sys.executable)
     arguments = options.parse_args()
     table = []

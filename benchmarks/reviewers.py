@@ -96,12 +96,16 @@ def _window(tokens, position):
 
 
 def cleanlab_reviews(corpus, setup, horizon):
-    """Label quality from five-fold logistic regression, refitted `PEER_REFITS` times over `horizon` reviews."""
+    """Label quality from five-fold logistic regression, refitted as answers come in.
+
+    It is refitted `PEER_REFITS` times over `horizon` reviews, and then whenever the reviews have doubled.
+    """
     vectors, labels = peer_vectors(corpus.rows, setup), list(corpus.silver)
     waiting = np.ones(len(labels), bool)
     while waiting.any():
         order = np.argsort(_label_quality(corpus, vectors, labels, PEER_SETUPS[setup]), kind="stable")
-        for unit in order[waiting[order]][: max(1, horizon // PEER_REFITS)].tolist():
+        done = int((~waiting).sum())
+        for unit in order[waiting[order]][: done if done >= horizon else max(1, horizon // PEER_REFITS)].tolist():
             waiting[unit], labels[unit] = False, corpus.answers[unit]
             yield Review(unit, labels[unit])
 
