@@ -4,7 +4,7 @@ import pytest
 from support import topic_rows
 
 import regild
-from regild import InputError, Project
+from regild import InputError, Pattern, Project
 
 
 def project_of(seed):
@@ -16,6 +16,24 @@ def test_a_case_of_another_corpus_changes_nothing(call):
     project, foreign = project_of(0), project_of(1).case("d0")
     with pytest.raises(InputError, match="not in this project"):
         getattr(project, call)(foreign, *(["sport"] if call == "answer" else []))
+    assert project.history() == []
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda project, case: project.retag(case, [(0, 1, "Y")]),
+        lambda project, case: project.apply_pattern(Pattern("X", "Y"), [case]),
+        lambda project, case: project.apply_pattern(Pattern("X", "Y"), [], unticked=[case]),
+    ],
+)
+def test_a_sentence_of_another_corpus_changes_nothing(call):
+    project, other = (
+        Project.create(None, [{"id": "s", "tokens": [word], "tags": ["X"]}], encoder=None, prepare=False)
+        for word in ("ours", "theirs")
+    )
+    with pytest.raises(InputError, match="not in this project"):
+        call(project, other.case("s"))
     assert project.history() == []
 
 

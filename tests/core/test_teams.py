@@ -62,6 +62,27 @@ def test_a_disagreement_keeps_both_answers_until_it_is_settled(project):
     assert project.status().disputed == 1
 
 
+@pytest.mark.parametrize("mode", ["recheck", "settle"])
+def test_a_second_look_overrules_only_what_it_has_seen(project, mode):
+    project.configure_team(lease_seconds=1e-6)
+    project.answer(project.case("d0"), "a", reviewer="first")
+    project.answer(project.case("d0"), "b" if mode == "settle" else "a", reviewer="second")
+    (slow,), (quick,) = (project.next(mode=mode, reviewer=name) for name in ("slow", "quick"))
+    project.answer(quick, "c")
+    project.answer(slow, "d")
+    (dispute,) = project.next(mode="settle")
+    assert dispute.opinions == {"quick": "c", "slow": "d"}
+
+
+def test_settling_a_span_starts_no_dispute_beside_it():
+    project = Project.create(None, [{"id": "s", "tokens": ["New", "York"], "tags": ["B-LOC", "O"]}], encoder=None)
+    project.answer(project.case("s"), ["B-LOC", "O"], reviewer="first")
+    project.answer(project.case("s"), ["B-LOC", "I-LOC"], reviewer="second")
+    (dispute,) = project.next(mode="settle", reviewer="third")
+    project.retag(dispute, [(0, 2, "ORG")])
+    assert (project.case("s").tags, project.status().disputed) == (["B-ORG", "I-ORG"], 0)
+
+
 def test_overlap_asks_one_other_reviewer_without_showing_the_first_answer(project):
     project.configure_team(overlap=0.5)
     for case in project.next(60, reviewer="first"):

@@ -70,6 +70,15 @@ def test_pull_records_once_and_push_tops_up(project, studio):
     assert len(ids) == len(set(ids)) == 7
 
 
+def test_a_second_look_does_not_overrule_an_answer_given_since_the_push(project, studio):
+    project.answer(project.case("d0"), "money", reviewer="first")
+    (task,) = tasks_of(studio, push(project, studio, count=1, mode="recheck"))
+    project.answer(project.case("d0"), "art", reviewer="first")
+    annotate(studio, task, choices("science"))
+    pull(project, studio)
+    assert project.status().disputed == 1
+
+
 def test_edits_and_deletions_follow(project, studio):
     task, other = tasks_of(studio, push(project, studio, count=2))
     imported = label(project, task)

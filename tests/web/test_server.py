@@ -115,6 +115,14 @@ def test_an_answer_follows_a_rename_that_it_did_not_see(client, project):
     assert "sport" not in project.labels
 
 
+def test_an_answer_follows_the_undoing_of_a_rename(client, project):
+    project.rename_label("sport", "games")
+    ticket = tickets(client)[0]
+    project.undo()
+    client.post("/api/answer", json={"key": "k", "ticket": ticket, "label": "games"})
+    assert project.case_at(ticket["row"]).label == "sport"
+
+
 def test_entity_kinds_are_listed_defined_and_renamed_without_prefixes(client_of):
     client = client_of(project := project_of(entities()))
     client.post("/api/labels/define", json={"key": "1", "name": "LOC", "definition": "A place."})

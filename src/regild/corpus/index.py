@@ -137,13 +137,9 @@ class CorpusIndex:
             row = int(self.successor[row])
         return row
 
-    def heirs(self, row: int) -> list[int]:
-        """The items that an answer about `row` holds for: itself, its twins, and their newer snapshots."""
-        heirs = list(self._twins.get(int(self.copies[row]), [row])) if self.shares_review[row] else [row]
-        for heir in heirs:  # grows as it goes
-            if self.successor[heir] != NO_ROW:
-                heirs.append(int(self.successor[heir]))
-        return list(dict.fromkeys(heirs))
+    def twins(self, row: int) -> list[int]:
+        """The items that share one review with `row`, itself and replaced snapshots included, in order."""
+        return self._twins.get(int(self.copies[row]), [row]) if self.shares_review[row] else [row]
 
     @cached_property
     def _twins(self) -> dict[int, list[int]]:

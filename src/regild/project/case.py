@@ -1,7 +1,7 @@
 """A case: what a reviewer is shown, and answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +10,7 @@ from regild.arrays import Ints
 from regild.corpus.item import Item, Label
 from regild.corpus.labels import UNLABELLED
 from regild.methods.base import Method, Reason
+from regild.project.ledger import OVERRULING_MODES
 from regild.project.workspace import Workspace
 from regild.store.log import DEFAULT_REVIEWER
 
@@ -48,6 +49,12 @@ class Case:
     method: str | None = field(default=None, repr=False)
     reviewer: str = field(default=DEFAULT_REVIEWER, repr=False)
     row: int = field(default=-1, repr=False)  # the item's place in the project
+    revision: int = field(default=0, repr=False, compare=False)  # the log's latest entry when it was shown
+
+
+def beside(case: Case, positions: list[int]) -> Case:
+    """A case for other tokens of the same sentence, which its reviewer changed in passing."""
+    return replace(case, positions=positions, mode=case.mode if case.mode in OVERRULING_MODES else "edit", method=None)
 
 
 def plain_cases(
@@ -62,7 +69,7 @@ def plain_cases(
         row = int(index.rows[units[0]])
         item, sentence = items[row], index.units(row)
         case = Case(str(item.id), item.text, workspace.label(units, codes), mode=mode, reviewer=reviewer, row=row)
-        case.url = item.page.url if item.page else None
+        case.url, case.revision = item.page.url if item.page else None, ledger.entries[-1].seq
         if workspace.task.tokenised:
             case.positions = [int(unit) - sentence.start for unit in units]
             case.tokens = item.tokens

@@ -13,9 +13,11 @@ from regild.corpus.index import CorpusIndex
 from regild.corpus.iob import Scheme, detect_scheme
 from regild.corpus.labels import UNLABELLED, LabelSpace
 from regild.corpus.tasks import Task, UnitLabel, names_in
+from regild.project.heirs import Heirs
+from regild.project.renames import Renames
 from regild.store.log import Entry, Kind
 
-# In these modes the reviewer has seen the earlier answer, so a different one overrules it and is no dispute.
+# In these modes the reviewer is shown the earlier answers, so a different one overrules them and is no dispute.
 OVERRULING_MODES = ("recheck", "settle")
 _UNIT_KINDS = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.HOLD, Kind.STALE)
 
@@ -45,8 +47,7 @@ class Ledger:
         self.entries: list[Entry] = []
         self.actions: dict[int, list[Entry]] = defaultdict(list)
         self.undone: set[int] = set()  # actions
-        taken_back = {entry.detail["action"] for entry in entries if entry.kind == Kind.UNDO and entry.detail}
-        self._renames = [entry for entry in entries if entry.kind == Kind.RENAME and entry.action not in taken_back]
+        self.renames, self._heirs = Renames(entries), Heirs(index, entries)
 
         self.declared = list(dict.fromkeys(map(self.present_name, declared)))
         self.space = LabelSpace([*map(self.present_name, index.space.names), *self.declared], exclusive=task.exclusive)
@@ -84,7 +85,7 @@ class Ledger:
 
     def needs_rebuild(self, entry: Entry) -> bool:
         if entry.kind == Kind.UNDO and entry.detail:
-            return any(rename.action == entry.detail["action"] for rename in self._renames)
+            return any(rename.action == entry.detail["action"] for rename in self.renames.standing)
         return entry.kind in (Kind.IMPORT, Kind.PURGE, Kind.RENAME, Kind.SETTINGS)
 
     def apply(self, entries: Iterable[Entry]) -> None:
@@ -95,7 +96,7 @@ class Ledger:
                 self._take_back(entry.detail["action"])
             elif entry.kind in _UNIT_KINDS:
                 for unit, label in self._reach(entry):
-                    self.marks.setdefault(unit, []).append(Mark(entry, self.encode(label, entry.seq)))
+                    self.marks.setdefault(unit, []).append(Mark(entry, self.answer_code(unit, label, entry.seq)))
                     self._derive(unit)
         if self._held_changed:
             copies = self.index.copies
@@ -126,13 +127,15 @@ class Ledger:
 
     def answers(self, unit: int) -> dict[str, int]:
         """Each reviewer's answer that no one has overruled."""
-        answers: dict[str, int] = {}
-        for entry, code in self.marks.get(unit, ()):
+        answers: dict[str, Mark] = {}
+        for mark in self.marks.get(unit, ()):
+            entry = mark.entry
             if entry.kind == Kind.ANSWER:
-                if entry.mode in OVERRULING_MODES:
-                    answers.clear()
-                answers[entry.reviewer] = code
-        return answers
+                if entry.mode in OVERRULING_MODES:  # but not an answer that came while the case was open
+                    seen = entry.detail["seen"] if entry.detail else entry.seq
+                    answers = {name: other for name, other in answers.items() if other.entry.seq > seen}
+                answers[entry.reviewer] = mark
+        return {name: mark.code for name, mark in answers.items()}
 
     def units_of(self, entry: Entry) -> list[int]:
         """The units that an entry names."""
@@ -143,15 +146,12 @@ class Ledger:
 
     def present_name(self, name: str, since: int = 0) -> str:
         """A label's name after the renames that follow log entry `since`."""
-        for rename in self._renames:
-            if rename.seq > since and rename.detail and rename.detail["old"] == name:
-                name = rename.detail["new"]
-        return name
+        return self.renames.present_name(name, since)
 
     def merges(self, declared: Iterable[str]) -> list[int]:
         """The places in the log of the standing renames whose new name had been used before."""
         used, merges = {*self.index.space.names, *declared}, []
-        for entry in self.entries if self._renames else ():
+        for entry in self.entries if self.renames.standing else ():
             used.update(names_in(entry.label))
             if entry.kind == Kind.RENAME and entry.detail and entry.action not in self.undone:
                 if entry.detail["new"] in used:
@@ -164,18 +164,26 @@ class Ledger:
             return self.space.encode([self.present_name(name, since) for name in label])
         return self.space.encode(label and self.present_name(label, since))
 
+    def answer_code(self, unit: int, label: UnitLabel, seq: int) -> int:
+        """The code of the label that log entry `seq` gave a unit."""
+        if label is None or not self.renames.undone:
+            return self.encode(label, seq)
+        imported = names_in(self.index.space.decode(self.index.imported[unit]))
+        return self.space.encode(self.renames.answered_names(names_in(label), seq, imported))
+
     def label_table(self) -> list[LabelInfo]:
         """Labels that are declared, defined, imported or in use, by name."""
-        definitions: dict[str, str] = dict.fromkeys(self.declared, "")
-        for entry in self.standing(Kind.DEFINE):
+        definitions: dict[str, str] = {}
+        for entry in self.standing(Kind.DEFINE, Kind.RENAME):
             assert entry.detail is not None
-            name = self.present_name(entry.detail["label"], entry.seq)
-            # A label that was merged into another does not bring its definition over the other's.
-            if name == entry.detail["label"] or not definitions.get(name):
-                definitions[name] = entry.detail["definition"]
+            if entry.kind == Kind.DEFINE:
+                definitions[self.renames.restored(entry.detail["label"], entry.seq)] = entry.detail["definition"]
+            elif (moved := definitions.pop(entry.detail["old"], None)) is not None:
+                # A label that is merged into another does not bring its definition over the other's.
+                definitions[entry.detail["new"]] = definitions.get(entry.detail["new"]) or moved
         counts = dict(zip(self.space.names, self.space.counts(self.current[self.active]).tolist(), strict=True))
         imported = map(self.present_name, self.index.space.names)
-        names = {*definitions, *imported, *(name for name, count in counts.items() if count)}
+        names = {*definitions, *self.declared, *imported, *(name for name, count in counts.items() if count)}
         return [LabelInfo(name, counts.get(name, 0), definitions.get(name, "")) for name in sorted(names)]
 
     def changed_rows(self) -> Ints:
@@ -191,10 +199,9 @@ class Ledger:
         units = self.units_of(entry)
         labels = self.task.split(entry.label, len(units))
         offsets, size = self.index.offsets, len(self.index.units(entry.row))
-        heirs = [entry.row] if entry.kind == Kind.STALE else self.index.heirs(entry.row)
         return [
             (unit + int(offsets[heir] - offsets[entry.row]), label)
-            for heir in heirs
+            for heir in self._heirs.of(entry)
             if len(self.index.units(heir)) == size  # else its tokens do not line up
             for unit, label in zip(units, labels, strict=True)
         ]

@@ -44,6 +44,7 @@ class Ticket(BaseModel):
             method=self.method,
             reviewer=reviewer,
             row=self.row,
+            revision=self.revision,
         )
 
 
@@ -55,8 +56,7 @@ class Saving(BaseModel):
 
 class Presenter:
     def __init__(self, project: Project) -> None:
-        # Made before the cases are, so that a rename in between is still applied to their answers.
-        self._revision, self.label_revision, self._scheme = project.vantage()
+        self.label_revision, self._scheme = project.vantage()
 
     def whole(self, case: Case, most: int | None = FIRST_CHARACTERS) -> dict[str, Any]:
         """For the review screen."""
@@ -85,9 +85,8 @@ class Presenter:
         return self._shared(case) | {"text": text}
 
     def _shared(self, case: Case) -> dict[str, Any]:
-        ticket = {name: getattr(case, name) for name in Ticket.model_fields if name != "revision"}
         shown = {
-            "ticket": ticket | {"revision": self._revision},
+            "ticket": {name: getattr(case, name) for name in Ticket.model_fields},
             "id": case.id,
             "label": self._answer(case, case.label),
         }

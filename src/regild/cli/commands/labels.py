@@ -29,8 +29,9 @@ def labels(
 
     with Project.open(folder) as project:
         for old, new in rename or ():
-            is_merge = new != old and new in project.labels
+            before = len(project.labels)
             project.rename_label(old, new)
+            is_merge = len(project.labels) < before
             done = f"Merged {old!r} into {new!r}" if is_merge else f"Renamed {old!r} to {new!r}"
             output.say(f"{done}. History, in the review page, can undo it.", errors=True)
         for name, definition in define or ():

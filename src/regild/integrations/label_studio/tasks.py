@@ -15,7 +15,7 @@ from regild.formats.cells import as_text
 from regild.integrations.label_studio.config import NOTE, Config
 from regild.integrations.label_studio.spans import to_spans, to_tags
 from regild.project import Project
-from regild.project.case import Case
+from regild.project.case import Case, beside
 
 MODEL_VERSION = "regild"
 _ORIGIN = "regild_case"  # the field of a pushed task that says which case it is
@@ -72,7 +72,7 @@ class Translator:
         return text if isinstance(text, str) else None
 
     def task(self, case: Case) -> Record:
-        origin = {"row": case.row, "mode": case.mode, "method": case.method}
+        origin = {"row": case.row, "mode": case.mode, "method": case.method, "revision": case.revision}
         data = {
             self.config.data_key: case.text,
             "regild_id": case.id,
@@ -111,7 +111,8 @@ class Translator:
         score, method = task["data"].get("regild_score"), origin.get("method")
         case.mode, case.method = origin["mode"], method if isinstance(method, str) else None
         case.score = float(score) if isinstance(score, int | float) else math.nan
-        positions = origin.get("positions")
+        positions, revision = origin.get("positions"), origin.get("revision")
+        case.revision = min(revision, case.revision) if isinstance(revision, int) and revision > 0 else 0
         if case.tags and isinstance(positions, list) and (kept := [at for at in case.positions if at in positions]):
             tags = [case.tags[at] for at in kept]
             case.positions, case.label = kept, tags if any(tags) else None
@@ -134,8 +135,8 @@ class Translator:
         )
         before = [tag and self._present(tag) for tag in to_tags(text, case.tokens, list(visible), self._scheme)]
         asked = [at for at in case.positions if tags[at]]
-        beside = [at for at, tag in enumerate(tags) if tag and tag != before[at] and at not in case.positions]
-        parts = (replace(case, positions=asked), replace(case, positions=beside, mode="edit", method=None))
+        others = [at for at, tag in enumerate(tags) if tag and tag != before[at] and at not in case.positions]
+        parts = (replace(case, positions=asked), beside(case, others))
         return [(part, [tags[at] for at in part.positions]) for part in parts if part.positions]
 
     def _present(self, name: str) -> str:

@@ -82,10 +82,7 @@ def _commit(workspace: Workspace, rows: list[int], reviewer: str) -> list[str]:
     with workspace.database.read() as connection:
         touched = [source for source in sources.load(connection) if np.isin(source.rows, rows).any()]
     trimmed = [_without(workspace, source, np.flatnonzero(np.isin(source.rows, rows))) for source in touched]
-    heirs = {}
-    for row in rows:
-        twins = (heir for heir in index.heirs(row) if index.copies[heir] == index.copies[row] and heir not in gone)
-        heirs[row] = next(twins, row)
+    heirs = {row: next((twin for twin in index.twins(row) if twin not in gone), row) for row in rows}
     with workspace.database.write() as connection:
         purging.blank(connection, rows, heirs)
         for source in trimmed:

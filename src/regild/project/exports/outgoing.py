@@ -137,7 +137,7 @@ def plan(
 
 
 def _reverted(workspace: Workspace) -> Bools:
-    """The items with an answer that was undone, disputed or overruled."""
+    """The items with an answer that was undone, disputed or overruled, or with a label that was once renamed."""
     ledger = workspace.ledger
     found = np.zeros(len(ledger.index), bool)
     for action in ledger.undone:
@@ -146,6 +146,12 @@ def _reverted(workspace: Workspace) -> Bools:
     for unit, marks in ledger.marks.items():
         if len(marks) > 1 and any(entry.kind == Kind.ANSWER and code != ledger.current[unit] for entry, code in marks):
             found[ledger.index.rows[unit]] = True
+    source = ledger.index.space
+    olds = {rename.old for rename in (*ledger.renames.standing, *ledger.renames.undone)}
+    renamed = [not olds.isdisjoint(source.names[column] for column in columns) for columns in source.sets]
+    found |= rows_with(workspace, np.array([*renamed, False])[ledger.index.imported])
+    for row in np.flatnonzero(ledger.index.successor >= 0).tolist():  # oldest first
+        found[ledger.index.successor[row]] |= found[row]
     return found
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from regild.corpus.item import Item
+from regild.corpus.item import Item, Label
+from regild.corpus.labels import UNLABELLED
 from regild.corpus.tasks import UnitLabel, names_in
 from regild.project.ledger import Ledger
 from regild.project.workspace import Workspace
@@ -184,39 +185,46 @@ def _number_missing_ids(batch: Batch, prefix: str, newest: dict[str, tuple[int, 
 def _place_known(ledger: Ledger, item: Item, row: int, known: Item, placement: Placement) -> int:
     same_text = item.text == known.text
     units = ledger.index.units(row) if row < len(ledger.index) else range(0)
-    if same_text and (item.label in (None, known.label) or _is_our_export(ledger, units, item, known)):
+    if same_text and item.label in (None, known.label):
         return row
+    lined_up = len(item.tokens or ()) == len(known.tokens or ())
+    renewed = not same_text and word_overlap(known.text, item.text) < SAME_TEXT_OVERLAP
+    contested = _contested(ledger, units, item) if lined_up else []
+    if item.label is not None and units and lined_up and not renewed:
+        item.label = _without_our_changes(ledger, units, item, known)
+        if same_text and (item.tokens, item.label) == (known.tokens, known.label):
+            return row
     if item.page and known.page and (item.page.fetched or "~") < (known.page.fetched or ""):
         return row  # an older capture, which arrived late
     if item.label is None and item.tokens is None:
         item.label = known.label
     new_row = placement.add(item, replaces=row)
-    if len(item.tokens or ()) != len(known.tokens or ()):
+    if not lined_up:
         if ledger.reviewed[units].any():
             placement.reworded.append(repr(item.id))
-    elif not same_text and word_overlap(known.text, item.text) < SAME_TEXT_OVERLAP:
+    elif renewed:
         placement.stale.append(Entry(kind=Kind.STALE, row=new_row))
-    elif contested := _contested(ledger, units, item):
+    elif contested:
         placement.stale.append(Entry(kind=Kind.STALE, row=new_row, positions=contested if item.tokens else None))
     return new_row
 
 
-def _is_our_export(ledger: Ledger, units: range, item: Item, known: Item) -> bool:
-    """Whether the file's label differs from the imported one only by answers, as after `export --overwrite`.
+def _without_our_changes(ledger: Ledger, units: range, item: Item, known: Item) -> Label | None:
+    """The file's label, with the imported one where it only repeats an answer or a rename, as our own export does.
 
-    A new snapshot would turn those corrections into confirmations, for the counts, the audit and the ranking alike.
+    Importing those would turn corrections into confirmations, for the counts, the audit and the ranking alike.
     """
-    if item.tokens != known.tokens or not ledger.reviewed[units].any():
-        return False
-    for unit, label in zip(units, ledger.task.split(item.label, len(units)), strict=True):
+    labels, imported = (list(ledger.task.split(one.label, len(units))) for one in (item, known))
+    for position, unit in enumerate(units):
         answers = (code for entry, code in ledger.marks.get(unit, ()) if entry.kind == Kind.ANSWER)
-        if not _is_among(ledger, label, [ledger.given[unit], *answers]):
-            return False
-    return True
+        if labels[position] is not None and _is_among(ledger, labels[position], [ledger.given[unit], *answers]):
+            labels[position] = imported[position]
+    return ledger.task.join(labels)
 
 
 def _is_among(ledger: Ledger, label: UnitLabel, codes: list[int]) -> bool:
-    return any(set(names_in(ledger.space.decode(code))) == set(names_in(label)) for code in codes)
+    known = (ledger.space.decode(code) for code in codes if code != UNLABELLED)
+    return any(set(names_in(one)) == set(names_in(label)) for one in known)
 
 
 def _contested(ledger: Ledger, units: range, item: Item) -> list[int]:

@@ -1,25 +1,38 @@
 """Recording what reviewers decide. Each call is one action: durable when it returns, and undone as a whole."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
 
 from regild.corpus.item import Label
 from regild.errors import InputError
 from regild.project.case import Case
+from regild.project.ledger import OVERRULING_MODES
 from regild.project.review.serving import reviewer_name
-from regild.project.workspace import Part
+from regild.project.workspace import Part, Workspace
 from regild.store.log import Entry, Kind
 from regild.store.values import storable_all
 
 UNDOABLE = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.NOTE, Kind.RENAME, Kind.DEFINE)
 
 
-def case_entry(kind: Kind, case: Case, reviewer: str | None, **values: Any) -> Entry:
-    """A log entry about a case, with where the case came from."""
-    if not isinstance(case, Case) or case.row < 0:
+def check_cases(workspace: Workspace, cases: Sequence[Case]) -> None:
+    """An entry names its item by row, so another project's case would land on an unrelated item."""
+    if not all(isinstance(case, Case) and case.row >= 0 for case in cases):
         raise InputError("Give a case from project.next() or project.case(id).")
+    named = [case for case in cases if case.id]  # the page's tickets have only a row
+    stored = workspace.items(case.row for case in named) if named else {}
+    for case in named:
+        item = stored.get(case.row)
+        if item is None or (item.id, item.text) != (case.id, case.text):
+            raise InputError(f"The item {case.id!r} of this case is not in this project, or was purged from it.")
+
+
+def case_entry(kind: Kind, case: Case, reviewer: str | None, **values: Any) -> Entry:
+    """A log entry about a case that has passed `check_cases`, with where the case came from."""
+    if kind == Kind.ANSWER and case.mode in OVERRULING_MODES and case.revision:
+        values["detail"] = {"seen": case.revision}
     return Entry(
         kind=kind,
         reviewer=reviewer_name(case.reviewer if reviewer is None else reviewer),
@@ -58,13 +71,13 @@ class Answering(Part):
         key: str | None = None,
     ) -> int:
         """Record several answers as one action."""
-        entries, cases = [], []
-        for case, label in answers:
+        entries, pairs = [], list(answers)
+        check_cases(self._workspace, [case for case, _ in pairs])
+        for case, label in pairs:
             entry = case_entry(Kind.ANSWER, case, reviewer, note=note, difficult=difficult)
             entry.label = storable_all(self._workspace.task.check(label, case.positions))
             entries.append(entry)
-            cases.append(case)
-        return self._record(cases, entries, key)
+        return self._workspace.append(entries, key)
 
     def skip(
         self,
@@ -76,7 +89,7 @@ class Answering(Part):
         key: str | None = None,
     ) -> int:
         """Pass on a case. Its label stays, and other reviewers can still be given it."""
-        return self._record([case], [case_entry(Kind.SKIP, case, reviewer, note=note, difficult=difficult)], key)
+        return self._record(Kind.SKIP, [case], reviewer, key, note=note, difficult=difficult)
 
     def exclude(
         self,
@@ -91,10 +104,8 @@ class Answering(Part):
 
         `uninformative` says that the text holds nothing to label, so that similar texts can be offered too.
         """
-        detail = {"uninformative": uninformative}
         chosen = [cases] if isinstance(cases, Case) else list(cases)
-        entries = [case_entry(Kind.EXCLUDE, case, reviewer, note=note, detail=detail) for case in chosen]
-        return self._record(chosen, entries, key)
+        return self._record(Kind.EXCLUDE, chosen, reviewer, key, note=note, detail={"uninformative": uninformative})
 
     def note(
         self,
@@ -106,7 +117,7 @@ class Answering(Part):
         key: str | None = None,
     ) -> int:
         """Attach a note to a case, or mark it as difficult, without answering it."""
-        return self._record([case], [case_entry(Kind.NOTE, case, reviewer, note=note, difficult=difficult)], key)
+        return self._record(Kind.NOTE, [case], reviewer, key, note=note, difficult=difficult)
 
     def undo(self, action: int | None = None, *, reviewer: str | None = None, key: str | None = None) -> int | None:
         """Take back an action and return its number, or None when there is nothing to take back.
@@ -134,12 +145,6 @@ class Answering(Part):
             self._workspace.append([entry], key)
             return action
 
-    def _record(self, cases: list[Case], entries: list[Entry], key: str | None) -> int:
-        """An entry names its item by row, so another project's case would land on an unrelated item."""
-        named = [case for case in cases if case.id]  # the page's tickets have only a row
-        stored = self._workspace.items(case.row for case in named) if named else {}
-        for case in named:
-            item = stored.get(case.row)
-            if item is None or (item.id, item.text) != (case.id, case.text):
-                raise InputError(f"The item {case.id!r} of this case is not in this project, or was purged from it.")
-        return self._workspace.append(entries, key)
+    def _record(self, kind: Kind, cases: list[Case], reviewer: str | None, key: str | None, **values: Any) -> int:
+        check_cases(self._workspace, cases)
+        return self._workspace.append([case_entry(kind, case, reviewer, **values) for case in cases], key)

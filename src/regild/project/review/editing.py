@@ -1,26 +1,26 @@
 """What an interactive reviewer needs beyond `next` and `answer`: span edits, and cases that stay on a screen."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from regild.corpus.iob import Scheme
 from regild.corpus.segments import Segment, lone_tag, plain_name, retagged, runs
 from regild.errors import InputError
-from regild.project.case import Case, plain_cases
+from regild.project.case import Case, beside, plain_cases
 from regild.project.ledger import Ledger
-from regild.project.review.answering import case_entry
+from regild.project.review.answering import case_entry, check_cases
 from regild.project.review.serving import reviewer_name
 from regild.project.workspace import Part, Workspace
 from regild.store import leases, log
 from regild.store.log import Kind
 from regild.store.values import storable
 
+_RENAMING = (Kind.RENAME, Kind.UNDO)
+
 
 class Vantage(NamedTuple):
-    """The moment at which cases are shown."""
+    """The labels at the moment at which cases are shown."""
 
-    revision: int  # the number of the log's latest entry
     labels: str  # changes when a label is added, defined or renamed
     scheme: Scheme | None
 
@@ -69,13 +69,13 @@ class Editing(Part):
         with self._workspace.synced() as ledger:
             changes = ledger.standing(Kind.DEFINE, Kind.RENAME)
             labels = f"{len(ledger.space.names)}-{len(changes)}-{changes[-1].seq if changes else 0}"
-            return Vantage(ledger.entries[-1].seq, labels, ledger.scheme)
+            return Vantage(labels, ledger.scheme)
 
     def overtaken(self, row: int, revision: int) -> bool:
-        """Whether this item was answered, or any label renamed, after `revision`. It never waits for a model."""
+        """Whether this item was answered after `revision`, or a label may have a new name. It waits for no model."""
         with self._workspace.database.read() as connection:
             later = log.entries_after(connection, revision)
-        return any(entry.kind == Kind.RENAME or (entry.kind == Kind.ANSWER and entry.row == row) for entry in later)
+        return any(entry.row == row if entry.kind == Kind.ANSWER else entry.kind in _RENAMING for entry in later)
 
     def present_name(self, label: str, revision: int) -> str:
         """What a label, tag or entity kind that was seen at `revision` is called now."""
@@ -109,6 +109,7 @@ class Editing(Part):
         Under an IOB scheme the label is an entity kind or "O", and the prefixes are written validly.
         The case's tokens that no edit covers are confirmed.
         """
+        check_cases(self._workspace, [case])
         if not case.positions:
             raise InputError("Only a token case can be retagged. Use project.answer for a document.")
         with self._workspace.synced() as ledger:
@@ -118,10 +119,10 @@ class Editing(Part):
         for position, tag in zip(case.positions, case.label or [None] * len(case.positions), strict=False):
             tags[position] = tag
         new = retagged(tags, [Segment(*edit) for edit in edits], scheme, confirmed=case.positions)
-        beside = [replace(case, positions=run, mode="edit", method=None) for run in runs(new.keys() - case.positions)]
+        others = [beside(case, run) for run in runs(new.keys() - case.positions)]
         entries = [
             case_entry(Kind.ANSWER, part, reviewer, label=[storable(new[position]) for position in part.positions])
-            for part in (case, *beside)
+            for part in (case, *others)
         ]
         entries[0].note, entries[0].difficult = note, difficult
         return self._workspace.append(entries, key)

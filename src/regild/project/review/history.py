@@ -103,9 +103,8 @@ class History(Part):
     def overview(self) -> Overview:
         """Errors found against reviews, and which corrections were made. Only imported labels can be errors."""
         with self._workspace.synced() as ledger:
-            in_order = dict.fromkeys(unit for entry in ledger.standing(Kind.ANSWER) for unit in ledger.units_of(entry))
-            units = np.fromiter(in_order, np.int64)
-            units = units[(ledger.given[units] != UNLABELLED) & ~ledger.excluded[units]]
+            units = np.flatnonzero(ledger.active & ledger.reviewed & (ledger.given != UNLABELLED))
+            units = units[np.argsort([_first_answer(ledger, unit) for unit in units.tolist()], kind="stable")]
             old, new = ledger.given[units], ledger.current[units]
             found = np.cumsum([0, *(old != new)])
             points = np.unique(np.linspace(0, len(units), _CURVE_POINTS).astype(int))
@@ -117,6 +116,10 @@ class History(Part):
             )
 
 
+def _first_answer(ledger: Ledger, unit: int) -> int:
+    return next(mark.entry.seq for mark in ledger.marks[unit] if mark.entry.kind == Kind.ANSWER)
+
+
 def _change(ledger: Ledger, entry: Entry, items: dict[int, Item]) -> Change:
     detail, item = entry.detail or {}, None if entry.row is None else items[entry.row]
     if item is None:
@@ -125,7 +128,8 @@ def _change(ledger: Ledger, entry: Entry, items: dict[int, Item]) -> Change:
         text, before, after = excerpt(item, entry.positions[0] if entry.positions else None), None, None
     if entry.kind == Kind.ANSWER:
         units = ledger.units_of(entry)
-        answers = [ledger.encode(label, entry.seq) for label in ledger.task.split(entry.label, len(units))]
+        labels = ledger.task.split(entry.label, len(units))
+        answers = [ledger.answer_code(unit, label, entry.seq) for unit, label in zip(units, labels, strict=True)]
         before = " ".join(ledger.space.describe(_code_before(ledger, unit, entry)) for unit in units)
         after = " ".join(map(ledger.space.describe, answers))
     item_id = None if item is None else item.id

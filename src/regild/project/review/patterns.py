@@ -13,7 +13,7 @@ from regild.corpus.tasks import names_in
 from regild.project.case import Case, plain_cases
 from regild.project.ledger import Ledger
 from regild.project.review import matching
-from regild.project.review.answering import case_entry
+from regild.project.review.answering import case_entry, check_cases
 from regild.project.review.editing import current_tags, hold, item_units
 from regild.project.review.pattern_scope import MODE, Pattern, check, likelihoods, scope, standing
 from regild.project.review.serving import leased_to_others, reviewer_name
@@ -116,8 +116,9 @@ class Patterns(Part):
 
         `unticked` members keep their labels and stay unreviewed, and are not offered this correction again.
         """
-        workspace, members = self._workspace, list(members)
+        workspace, members, unticked = self._workspace, list(members), list(unticked)
         check(workspace, pattern)
+        check_cases(workspace, [*members, *unticked])
         with workspace.synced() as ledger:
             answers = (
                 _retagged(ledger, pattern, members) if ledger.task.tokenised else _relabelled(ledger, pattern, members)

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Response
 
 from regild.corpus.iob import OUTSIDE
 from regild.corpus.segments import lone_tag, plain_name
-from regild.errors import InputError
 from regild.web.cases import Name, Prose, Saving
 from regild.web.context import Visiting, reply
 
@@ -26,7 +25,7 @@ class Renaming(Saving):
 @router.get("/labels")
 def labels(visit: Visiting) -> Response:
     project = visit.project
-    _, revision, scheme = project.vantage()
+    revision, scheme = project.vantage()
     table: dict[str, dict[str, Any]] = {OUTSIDE: {"name": OUTSIDE, "count": 0, "definition": ""}} if scheme else {}
     for label in project.label_table():
         name = plain_name(label.name, scheme)
@@ -45,6 +44,4 @@ def define(given: Definition, visit: Visiting) -> Response:
 
 @router.post("/labels/rename")
 def rename(given: Renaming, visit: Visiting) -> Response:
-    if visit.project.scheme and OUTSIDE in (given.old, given.new):
-        raise InputError("O marks the tokens outside entities. To turn entities into O, change them as a group.")
     return reply({"action": visit.project.rename_label(given.old, given.new, reviewer=visit.reviewer, key=given.key)})
