@@ -79,6 +79,12 @@ def test_a_correction_stays_one_when_a_typo_is_mended_too(tmp_path):
     assert (project.status().corrected, project.overview().curve[-1]) == (1, (1, 1))
 
 
+def test_no_label_applies_is_news_about_an_unlabelled_item():
+    project = Project.create(None, [{"id": "a", "text": "a", "labels": None}], task="multi", encoder=None)
+    project.add([{"id": "a", "text": "a", "labels": []}], prepare=False)
+    assert project.case("a").label == []
+
+
 def test_swapped_names_come_back_as_they_went_and_can_be_undone(tmp_path):
     rows, _ = topic_rows(9, noise=0)
     source = write_jsonl(tmp_path / "in.jsonl", rows)

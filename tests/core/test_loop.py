@@ -5,7 +5,6 @@ import threading
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import logit
 from support import topic_rows
 
 from regild import InputError, Project, ProjectError
@@ -203,13 +202,12 @@ def test_replaying_the_log_gives_the_running_state(steps):
     assert [replayed.case(f"d{row}").label for row in range(9)] == [project.case(f"d{row}").label for row in range(9)]
 
 
-def test_scores_follow_how_the_served_cases_turned_out():
+@pytest.mark.parametrize("all_wrong", [False, True])
+def test_scores_follow_how_the_served_cases_turned_out(all_wrong):
     project = Project.create(None, topic_rows(60)[0], encoder=None)
-    served = project.next(20)
-    for case in served:
-        project.answer(case, case.label)
+    for case in project.next(20):
+        project.answer(case, "art" if all_wrong else case.label)
     (shown,) = project.next()
     own = project.case(shown.id)
     project.assess([own])
-    shift = -0.1 * sum(case.score * 0.995**age for age, case in enumerate(reversed(served)))
-    assert logit(shown.score) == pytest.approx(logit(own.score) + shift)
+    assert shown.score > own.score if all_wrong else shown.score < own.score

@@ -68,6 +68,22 @@ def test_a_rename_cannot_break_the_scheme(old, new):
     assert project.history() == []
 
 
+def test_defining_an_entity_kind_adds_no_bare_tag():
+    project = entities()
+    project.define_label("PER", "A person")
+    project.define_label("ORG")
+    project.rename_label("PER", "NAME")
+    definitions = {label.name: label.definition for label in project.label_table()}
+    assert definitions == {"B-LOC": "", "B-NAME": "A person", "B-ORG": "", "I-NAME": "", "O": ""}
+
+
+def test_declared_tags_give_the_scheme_of_a_corpus_with_no_entity_yet():
+    rows = [{"id": "s", "tokens": ["Ada", "King", "left"], "tags": ["O", "O", "O"]}]
+    project = Project.create(None, rows, labels=["O", "B-PER", "I-PER"], encoder=None)
+    project.retag(project.case("s", [0]), [(0, 2, "PER")])
+    assert (project.case("s").tags, len(project.next())) == (["B-PER", "I-PER", "O"], 1)
+
+
 def test_the_command_says_when_entity_kinds_merge(tmp_path, cli):
     rows = [{"tokens": ["Ada", "of", "Kent"], "tags": ["B-PER", "O", "B-LOC"]}]
     Project.create(tmp_path / "p", rows, encoder=None, prepare=False).close()

@@ -64,6 +64,18 @@ def test_editing_one_tag_in_the_file_keeps_the_sentences_other_answers(review, t
         assert project.case("cat").tags == ["DET", "NOUN", "AUX", "ADJ", "PUNCT"]
 
 
+def test_an_edit_is_noticed_in_either_of_two_files_with_one_name(review, tmp_path):
+    files = []
+    for language in ("en", "fr"):
+        (tmp_path / language).mkdir()
+        rows = [{"id": f"{language}{number}", "text": f"{language} {number}", "label": "a"} for number in range(3)]
+        files.append(write_jsonl(tmp_path / language / "train.jsonl", rows))
+    review(*files, "--encoder", "none")
+    for file in files:
+        file.write_text(file.read_text().replace('"a"', '"b"', 1))
+        assert "1 updated" in review(*files).out
+
+
 def test_another_file_with_the_same_stem_gets_its_own_project(review, corpus, tmp_path):
     (tmp_path / "news.csv").write_text("text,label\nhello,a\nbye,b\n")
     for file in (corpus, tmp_path / "news.csv", corpus, tmp_path / "news.csv"):

@@ -34,7 +34,8 @@ def open_or_create(paths: list[Path], folder: Path | None, options: dict[str, An
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"{missing[0]} does not exist. Give a corpus's file or a project's folder.")
     folder = folder or _folder_for(paths)
-    versions = {path.resolve().name: _version(path) for path in paths}
+    named = _by_name(paths)
+    versions = {name: _version(path) for name, path in named.items()}
     if not is_project(folder):
         project = Project.create(folder, paths, prepare=False, **options, **reading)
         _save_record(folder, {"options": asked, "reading": reading, "files": versions})
@@ -45,8 +46,7 @@ def open_or_create(paths: list[Path], folder: Path | None, options: dict[str, An
     project = Project.open(folder)
     try:
         _check_same_options(project, folder, asked, record["options"], wants_database="db" in options)
-        for path in paths:
-            name = path.resolve().name
+        for name, path in named.items():
             if versions[name] is None or versions[name] != record["files"].get(name):
                 report = project.add(path, prepare=False, **(record["reading"] | reading))
                 if report.added or report.updated:
@@ -59,6 +59,15 @@ def open_or_create(paths: list[Path], folder: Path | None, options: dict[str, An
         project.close()
         raise
     return project
+
+
+def _by_name(paths: list[Path]) -> dict[str, Path]:
+    """A file whose name is taken, as in en/train.conllu and fr/train.conllu, goes by its whole path."""
+    named: dict[str, Path] = {}
+    for path in paths:
+        whole = path.resolve()
+        named[str(whole) if whole.name in named else whole.name] = path
+    return named
 
 
 def _folder_for(paths: list[Path]) -> Path:

@@ -19,7 +19,7 @@ from regild.errors import InputError
 from regild.experiments.options import Options
 from regild.formats import Reading, read
 from regild.models.targets import Labels
-from regild.project.intake.importing import read_options
+from regild.project.intake.importing import Batch, infer_task, read_options
 
 SMALLEST = 20  # items
 
@@ -137,15 +137,11 @@ def _read_if_there(source: Any, options: Options, column: str) -> tuple[Task, li
 
 
 def _gather(readings: Iterator[Reading], options: Options) -> tuple[Task, list[Item]]:
-    items: list[Item] = []
-    tasks = set()
-    for reading in readings:
-        items += reading.items
-        tasks.add(reading.task)
-        for note in reading.notes:
-            logger.warning("%s", note)
-    inferred = "tokens" if "tokens" in tasks else "multi" if "multi" in tasks else "single"
-    return TASKS[options.read_options.get("task") or inferred], items
+    batches = [Batch(reading, list(reading.items), digest="") for reading in readings]
+    for note in chain.from_iterable(batch.reading.notes for batch in batches):
+        logger.warning("%s", note)
+    task = TASKS[options.read_options.get("task") or infer_task(batches)]
+    return task, [item for batch in batches for item in batch.items]
 
 
 def _is_whole(task: Task, label: Label | None) -> bool:

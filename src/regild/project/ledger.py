@@ -10,7 +10,7 @@ import numpy as np
 
 from regild.arrays import Ints
 from regild.corpus.index import CorpusIndex
-from regild.corpus.iob import Scheme, detect_scheme
+from regild.corpus.iob import OUTSIDE, Scheme, detect_scheme
 from regild.corpus.labels import UNLABELLED, LabelSpace
 from regild.corpus.tasks import Task, UnitLabel, names_in
 from regild.project.heirs import Heirs
@@ -78,8 +78,8 @@ class Ledger:
 
     @property
     def scheme(self) -> Scheme | None:
-        """The entity scheme of the imported tags. When there are none, the declared and answered labels tell."""
-        if not self.task.tokenised or self.index.space.names:
+        """The entity scheme of the imported tags. When they mark no entity, the declared and answered labels tell."""
+        if not self.task.tokenised or self.index.space.names not in ([], [OUTSIDE]):
             return self.index.scheme
         return detect_scheme([name] for name in self.space.names if not name.startswith("I-"))
 

@@ -1,6 +1,7 @@
 """The label set: which labels there are, what they mean, and renaming or merging them."""
 
 from regild.corpus.iob import OUTSIDE, Scheme, split_tag
+from regild.corpus.segments import lone_tag
 from regild.corpus.tasks import label_name
 from regild.errors import InputError
 from regild.project.ledger import LabelInfo
@@ -23,8 +24,12 @@ class Labelling(Part):
     def define_label(
         self, name: str, definition: str = "", *, reviewer: str | None = None, key: str | None = None
     ) -> int:
-        """Say what a label means. An unknown label is added to the set."""
-        detail = {"label": storable(label_name(name)), "definition": storable(definition)}
+        """Say what a label means. An unknown label is added to the set. An entity kind defines its lone tag."""
+        name = storable(label_name(name))
+        with self._workspace.synced() as ledger:
+            if name not in ledger.space.columns and not split_tag(name)[1]:
+                name = lone_tag(name, ledger.scheme)
+        detail = {"label": name, "definition": storable(definition)}
         return self._workspace.append([Entry(kind=Kind.DEFINE, reviewer=reviewer_name(reviewer), detail=detail)], key)
 
     def rename_label(self, old: str, new: str, *, reviewer: str | None = None, key: str | None = None) -> int:

@@ -38,8 +38,8 @@ def labels(visit: Visiting) -> Response:
 
 @router.post("/labels/define")
 def define(given: Definition, visit: Visiting) -> Response:
-    name = lone_tag(given.name, visit.project.scheme) if given.name.strip() else ""
-    return reply({"action": visit.project.define_label(name, given.definition, reviewer=visit.reviewer, key=given.key)})
+    action = visit.project.define_label(given.name, given.definition, reviewer=visit.reviewer, key=given.key)
+    return reply({"action": action})
 
 
 @router.post("/labels/rename")
