@@ -78,6 +78,7 @@ def measure(kind, size, folder, brief):
         yield from command("curve", project)
         yield from command("add", project, batch)
         yield from command("drift", project)
+        yield from part("learn")
     yield from command("purge", project, "s0-0")
 
 

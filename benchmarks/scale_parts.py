@@ -35,7 +35,8 @@ def generate(folder, kind, size):
     }[kind]
     gold = synthetic.write(rows(int(size)), folder / "corpus.jsonl")
     (folder / "gold.json").write_text(json.dumps(list(gold.values())))
-    synthetic.write(rows(BATCH, seed=1), folder / "batch.jsonl")
+    unlabelled = (row | {"tags" if "tags" in row else "label": None} for row in rows(BATCH, seed=1))
+    synthetic.write(unlabelled, folder / "batch.jsonl")
 
 
 def right_labels(folder):
@@ -59,6 +60,18 @@ def holdout(folder):
     right = right_labels(folder)
     with open_project(folder) as project:
         record("library: first 100 holdout cases", lambda: answer_next(project, right, "holdout", 100))
+
+
+def learn(folder):
+    """On the batch that was added, whose answers need not be right to be timed."""
+    with open_project(folder) as project:
+
+        def label():
+            (case,) = project.next(mode="learn")
+            project.answer(case, case.suggestion)
+
+        record("library: first `learn` case", label)
+        record("library: later `learn` cases", label, 40)
 
 
 def answer_next(project, right, mode, count=1):
@@ -150,5 +163,5 @@ def peer(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (generate, first_case, library, page, holdout, peer)}
+    parts = {part.__name__: part for part in (generate, first_case, library, page, holdout, learn, peer)}
     parts[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])

@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from scipy.special import expit, logit
 from support import FILLER, TOPICS, topic_rows
 
 from regild import Project
@@ -287,3 +288,27 @@ def test_a_word_that_occurs_once_has_a_reason():
     with create(rows) as project:
         (case,) = (case for case in project.next(800) if case.id == "odd" and list(case.positions) == [1])
     assert "Words with this form and context are usually labelled “NOUN”." in case.reasons
+
+
+def shift_of_next(project):
+    """How far, in log odds, the next case's score is from the learner's own."""
+    (shown,) = project.next()
+    own = project.case(shown.id)
+    project.assess([own])
+    return logit(shown.score) - logit(own.score)
+
+
+def test_a_large_batch_shifts_the_scores_only_as_far_as_they_were_out(tmp_path):
+    rng = random.Random(0)
+    with create(vague_rows(1200), tmp_path / "project") as project:
+        cases = project.next(300)
+        for case in cases:
+            project.answer(case, case.suggestion if rng.random() < expit(logit(case.score) + 1) else case.label)
+        shift = shift_of_next(project)
+        project.answer(project.next()[0], "art")
+        assert shift_of_next(project) != pytest.approx(shift, abs=1e-3)
+        project.undo()
+        assert shift_of_next(project) == pytest.approx(shift, abs=1e-3)
+    assert 0.4 < shift < 1.6
+    with Project.open(tmp_path / "project") as project:
+        assert shift_of_next(project) == pytest.approx(shift, abs=1e-3)

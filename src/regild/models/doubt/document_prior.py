@@ -46,6 +46,8 @@ def fit_document_prior(features: Features, labels: csr_array, train: Ints) -> Pr
         prior.record(units, linear.vectors(units) @ linear.weights)
     if not exact:
         most = int(np.clip(np.sqrt(_BLOCK_WORK / len(train)), _SMALLEST_BLOCK, EXACT_SIZE))
+        import scipy.linalg  # noqa: F401 - `map_threads` can limit only a BLAS that is already loaded
+
         with step("Comparing labels", len(train)) as advance:
             blocks = _blocks(features.dense, train, most)
             for count in map_threads(lambda units: _fit_block(prior, space, labels, units, linear), blocks):

@@ -31,8 +31,8 @@ def check_cases(workspace: Workspace, cases: Sequence[Case]) -> None:
 
 def case_entry(kind: Kind, case: Case, reviewer: str | None, **values: Any) -> Entry:
     """A log entry about a case that has passed `check_cases`, with where the case came from."""
-    if kind == Kind.ANSWER and case.mode in OVERRULING_MODES and case.revision:
-        values["detail"] = {"seen": case.revision}
+    if kind == Kind.ANSWER and case.mode in (*OVERRULING_MODES, "fix") and case.revision:
+        values["detail"] = {"seen": case.revision}  # which answers it can overrule, and which its score knew of
     return Entry(
         kind=kind,
         reviewer=reviewer_name(case.reviewer if reviewer is None else reviewer),
