@@ -33,7 +33,7 @@ def test_the_prior_equals_refitting_without_each_document():
     kernel, targets = (features.sparse @ features.sparse.T).toarray() + 0.1, space.matrix(given).toarray()
     for unit in range(30):
         rest = np.arange(30) != unit
-        model = KernelRidge(alpha=1, kernel="precomputed").fit(kernel[rest][:, rest], targets[rest])
+        model = KernelRidge(alpha=document_prior.RIDGE, kernel="precomputed").fit(kernel[rest][:, rest], targets[rest])
         expected = model.predict(kernel[[unit]][:, rest])[0]
         assert prior.scores[unit] == pytest.approx(expected[prior.labels[unit]], abs=1e-4)
 

@@ -19,7 +19,7 @@ from regild.models.doubt.prior import Prior
 from regild.models.doubt.signals import Signals, widen
 from regild.models.doubt.stack import Stack, fit_stack
 
-DENSE, SPARSE, CONSTANT, RIDGE = 0.25, 0.6, 0.1, 0.5  # the kernel's parts
+DENSE, SPARSE, CONSTANT, RIDGE = 0.125, 0.6, 0.1, 0.5  # the kernel's parts
 RECENT_RIDGE = 1.0
 GENERATION = 2500  # answers that are solved together; later ones fit what these leave over
 _STACK_EXAMPLES = 5000

@@ -20,7 +20,7 @@ from regild.progress import step
 EXACT_SIZE = 4096  # labelled documents
 _BLOCK_WORK = 1e11  # blocks shrink as the corpus grows, to keep documents x block size squared near this
 _SMALLEST_BLOCK = 1024
-DENSE_SHARE, SHARPNESS, CONSTANT, RIDGE = 0.4, 2.0, 0.1, 1.0
+DENSE_SHARE, SHARPNESS, CONSTANT, RIDGE = 0.4, 2.0, 0.1, 2.0
 _LINEAR_RIDGE = 5.0
 _CHUNK = 8192
 _RELATED = 0.1  # the least kernel value at which a document is shown as similar
