@@ -25,6 +25,7 @@ GENERATION = 2500  # answers that are solved together; later ones fit what these
 _STACK_EXAMPLES = 5000
 _WORK_AN_ANSWER = 2e7  # multiplications that a refit may cost for each answer since the last
 _LIKE = 0.2
+_SHORTLIST = 1000  # units, at most
 
 
 class Regression(NamedTuple):
@@ -35,8 +36,9 @@ class Regression(NamedTuple):
     constant: Floats
     left_out: Floats  # for each answer in turn, what the other answers predict
 
-    def predict(self, vectors: Vectors, width: int) -> Floats:
-        return widen(vectors.dense @ self.dense + vectors.sparse @ self.sparse + self.constant, width)
+    def predict(self, vectors: Vectors, width: int, ngrams: Floats | None = None) -> Floats:
+        ngrams = vectors.sparse @ self.sparse if ngrams is None else ngrams
+        return widen(vectors.dense @ self.dense + ngrams + self.constant, width)
 
 
 class Fit(NamedTuple):
@@ -44,6 +46,17 @@ class Fit(NamedTuple):
     places: dict[int, int]  # unit -> its place among them
     regression: Regression | None
     stack: Stack
+    remembered: dict[int, Floats]  # unit -> the regression's n-gram part
+
+    def predict(self, units: Ints, vectors: Vectors, width: int) -> Floats:
+        """The shortlist is scored after every answer, and a long text's n-grams are most of the cost."""
+        assert self.regression is not None
+        if not 0 < len(units) <= _SHORTLIST or len(self.remembered) > 10 * _SHORTLIST:
+            return self.regression.predict(vectors, width)
+        new = [place for place, unit in enumerate(units.tolist()) if unit not in self.remembered]
+        if new:
+            self.remembered.update(zip(units[new].tolist(), vectors.sparse[new] @ self.regression.sparse, strict=True))
+        return self.regression.predict(vectors, width, np.array([self.remembered[unit] for unit in units.tolist()]))
 
 
 class DocumentLearner(Learner):
@@ -53,7 +66,7 @@ class DocumentLearner(Learner):
         super().__init__(space, given, prior)
         self.vectors, self._signals, self._expected = vectors, Signals(self.focus), starting_weights
         untaught = Stack(space.exclusive, starting_weights, np.zeros((1, 0), np.float32))
-        self._fit = self._first_fit = Fit([], {}, None, untaught)
+        self._fit = self._first_fit = Fit([], {}, None, untaught, {})
         self._finished: tuple[list[tuple[int, int]], Regression | None] = [], None  # the whole generations
         self._gram = np.zeros(0, int), np.zeros((0, 0), np.float32)
         self._recent: tuple[Fit, list[tuple[int, int]], _Recent | None] = self._fit, [], None
@@ -79,7 +92,7 @@ class DocumentLearner(Learner):
         signals = self._signals(units, options, regression.left_out[-len(units) :])
         truth = marks_of(self.space, codes, options.labels)
         stack = fit_stack(self.space.exclusive, self._expected, signals, options.given, truth, options.in_focus)
-        self._fit = Fit(answers, {unit: place for place, (unit, _) in enumerate(answers)}, regression, stack)
+        self._fit = Fit(answers, {unit: place for place, (unit, _) in enumerate(answers)}, regression, stack, {})
 
     def belief(self, units: Ints) -> tuple[Options, Belief]:
         fit, options = self._fit, self.focus.options(units)
@@ -88,7 +101,7 @@ class DocumentLearner(Learner):
         if fit.regression or recent:
             vectors = self.vectors[units]
             if fit.regression:
-                taught += fit.regression.predict(vectors, width)
+                taught += fit.predict(units, vectors, width)
             if recent:
                 taught += widen(recent.predict(units, vectors), width)
         if fit.regression:
