@@ -19,7 +19,7 @@ from regild.models.doubt.signals import Signals
 from regild.models.doubt.token_learner import TokenLearner
 from regild.models.doubt.token_prior import fit_token_prior, scores_of
 
-_VERSION = 6  # raise it when a prior's definition changes, so that old caches are not read
+_VERSION = 7  # raise it when a prior's definition changes, so that old caches are not read
 _SAMPLE = 2500  # documents that a provisional prior judges, and that a prior is calibrated on
 _DOCUMENT_DISSENT, _TOKEN_DISSENT = 0.5, 3.0  # what all the votes are worth, on each prior's scale
 _CELLS = 2_000_000  # units x labels that are held at once

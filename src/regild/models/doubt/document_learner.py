@@ -1,8 +1,8 @@
 """Learning from answers about documents.
 
-Kernel regression carries each answer's surprise (its label, less the prior's scores) to similar documents. A stack
-then turns the corrected scores and the given label into chances. It is fitted on each answered document's scores with
-that document's own answer left out.
+Kernel regression carries each answer's surprise (`Signals.targets`) to similar documents. A stack then turns that, the
+prior's scores and the given label into chances. It is fitted on each answered document's scores with that document's
+own answer left out.
 """
 
 from typing import NamedTuple

@@ -10,7 +10,7 @@ from regild.models.doubt.prior import NONE
 from regild.models.doubt.stack import fit_stack
 
 SHRINK = 0.3  # how much less a correction counts than a prior score of the same size
-KINSHIP, CARELESSNESS = 1.0, 1.0
+KINSHIP = 1.0
 WHOLE_SET = 1.5  # of the trust in given labels, the log odds that go to their set as a whole
 _RIVALS = 6  # of a unit's best labels, those that show which labels are akin
 _KINSHIP_SAMPLE = 100_000
@@ -20,7 +20,7 @@ _REMOTE = 1e-4  # kinship that counts as none
 class Signals:
     def __init__(self, focus: Focus) -> None:
         self.focus, self.exclusive = focus, focus.space.exclusive
-        self.kinds = 1 if self.exclusive else 3
+        self.kinds = 1 if self.exclusive else 2
         size, self._width = len(focus.given), int(focus.prior.labels.max(initial=0)) + 2
         shares = self._shares(np.arange(0, size, 1 + size // _KINSHIP_SAMPLE))
         together = csr_array(shares.T @ shares)
@@ -31,30 +31,30 @@ class Signals:
     def targets(self, options: Options, truth: Floats) -> Floats:
         """What answers teach similar documents: `self.kinds` columns for each label in focus.
 
-        The first is what the prior missed. Multi-label tasks add whether the label was removed, and whether it was
+        With one label, it is what the prior missed. With sets, it is whether the label was removed and whether it was
         added, since raters overuse a label on some kinds of text and overlook it on others.
         """
         change = truth - options.given
-        kinds = [truth - options.scores, change.clip(max=0), change.clip(min=0)][: self.kinds]
+        kinds = [truth - options.scores] if self.exclusive else [change.clip(max=0), change.clip(min=0)]
         return np.stack(kinds, axis=2)[:, : options.in_focus].reshape(len(truth), -1)
 
     def __call__(self, units: Ints, options: Options, taught: Floats) -> Floats:
         """Signals by units by options. `taught` is what the answers predict for these units' `targets`."""
         given, size = options.given, options.given.shape[1]
         taught = widen(taught, self.kinds * size).reshape(len(units), size, self.kinds)
-        scores = options.scores + taught[:, :, 0]
+        scores = options.scores + taught[:, :, 0] if self.exclusive else options.scores
         bounded = scores.clip(0, 1)
         odds = np.log(bounded + 0.05) if self.exclusive else np.log((bounded + 0.05) / (1.05 - bounded))
         # Scores near zero do not tell an unlikely label from an absurd one. Kinship with the likely labels does.
         akin = (self._shares(units) @ self._kinship).toarray()
         akin = np.take_along_axis(akin, np.where(options.labels < akin.shape[1], options.labels, NONE), axis=1)
-        signals = [scores, odds / 4, KINSHIP * np.log(akin + _REMOTE) / 4, np.ones_like(scores), taught[:, :, 0], given]
-        signals.append(
-            -CARELESSNESS * self.focus.prior.carelessness[units, None] * (given if self.exclusive else given - 0.5)
-        )
-        if not self.exclusive:
+        signals = [scores, odds / 4, KINSHIP * np.log(akin + _REMOTE) / 4, np.ones_like(scores), given]
+        careless = -self.focus.prior.carelessness[units, None]
+        if self.exclusive:
+            signals += [careless * given, taught[:, :, 0]]
+        else:
             others = (given * scores).sum(axis=1, keepdims=True) - given * scores  # how well the rest explain the text
-            signals += [given * taught[:, :, 1], (1 - given) * taught[:, :, 2], others / 2]
+            signals += [careless * (given - 0.5), given * taught[:, :, 0], (1 - given) * taught[:, :, 1], others / 2]
         return np.stack(signals, dtype=np.float32)
 
     def starting_weights(self, units: Ints) -> Floats:
@@ -64,11 +64,11 @@ class Signals:
         signals = self(units, options, options.scores[:, :0])[:4]
         stack = fit_stack(self.exclusive, guess, signals, 0 * options.given, options.given)
         score, odds, kinship, bias, *bonuses = stack.weights
-        trust, correction = np.log(max(1, self.focus.imported - 1) / ASSUMED_ERROR_RATE), -SHRINK * (score + odds)
+        trust = np.log(max(1, self.focus.imported - 1) / ASSUMED_ERROR_RATE)
         if self.exclusive:
-            return np.array([score, odds, kinship, bias, correction, trust, 1], np.float32)
+            return np.array([score, odds, kinship, bias, trust, 1, -SHRINK * (score + odds)], np.float32)
         absence = np.log(ASSUMED_ERROR_RATE) + WHOLE_SET / 2  # a label that was not given is evidence too
-        weights = [score, odds, kinship, bias + absence, correction, trust - WHOLE_SET / 2 - absence, 1, 2, 2, 0]
+        weights = [score, odds, kinship, bias + absence, trust - WHOLE_SET / 2 - absence, 1, 2, 2, 0]
         empty, single = bonuses[0] + bonuses[2], bonuses[1]  # in that fit, the given set was the empty one
         return np.array([*weights, empty, single, WHOLE_SET], np.float32)
 
