@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PEER_PYTHON ?= $(abspath $(BIN))/python
 
 .PHONY: demo test lint bench test-label-studio
 
@@ -17,12 +18,13 @@ lint: $(VENV)/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# About three quarters of an hour. DATA names a folder of the public corpora (docs/performance.md), for the peers that need them.
+# About half an hour. DATA names a folder of the public corpora (docs/performance.md), for the peers that need them.
+# PEER_PYTHON has sentence-transformers' other back ends, which need older libraries than ours (docs/encoders.md).
 bench: $(VENV)/dev.stamp
 	$(BIN)/python benchmarks/scale.py $(ARGS)
 ifdef DATA
 	$(BIN)/python -m pip install --quiet --editable '.[torch]'
-	$(BIN)/python benchmarks/encoding.py --data $(DATA) --texts 2000
+	$(BIN)/python benchmarks/encoding.py --data $(DATA) --texts 1024 --peer-python $(PEER_PYTHON)
 	$(BIN)/python benchmarks/find_speed.py --data $(DATA)
 	$(BIN)/python benchmarks/pages.py --data $(DATA)
 endif
