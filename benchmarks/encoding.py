@@ -38,7 +38,8 @@ def peer_model(back_end, texts, folder):
     OVQuantizer.from_pretrained(model.transformers_model).quantize(
         examples, save_directory=Path(folder, "int8"), ov_config=OVConfig(quantization_config=OVQuantizationConfig())
     )
-    return SentenceTransformer(folder, backend="openvino", model_kwargs={"file_name": "int8/openvino_model.xml"})
+    weights = {"file_name": "int8/openvino/openvino_model.xml"}
+    return SentenceTransformer(folder, backend="openvino", model_kwargs=weights)
 
 
 def peer(back_end, folder):
