@@ -18,7 +18,7 @@ lint: $(VENV)/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# About half an hour. DATA names a folder of the public corpora (docs/performance.md), for the peers that need them.
+# About 20 minutes. DATA names a folder of the public corpora (docs/performance.md), for the peers that need them.
 # PEER_PYTHON has sentence-transformers' other back ends, which need older libraries than ours (docs/encoders.md).
 bench: $(VENV)/dev.stamp
 	$(BIN)/python benchmarks/scale.py $(ARGS)
