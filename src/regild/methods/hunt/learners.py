@@ -15,11 +15,11 @@ from regild.models.doubt.kernel import Space
 from regild.models.doubt.learner import Learner
 from regild.models.doubt.options import Focus
 from regild.models.doubt.prior import Prior
-from regild.models.doubt.signals import signals_for
+from regild.models.doubt.signals import Signals
 from regild.models.doubt.token_learner import TokenLearner
 from regild.models.doubt.token_prior import fit_token_prior, scores_of
 
-_VERSION = 8  # raise it when a prior's definition changes, so that old caches are not read
+_VERSION = 7  # raise it when a prior's definition changes, so that old caches are not read
 _SAMPLE = 2500  # documents that a provisional prior judges, and that a prior is calibrated on
 _DOCUMENT_DISSENT, _TOKEN_DISSENT = 0.5, 3.0  # what all the votes are worth, on each prior's scale
 _CELLS = 2_000_000  # units x labels that are held at once
@@ -95,7 +95,7 @@ def _sample(among: Bools) -> Bools:
 
 
 def _starting_weights(pool: Pool, prior: Prior, judged: Bools) -> Floats:
-    return signals_for(Focus(pool.space, pool.given, prior)).starting_weights(np.flatnonzero(_sample(judged)))
+    return Signals(Focus(pool.space, pool.given, prior)).starting_weights(np.flatnonzero(_sample(judged)))
 
 
 def _path(pool: Pool) -> Path | None:

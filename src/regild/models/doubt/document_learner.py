@@ -16,7 +16,7 @@ from regild.models.doubt.kernel import Space, Vectors, inverse_factor, sparse_pr
 from regild.models.doubt.learner import Learner
 from regild.models.doubt.options import Options, marks_of
 from regild.models.doubt.prior import Prior
-from regild.models.doubt.signals import signals_for, widen
+from regild.models.doubt.signals import Signals, widen
 from regild.models.doubt.stack import Stack, fit_stack
 
 DENSE, SPARSE, CONSTANT, RIDGE = 0.125, 0.6, 0.1, 0.5  # the kernel's parts
@@ -64,7 +64,7 @@ class DocumentLearner(Learner):
 
     def __init__(self, space: LabelSpace, given: Ints, prior: Prior, vectors: Space, starting_weights: Floats) -> None:
         super().__init__(space, given, prior)
-        self.vectors, self._signals, self._expected = vectors, signals_for(self.focus), starting_weights
+        self.vectors, self._signals, self._expected = vectors, Signals(self.focus), starting_weights
         untaught = Stack(space.exclusive, starting_weights, np.zeros((1, 0), np.float32))
         self._fit = self._first_fit = Fit([], {}, None, untaught, {})
         self._finished: tuple[list[tuple[int, int]], Regression | None] = [], None  # the whole generations

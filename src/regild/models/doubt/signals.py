@@ -1,7 +1,5 @@
 """What the stack is told about each option of a document, and how much each signal counts before any answer."""
 
-from abc import ABC, abstractmethod
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -19,52 +17,10 @@ _KINSHIP_SAMPLE = 100_000
 _REMOTE = 1e-4  # kinship that counts as none
 
 
-class Signals(ABC):
-    kinds: int  # of target, for each label
-
+class Signals:
     def __init__(self, focus: Focus) -> None:
-        self.focus = focus
-
-    def targets(self, options: Options, truth: Floats) -> Floats:
-        """What answers teach similar documents: `self.kinds` columns for each label in focus."""
-        return np.stack(self._targets(options, truth), axis=2)[:, : options.in_focus].reshape(len(truth), -1)
-
-    def __call__(self, units: Ints, options: Options, taught: Floats) -> Floats:
-        """Signals by units by options. `taught` is what the answers predict for these units' `targets`."""
-        size = options.given.shape[1]
-        taught = widen(taught, self.kinds * size).reshape(len(units), size, self.kinds)
-        return np.stack(self._signals(units, options, taught), dtype=np.float32)
-
-    @abstractmethod
-    def starting_weights(self, units: Ints) -> Floats:
-        """Fit the chances of these units' given labels, then assume that errors among them are random."""
-
-    @abstractmethod
-    def _targets(self, options: Options, truth: Floats) -> list[Floats]: ...
-
-    @abstractmethod
-    def _signals(self, units: Ints, options: Options, taught: Floats) -> list[Floats]: ...
-
-    def _fit_given(self, units: Ints, first_signals: int, guess: list[float]) -> Floats:
-        """Weights that predict the given labels from the first signals, which do not look at them."""
-        options = self.focus.options(units)
-        signals = self(units, options, options.scores[:, :0])[:first_signals]
-        exclusive = self.focus.space.exclusive
-        return fit_stack(exclusive, np.array(guess, np.float32), signals, 0 * options.given, options.given).weights
-
-    @property
-    def _trust(self) -> float:
-        """The log odds that a label gains by being given."""
-        return float(np.log(max(1, self.focus.imported - 1) / ASSUMED_ERROR_RATE))
-
-
-class OneLabelSignals(Signals):
-    """Answers teach what the prior missed."""
-
-    kinds = 1
-
-    def __init__(self, focus: Focus) -> None:
-        super().__init__(focus)
+        self.focus, self.exclusive = focus, focus.space.exclusive
+        self.kinds = 1 if self.exclusive else 2
         size, self._width = len(focus.given), int(focus.prior.labels.max(initial=0)) + 2
         shares = self._shares(np.arange(0, size, 1 + size // _KINSHIP_SAMPLE))
         together = csr_array(shares.T @ shares)
@@ -72,22 +28,49 @@ class OneLabelSignals(Signals):
         self._kinship.data[self._kinship.data < _REMOTE] = 0
         self._kinship.eliminate_zeros()
 
-    def starting_weights(self, units: Ints) -> Floats:
-        score, odds, kinship, bias = self._fit_given(units, 4, [3, 3, 0, 0])
-        return np.array([score, odds, kinship, bias, self._trust, 1, -SHRINK * (score + odds)], np.float32)
+    def targets(self, options: Options, truth: Floats) -> Floats:
+        """What answers teach similar documents: `self.kinds` columns for each label in focus.
 
-    def _targets(self, options: Options, truth: Floats) -> list[Floats]:
-        return [truth - options.scores]
+        With one label, it is what the prior missed. With sets, it is whether the label was removed and whether it was
+        added, since raters overuse a label on some kinds of text and overlook it on others.
+        """
+        change = truth - options.given
+        kinds = [truth - options.scores] if self.exclusive else [change.clip(max=0), change.clip(min=0)]
+        return np.stack(kinds, axis=2)[:, : options.in_focus].reshape(len(truth), -1)
 
-    def _signals(self, units: Ints, options: Options, taught: Floats) -> list[Floats]:
-        given, missed = options.given, taught[:, :, 0]
-        scores = options.scores + missed
-        odds = np.log(scores.clip(0, 1) + 0.05)
+    def __call__(self, units: Ints, options: Options, taught: Floats) -> Floats:
+        """Signals by units by options. `taught` is what the answers predict for these units' `targets`."""
+        given, size = options.given, options.given.shape[1]
+        taught = widen(taught, self.kinds * size).reshape(len(units), size, self.kinds)
+        scores = options.scores + taught[:, :, 0] if self.exclusive else options.scores
+        bounded = scores.clip(0, 1)
+        odds = np.log(bounded + 0.05) if self.exclusive else np.log((bounded + 0.05) / (1.05 - bounded))
         # Scores near zero do not tell an unlikely label from an absurd one. Kinship with the likely labels does.
         akin = (self._shares(units) @ self._kinship).toarray()
         akin = np.take_along_axis(akin, np.where(options.labels < akin.shape[1], options.labels, NONE), axis=1)
-        kinship, careless = KINSHIP * np.log(akin + _REMOTE), self.focus.prior.carelessness[units, None]
-        return [scores, odds / 4, kinship / 4, np.ones_like(scores), given, -careless * given, missed]
+        signals = [scores, odds / 4, KINSHIP * np.log(akin + _REMOTE) / 4, np.ones_like(scores), given]
+        careless = -self.focus.prior.carelessness[units, None]
+        if self.exclusive:
+            signals += [careless * given, taught[:, :, 0]]
+        else:
+            others = (given * scores).sum(axis=1, keepdims=True) - given * scores  # how well the rest explain the text
+            signals += [careless * (given - 0.5), given * taught[:, :, 0], (1 - given) * taught[:, :, 1], others / 2]
+        return np.stack(signals, dtype=np.float32)
+
+    def starting_weights(self, units: Ints) -> Floats:
+        """Fit the chances of these units' given labels, then assume that errors among them are random."""
+        options = self.focus.options(units)
+        guess = np.array([3, 3, 0, 0] if self.exclusive else [3, 3, 0, -1.5, 0, 0, 0], np.float32)
+        signals = self(units, options, options.scores[:, :0])[:4]
+        stack = fit_stack(self.exclusive, guess, signals, 0 * options.given, options.given)
+        score, odds, kinship, bias, *bonuses = stack.weights
+        trust = np.log(max(1, self.focus.imported - 1) / ASSUMED_ERROR_RATE)
+        if self.exclusive:
+            return np.array([score, odds, kinship, bias, trust, 1, -SHRINK * (score + odds)], np.float32)
+        absence = np.log(ASSUMED_ERROR_RATE) + WHOLE_SET / 2  # a label that was not given is evidence too
+        weights = [score, odds, kinship, bias + absence, trust - WHOLE_SET / 2 - absence, 1, 2, 2, 0]
+        empty, single = bonuses[0] + bonuses[2], bonuses[1]  # in that fit, the given set was the empty one
+        return np.array([*weights, empty, single, WHOLE_SET], np.float32)
 
     def _shares(self, units: Ints) -> csr_array:
         """Units by labels, and an empty last column for NONE: the prior's belief, summing to one."""
@@ -96,34 +79,6 @@ class OneLabelSignals(Signals):
         shares /= shares.sum(axis=1, keepdims=True) + 1e-9
         starts = np.arange(0, labels.size + 1, labels.shape[1])
         return csr_array((shares.ravel(), labels.clip(min=0).ravel(), starts), (len(units), self._width))
-
-
-class LabelSetSignals(Signals):
-    """Answers teach removals and additions apart: raters overuse a label on some texts and overlook it on others."""
-
-    kinds = 2
-
-    def starting_weights(self, units: Ints) -> Floats:
-        score, odds, bias, empty, single, whole = self._fit_given(units, 3, [3, 3, -1.5, 0, 0, 0])
-        absence = np.log(ASSUMED_ERROR_RATE) + WHOLE_SET / 2  # a label that was not given is evidence too
-        weights = [score, odds, bias + absence, self._trust - WHOLE_SET / 2 - absence, 1, 2, 2, 0]
-        return np.array([*weights, empty + whole, single, WHOLE_SET], np.float32)  # that fit was given the empty set
-
-    def _targets(self, options: Options, truth: Floats) -> list[Floats]:
-        change = truth - options.given
-        return [change.clip(max=0), change.clip(min=0)]
-
-    def _signals(self, units: Ints, options: Options, taught: Floats) -> list[Floats]:
-        given, scores, bounded = options.given, options.scores, options.scores.clip(0, 1)
-        odds = np.log((bounded + 0.05) / (1.05 - bounded))
-        careless = self.focus.prior.carelessness[units, None] * (0.5 - given)
-        removed, added = given * taught[:, :, 0], (1 - given) * taught[:, :, 1]
-        others = (given * scores).sum(axis=1, keepdims=True) - given * scores  # how well the rest explain the text
-        return [scores, odds / 4, np.ones_like(scores), given, careless, removed, added, others / 2]
-
-
-def signals_for(focus: Focus) -> Signals:
-    return OneLabelSignals(focus) if focus.space.exclusive else LabelSetSignals(focus)
 
 
 def widen(values: Floats, width: int) -> Floats:
