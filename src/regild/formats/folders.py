@@ -3,9 +3,10 @@
 import os
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice, starmap
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -18,8 +19,9 @@ from regild.formats.names import UNLABELLED_FOLDERS, quoted
 from regild.formats.pages.bundles import open_bundle, read_whole
 from regild.formats.streams import BOM, decode
 from regild.formats.tables.jsonfile import JsonFile
+from regild.parallel import map_threads
 
-_PIECE = 1 << 16
+_PIECE, _FILES_A_BATCH = 1 << 16, 2000
 # Files are opened by descriptor here, because for a short text a file object costs as much as the reading or writing.
 _BINARY = getattr(os, "O_BINARY", 0)
 _TEXT_FILE = re.compile(r"[^.]*|.*\.(txt|text|md|eml|\d+)", re.IGNORECASE | re.DOTALL)
@@ -163,6 +165,13 @@ def _doccano_members(stem: str, parts: list[Part]) -> list[Part]:
 def write_folders(entries: Iterable[Entry], target: Path) -> None:
     """A folder for each class. A file keeps its name, its bytes and the folders above its class."""
     target.mkdir()
+    files = _placed(entries, target)
+    batches = iter(lambda: list(islice(files, _FILES_A_BATCH)), [])
+    deque(map_threads(lambda batch: list(starmap(_create, batch)), batches), maxlen=0)
+
+
+def _placed(entries: Iterable[Entry], target: Path) -> Iterator[tuple[str, bytes]]:
+    """Each file's path and content. Its folder is made on the way."""
     taken: dict[str, set[str]] = {}  # by folder
 
     @cache
@@ -187,7 +196,7 @@ def write_folders(entries: Iterable[Entry], target: Path) -> None:
             name = f"-{copy}".join(posixpath.splitext(first_choice))
         names.add(name.casefold())
         encoding, marked, _ = str(extras.get("file_encoding") or "utf-8").partition("+bom")
-        _create(f"{folder}/{name}", ((BOM if marked else "") + item.text).encode(encoding))
+        yield f"{folder}/{name}", ((BOM if marked else "") + item.text).encode(encoding)
 
 
 def _safe(name: str) -> str:
