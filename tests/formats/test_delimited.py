@@ -158,7 +158,7 @@ def test_short_rows_are_named(load):
         (CLEAN, {"task": "tokens"}, "does not fit --task tokens"),
         ("id,text,label\n", {}, "no records"),
         ("", {}, "is empty"),
-        (gzip.compress(CLEAN.encode())[:-12], {}, "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], {}, "cut short"),
     ],
 )
 def test_bad_input_is_named(load, content, options, message):
