@@ -127,3 +127,12 @@ def test_the_demo_runs_from_a_built_wheel(tmp_path):
     with (tmp_path / "regild-demo/tickets.fixed.csv").open(newline="") as file:
         labels = {row["id"]: row["label"] for row in csv.DictReader(file)}
     assert sum(labels[name] == right for name, right in planted_mistakes().items()) >= 20
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_redirected_output_is_utf8_in_any_locale(tmp_path, options):
+    source = tmp_path / "a.csv"
+    source.write_text("text,label\n雨,天气\nRain,天气\nGoal,sport\n", encoding="utf-8")
+    command = [sys.executable, "-m", "regild", "find", source, "--encoder", "none", *options]
+    ran = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
+    assert "天气" in ran.stdout.decode()

@@ -43,6 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
     # Searching modules and items for cycles, above all at exit, would take a sixth of a short command's time.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    output.accept_any_text()
     notes = output.NoteHandler()
     logging.getLogger("regild").addHandler(notes)
     try:

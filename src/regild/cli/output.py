@@ -5,6 +5,7 @@ Corpus text is hostile, so everything passes through `printable` and nothing is 
 
 from __future__ import annotations
 
+import io
 import logging
 import shlex
 import sys
@@ -23,6 +24,12 @@ if TYPE_CHECKING:
 
 _SECONDS_BEFORE_PLAIN_PROGRESS = 2
 _bars_lock = threading.Lock()
+
+
+def accept_any_text() -> None:
+    """Pipes and files get UTF-8 whatever the locale, and a terminal gets escapes for the letters that it lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
 
 
 def printable(value: object) -> str:
