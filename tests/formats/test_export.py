@@ -283,3 +283,10 @@ def test_a_terminal_gets_no_escape_codes():
         shown += os.read(screen, 1000)
     os.close(screen), os.close(terminal)
     assert "\ufffd[2Jgone" in shown.decode()
+
+
+def test_a_text_that_its_files_encoding_cannot_hold_is_named(tmp_path):
+    rows = [{"text": "雨 all day", "label": "weather", "file_encoding": "cp1252"}]
+    with Project.create(None, rows, encoder=None) as project, pytest.raises(InputError, match=r"'雨'.*\.jsonl"):
+        project.export(tmp_path / "classes", format="folders")
+    assert not list(tmp_path.iterdir())

@@ -167,7 +167,13 @@ def write_folders(entries: Iterable[Entry], target: Path) -> None:
     target.mkdir()
     files = _placed(entries, target)
     batches = iter(lambda: list(islice(files, _FILES_A_BATCH)), [])
-    deque(map_threads(lambda batch: list(starmap(_create, batch)), batches), maxlen=0)
+    try:
+        deque(map_threads(lambda batch: list(starmap(_create, batch)), batches), maxlen=0)
+    except UnicodeEncodeError as error:
+        letters = error.object[error.start : error.end]
+        raise InputError(
+            f"{letters!r} cannot be written in a file's or folder's encoding ({error.encoding}). Export to .jsonl."
+        ) from error
 
 
 def _placed(entries: Iterable[Entry], target: Path) -> Iterator[tuple[str, bytes]]:
