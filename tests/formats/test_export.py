@@ -287,6 +287,6 @@ def test_a_terminal_gets_no_escape_codes():
 
 def test_a_text_that_its_files_encoding_cannot_hold_is_named(tmp_path):
     rows = [{"text": "雨 all day", "label": "weather", "file_encoding": "cp1252"}]
-    with Project.create(None, rows, encoder=None) as project, pytest.raises(InputError, match=r"'雨'.*\.jsonl"):
+    with Project.create(None, rows, encoder=None) as project, pytest.raises(InputError, match=r"'雨'.*cp1252.*\.jsonl"):
         project.export(tmp_path / "classes", format="folders")
     assert not list(tmp_path.iterdir())

@@ -3,10 +3,11 @@
 import os
 import posixpath
 import re
-from collections import Counter, deque
+import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import islice, starmap
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -17,7 +18,7 @@ from regild.formats.base import Entry, Original, ReadOptions
 from regild.formats.frames import pack_records
 from regild.formats.names import UNLABELLED_FOLDERS, quoted
 from regild.formats.pages.bundles import open_bundle, read_whole
-from regild.formats.streams import BOM, decode
+from regild.formats.streams import BOM, decode, writing_in
 from regild.formats.tables.jsonfile import JsonFile
 from regild.parallel import map_threads
 
@@ -167,13 +168,13 @@ def write_folders(entries: Iterable[Entry], target: Path) -> None:
     target.mkdir()
     files = _placed(entries, target)
     batches = iter(lambda: list(islice(files, _FILES_A_BATCH)), [])
-    try:
-        deque(map_threads(lambda batch: list(starmap(_create, batch)), batches), maxlen=0)
-    except UnicodeEncodeError as error:
-        letters = error.object[error.start : error.end]
-        raise InputError(
-            f"{letters!r} cannot be written in a file's or folder's encoding ({error.encoding}). Export to .jsonl."
-        ) from error
+    with writing_in(sys.getfilesystemencoding()):
+        list(map_threads(_create_all, batches))
+
+
+def _create_all(files: list[tuple[str, bytes]]) -> None:
+    for path, data in files:
+        _create(path, data)
 
 
 def _placed(entries: Iterable[Entry], target: Path) -> Iterator[tuple[str, bytes]]:
@@ -202,7 +203,9 @@ def _placed(entries: Iterable[Entry], target: Path) -> Iterator[tuple[str, bytes
             name = f"-{copy}".join(posixpath.splitext(first_choice))
         names.add(name.casefold())
         encoding, marked, _ = str(extras.get("file_encoding") or "utf-8").partition("+bom")
-        yield f"{folder}/{name}", ((BOM if marked else "") + item.text).encode(encoding)
+        with writing_in(encoding):
+            data = ((BOM if marked else "") + item.text).encode(encoding)
+        yield f"{folder}/{name}", data
 
 
 def _safe(name: str) -> str:

@@ -135,14 +135,20 @@ def create_text(target: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
             stream = bz2.open(raw, "wb")  # noqa: SIM115 - closed with the wrapper
         elif target.suffix.lower() == ".xz":
             stream = lzma.open(raw, "wb", preset=1)  # noqa: SIM115
-        try:
-            with io.TextIOWrapper(stream, encoding, newline="") as file:
-                yield file
-        except UnicodeEncodeError as error:
-            raise InputError(
-                f"{error.object[error.start : error.end]!r} cannot be written in {encoding}, the file's encoding. "
-                "Export to another format, such as .xlsx or .jsonl."
-            ) from error
+        with writing_in(encoding), io.TextIOWrapper(stream, encoding, newline="") as file:
+            yield file
+
+
+@contextmanager
+def writing_in(encoding: str) -> Iterator[None]:
+    """Name the letters that the encoding lacks. Python's own error calls every code page "charmap"."""
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{error.object[error.start : error.end]!r} cannot be written in {encoding}, the file's encoding. "
+            "Export to another format, such as .xlsx or .jsonl."
+        ) from error
 
 
 def split_line_end(line: str) -> tuple[str, str]:
