@@ -30,7 +30,7 @@ ifdef DATA
 endif
 
 test-label-studio: $(VENV)/dev.stamp
-	$(BIN)/python tests/label_studio/with_real_server.py $(ARGS)
+	$(BIN)/python tests/integrations/label_studio/with_real_server.py $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -12,7 +12,7 @@ from common import as_source, load, parser, print_table
 from scipy.stats import beta, gmean, hypergeom
 
 from regild import Project
-from regild.audit import fixed, watched
+from regild.audit import confidence_sequence, fixed_sample
 from regild.audit.design import chances, draw_strata, stratify
 
 CORPORA = (
@@ -58,7 +58,9 @@ def sample(scores, labels, wrong, count, planned, runs, rng):
 def planned_audits(scores, labels, wrong, count, runs, rng):
     """(coverage, mean width)"""
     design, _, drawn, seen = sample(scores, labels, wrong, count, True, runs, rng)
-    low, high = (bound(design.sizes, drawn, seen, TAIL) for bound in (fixed.lower_bound, fixed.upper_bound))
+    low, high = (
+        bound(design.sizes, drawn, seen, TAIL) for bound in (fixed_sample.lower_bound, fixed_sample.upper_bound)
+    )
     return np.mean((low <= wrong.sum()) & (wrong.sum() <= high)), np.mean(high - low)
 
 
@@ -72,10 +74,10 @@ def watched_audits(scores, labels, wrong, runs, rng):
     ranks = np.argsort(np.argsort(strata + rng.random(strata.shape), 1), 1)
     hits = ranks < np.take_along_axis(np.cumsum(drawn, 1) - drawn + seen, strata, 1)
     least, worth = chances(design, strata)
-    draws = watched.Draws(least, worth * hits, np.cumsum(hits, 1) - hits)
+    draws = confidence_sequence.Draws(least, worth * hits, np.cumsum(hits, 1) - hits)
     below, above = (
         evidence(draws, wrong.sum(), len(wrong)) >= -np.log(TAIL)
-        for evidence in (watched.evidence_below, watched.evidence_above)
+        for evidence in (confidence_sequence.evidence_below, confidence_sequence.evidence_above)
     )
     return np.mean(~below & ~above), np.mean(below)
 

@@ -17,9 +17,9 @@ from common import print_table, timed
 
 from regild import Project
 from regild.corpus.item import Item
-from regild.formats import Entry, ReadOptions, catalogue
-from regild.formats.converting import convert
-from regild.project.intake.importing import read_batches
+from regild.formats import OutputRow, ReadOptions, catalogue
+from regild.formats.conversion import convert
+from regild.project.imports.service import read_batches
 
 DOCUMENTS = [
     "csv",
@@ -50,7 +50,7 @@ def entries(rows, task):
             item = Item(f"s{row}", " ".join(tokens), rng.choices(["O", "B-PER", "B-LOC"], [10, 1, 1], k=12), tokens)
         else:
             item = Item(f"d{row}", " ".join(rng.choices(words, k=30)), f"topic{row % 20}")
-        yield Entry(item, {"split": "train"})
+        yield OutputRow(item, {"split": "train"})
 
 
 def measure(name, rows):

@@ -72,7 +72,7 @@ def write_crawl(path, pages, count):
 
 def rates(data, count):
     from regild.defaults import DEFAULT_ENCODER
-    from regild.features.nearness import near_groups, signatures
+    from regild.features.minhash import near_groups, signatures
     from regild.features.vectors import embed
 
     pages = list(raw_pages(data / "html-pages.tar.gz").values())

@@ -1,4 +1,5 @@
 """Wasted reviews with each part of the default ranking switched off in turn, and with settings chosen blind.
+from regild.models.label_noise import document_model, document_model, token_model
 
 For `--settings`, each setting is halved and doubled on every corpus. Each corpus is then left out in turn, and
 reviewed with the changes that helped the others.
@@ -13,7 +14,7 @@ from reviewers import Corpus, peer_vectors, regild_reviews, until_found, wasted
 
 from regild import Project
 from regild.features import Features
-from regild.models.doubt import document_learner, document_prior, signals, stack, token_learner, token_prior
+from regild.models.label_noise import document_prior, signals, stack, token_model, token_prior
 
 BATCH = 20
 WORTH_A_CHANGE = 0.98  # of the wasted reviews, as a geometric mean
@@ -26,14 +27,14 @@ CORPORA = {
 
 
 def without_groups(*traits):
-    kept = {group: spread for group, spread in token_learner.GROUPS.items() if not set(traits) & set(group)}
-    return [(token_learner, "GROUPS", kept)]
+    kept = {group: spread for group, spread in token_model.GROUPS.items() if not set(traits) & set(group)}
+    return [(token_model, "GROUPS", kept)]
 
 
 WITHOUT = {
     "documents": {
-        "carrying answers to similar documents": [(document_learner, name, 1e6) for name in ("RIDGE", "RECENT_RIDGE")],
-        "learning between checkpoints": [(document_learner, "RECENT_RIDGE", 1e6)],
+        "carrying answers to similar documents": [(document_model, name, 1e6) for name in ("RIDGE", "RECENT_RIDGE")],
+        "learning between checkpoints": [(document_model, "RECENT_RIDGE", 1e6)],
         "learned weights of the signals": [(stack, "WEIGHT_SPREAD", 1e-3)],
         "learned confusions": [(stack, "PAIR_SPREAD", 1e-3), (stack, "BIAS_SPREAD", 1e-3)],
         "kinship of labels": [(signals, "KINSHIP", 0)],
@@ -45,19 +46,19 @@ WITHOUT = {
         "votes of the word's other uses": [(token_prior, "OTHER_USES", 0), (token_prior, "OTHER_CASES", 0)],
         "groups by word": without_groups("word", "form", "previous pair", "next pair", "first 4", "last 4"),
         "groups by context": without_groups("previous", "next", "previous tag", "next tag", "verdicts"),
-        "the bonus for uncertain groups": [(token_learner, "CURIOSITY", 0)],
+        "the bonus for uncertain groups": [(token_model, "CURIOSITY", 0)],
     },
 }
 SETTINGS = {
     "documents": [
         *((document_prior, name) for name in ("DENSE_SHARE", "RIDGE")),
-        *((document_learner, name) for name in ("DENSE", "RIDGE")),
+        *((document_model, name) for name in ("DENSE", "RIDGE")),
         *((stack, name) for name in ("WEIGHT_SPREAD", "PAIR_SPREAD")),
         (signals, "SHRINK"),
     ],
     "tokens": [
         *((token_prior, name) for name in ("OTHER_SENTENCES", "OTHER_WORDS", "OTHER_USES")),
-        *((token_learner, name) for name in ("TRUST", "CURIOSITY")),
+        *((token_model, name) for name in ("TRUST", "CURIOSITY")),
     ],
 }
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from regild.parallel import on_cluster
     from regild.project import Project
     from regild.project.case import Case
-    from regild.project.exports.finding import find
+    from regild.project.exports.find import find
     from regild.project.learn.classifier import Classifier, Prediction
     from regild.project.review.pattern_scope import Pattern
 
@@ -30,7 +30,7 @@ __all__ = [
 _HOMES = {
     "Project": "regild.project",
     "Case": "regild.project.case",
-    "find": "regild.project.exports.finding",
+    "find": "regild.project.exports.find",
     "Classifier": "regild.project.learn.classifier",
     "Prediction": "regild.project.learn.classifier",
     "Pattern": "regild.project.review.pattern_scope",

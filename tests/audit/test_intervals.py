@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest, hypergeom
 
-from regild.audit import fixed, watched
+from regild.audit import confidence_sequence, fixed_sample
 from regild.audit.design import Design, chances, draw, draw_strata, stratify
 from regild.audit.forecast import forecast
 from regild.audit.goodman import goodman
@@ -51,7 +51,9 @@ def test_a_planned_interval_holds_whatever_the_scores(kind, count):
     drawn = np.stack([(strata == stratum).sum(1) for stratum in range(len(design.sizes))], 1)
     errors = np.add.reduceat(wrong[order].astype(int), np.cumsum(design.sizes) - design.sizes)
     seen = rng.hypergeometric(errors, design.sizes - errors, drawn)
-    low, high = (bound(design.sizes, drawn, seen, TAIL) for bound in (fixed.lower_bound, fixed.upper_bound))
+    low, high = (
+        bound(design.sizes, drawn, seen, TAIL) for bound in (fixed_sample.lower_bound, fixed_sample.upper_bound)
+    )
     assert np.mean((low <= wrong.sum()) & (wrong.sum() <= high)) >= 0.94
 
 
@@ -66,8 +68,8 @@ def test_a_watched_interval_holds_at_every_look_whatever_the_scores(kind):
         mine = strata[audit] == stratum
         places[audit, mine] = starts[stratum] + rng.choice(design.sizes[stratum], mine.sum(), replace=False)
     hits, (least, worth) = wrong[order[places]], chances(design, strata)
-    draws = watched.Draws(least, worth * hits, np.cumsum(hits, 1) - hits)
-    for evidence in (watched.evidence_below, watched.evidence_above):
+    draws = confidence_sequence.Draws(least, worth * hits, np.cumsum(hits, 1) - hits)
+    for evidence in (confidence_sequence.evidence_below, confidence_sequence.evidence_above):
         assert np.mean(evidence(draws, wrong.sum(), SIZE) >= -np.log(TAIL)) <= TAIL
 
 
@@ -76,20 +78,20 @@ def test_one_stratum_covers_every_true_count(size, count):
     seen = np.arange(count + 1)[:, None]
     arguments = np.array([size]), np.full_like(seen, count), seen, TAIL
     totals = np.unique(np.geomspace(1, size, 25).astype(int))[:, None]
-    covered = (fixed.lower_bound(*arguments) <= totals) & (totals <= fixed.upper_bound(*arguments))
+    covered = (fixed_sample.lower_bound(*arguments) <= totals) & (totals <= fixed_sample.upper_bound(*arguments))
     assert (hypergeom.pmf(seen.T, size, totals, count) * covered).sum(1).min() >= 0.94
 
 
 @pytest.mark.parametrize("seen", [0, 1, 5, 100, 500, 1000])
 def test_one_stratum_is_close_to_the_exact_binomial_interval(seen):
     arguments = np.array([10**8]), np.array([1000]), np.array([seen]), TAIL
-    bounds = fixed.lower_bound(*arguments) / 10**8, fixed.upper_bound(*arguments) / 10**8
+    bounds = fixed_sample.lower_bound(*arguments) / 10**8, fixed_sample.upper_bound(*arguments) / 10**8
     assert bounds == pytest.approx(binomtest(seen, 1000).proportion_ci(), abs=0.0005)
 
 
 def test_a_stratum_with_no_draw_could_hold_anything_and_one_drawn_whole_is_known():
     arguments = np.array([50, 20]), np.array([0, 20]), np.array([0, 7]), TAIL
-    assert (fixed.lower_bound(*arguments), fixed.upper_bound(*arguments)) == (7, 57)
+    assert (fixed_sample.lower_bound(*arguments), fixed_sample.upper_bound(*arguments)) == (7, 57)
 
 
 def test_draws_are_made_with_the_chances_that_they_claim():
@@ -111,10 +113,10 @@ def test_every_unit_can_be_drawn_whatever_its_score(scores, planned):
 
 
 def test_a_clean_watched_sample_gives_a_bound_near_the_least_that_any_method_could():
-    draws = watched.Draws(1 / (SIZE - np.arange(500)), np.zeros(500), np.zeros(500))
+    draws = confidence_sequence.Draws(1 / (SIZE - np.arange(500)), np.zeros(500), np.zeros(500))
     exact = binomtest(0, 500).proportion_ci().high * SIZE
-    assert watched.lower_bound(draws, 0, SIZE, SIZE, TAIL) == 0
-    assert exact < watched.upper_bound(draws, 0, SIZE, SIZE, TAIL) < 1.4 * exact
+    assert confidence_sequence.lower_bound(draws, 0, SIZE, SIZE, TAIL) == 0
+    assert exact < confidence_sequence.upper_bound(draws, 0, SIZE, SIZE, TAIL) < 1.4 * exact
 
 
 def test_goodman_is_wilson_with_the_risk_split_between_the_categories():

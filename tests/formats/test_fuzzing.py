@@ -11,7 +11,7 @@ import xlsxwriter
 
 from regild import InputError
 from regild.formats import read, rewrite
-from regild.formats.writing import entries
+from regild.formats.writer import entries
 
 ROUNDS = int(os.environ.get("REGILD_FUZZ_ROUNDS", 60))
 RESULT = {"from_name": "a", "to_name": "text", "type": "labels", "value": {"start": 0, "end": 3, "labels": ["X"]}}

@@ -5,7 +5,7 @@ from support import require_module
 
 from regild import InputError
 from regild.formats import read
-from regild.formats.tables import jsonfile
+from regild.formats.containers import jsonfile
 
 RECORDS = [{"id": 1, "text": "é one", "label": "a"}, {"id": 2, "text": "two", "label": "b"}, {"id": 3, "text": "three"}]
 LAYOUTS = {

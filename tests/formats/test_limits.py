@@ -15,13 +15,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
-from crawl.making import HTML, record, write_bundle
+from crawls import HTML, record, write_bundle
 from support import require
 
 from regild import InputError
 from regild.formats import limits, read
+from regild.formats.containers.footer import unpacked_size
 from regild.formats.pages import bundles
-from regild.formats.tables.footer import unpacked_size
 
 MEGABYTE = 1 << 20
 
@@ -177,7 +177,7 @@ def test_files_in_a_tar(tmp_path, monkeypatch):
 
 def test_a_parquet_page_is_refused_by_its_footer_before_it_is_unpacked(load, monkeypatch):
     monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE", MEGABYTE)
-    monkeypatch.delattr("regild.formats.tables.parquet.read_parquet")
+    monkeypatch.delattr("regild.formats.containers.parquet.read_parquet")
     with pytest.raises(InputError, match=PACKED):
         load("a.parquet", parquet_of("a" * 2 * MEGABYTE))
 

@@ -106,7 +106,7 @@ def test_hugging_face_datasets():
 
 
 def test_a_new_file_is_written_in_batches_whose_types_may_differ(tmp_path, monkeypatch):
-    monkeypatch.setattr("regild.formats.tables.parquet._WRITTEN_ROWS", 2)
+    monkeypatch.setattr("regild.formats.containers.parquet._WRITTEN_ROWS", 2)
     records = [{"n": n, "labels": None if n < 2 else ["a"], "score": n if n < 4 else 0.5} for n in range(5)]
     for kept in (records, []):
         write_report(["n", "labels", "score"], iter(kept), tmp_path / "a.parquet", "parquet")

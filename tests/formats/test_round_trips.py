@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from regild.corpus import iob
 from regild.corpus.item import Item
-from regild.formats import Entry, ReadOptions, catalogue, read, rewrite
-from regild.formats.converting import convert
+from regild.formats import OutputRow, ReadOptions, catalogue, read, rewrite
+from regild.formats.conversion import convert
 
 TRICKY = st.sampled_from([*",;\t\"'\\\n\r =+-@[]{}#_<>&|\0\x1b\u2028\ufeffé😀", "\r\n", "NA", "007", "_x000D_"])
 TEXTS = st.lists(TRICKY | st.text(st.characters(codec="utf-8"), max_size=3), max_size=8).map("".join)
@@ -71,7 +71,7 @@ def test_round_trip(task, format, data):
     items, edits = data.draw(corpora(task, format))
     with tempfile.TemporaryDirectory() as folder:
         first, second = (Path(folder, name + catalogue.FORMATS[format].suffixes[0]) for name in "ab")
-        convert([Entry(item, {}) for item in items], first, format, task, [])
+        convert([OutputRow(item, {}) for item in items], first, format, task, [])
         reading, found = contents(first, task, format)
         expected = [(item.text, _comparable(task, item.label)) for item in items]
         if format == "folders":

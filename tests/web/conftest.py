@@ -5,8 +5,8 @@ import httpx2
 import pytest
 from support import require, require_module
 
+from regild.web.access import listen
 from regild.web.context import Site
-from regild.web.listening import listen
 from regild.web.server import make_server
 
 

@@ -11,7 +11,7 @@ from web.driving import expect, press, saved, shown_id, visit
 
 from regild import Project
 from regild.project.review.pattern_scope import Pattern
-from regild.web.listening import Access
+from regild.web.access import Access
 
 MARKUP = '<img src="/bait" onerror="window.hit=1"><script>window.hit=1</script><link rel=prefetch href=/bait>'
 

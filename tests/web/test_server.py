@@ -7,8 +7,8 @@ from support import write_jsonl
 from web.corpora import entities, project_of, topics
 
 from regild.web import activity, app
+from regild.web.access import Access
 from regild.web.app import MAX_REQUEST_BYTES
-from regild.web.listening import Access
 
 
 @pytest.fixture

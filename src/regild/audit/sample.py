@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from regild.arrays import Bools, Ints
-from regild.audit import fixed, watched
+from regild.audit import confidence_sequence, fixed_sample
 from regild.audit.design import Design, chances
 
 IntervalKind = Literal["watched", "fixed", "census"]
@@ -19,7 +19,7 @@ _GUESSES = 200
 
 
 @dataclass
-class Round:
+class DrawRound:
     """Draws made at one time, from one frame: the units that could be drawn. Runs are rows of (start, stop)."""
 
     joined: Ints  # runs of units that the last round's frame lacked
@@ -59,7 +59,7 @@ def is_growth(joined: int, frame_size: int) -> bool:
 class Sample:
     """The first `reached` draws are used. `plan` is a planned round whose every draw has been dealt with."""
 
-    def __init__(self, rounds: list[Round], reached: int, plan: int | None = None) -> None:
+    def __init__(self, rounds: list[DrawRound], reached: int, plan: int | None = None) -> None:
         self.rounds, self.plan = rounds, plan
         counts = [len(each.units) for each in rounds]
         self._firsts = np.cumsum([0, *counts])
@@ -86,7 +86,8 @@ class Sample:
         """The log of the best wealth from betting that fewer than `count` unknown units are at fault."""
         draws, seen = self._draws(known.found | known.lapsed | known.unknown), (known.found | known.lapsed).sum()
         return max(
-            float(watched.evidence_below(draws.since(start), seen + count, scale)) for start, scale in self._starts()
+            float(confidence_sequence.evidence_below(draws.since(start), seen + count, scale))
+            for start, scale in self._starts()
         )
 
     def unknown_out_of_frame(self, known: Knowledge) -> int:
@@ -103,8 +104,10 @@ class Sample:
         found, seen = int(known.found.sum()), int((known.found | known.lapsed).sum())
         low, high = 0, unknown
         for start, scale in starts:
-            high = watched.upper_bound(at_worst.since(start), seen, seen + high, scale, tail) - seen
-            low = watched.lower_bound(at_best.since(start), found + low, found + unknown, scale, tail) - found
+            high = confidence_sequence.upper_bound(at_worst.since(start), seen, seen + high, scale, tail) - seen
+            low = (
+                confidence_sequence.lower_bound(at_best.since(start), found + low, found + unknown, scale, tail) - found
+            )
         return _ordered(self._best_guess(known, *sorted((low, high))), low, high, unknown, "watched")
 
     def _best_guess(self, known: Knowledge, low: float, high: float) -> float:
@@ -134,8 +137,8 @@ class Sample:
         drawn, found, unsure = np.bincount(plan.strata, minlength=len(sizes)), *map(by_stratum, known[:2])
         unknown, found_inside = int(known.unknown.sum()), self._in_frames(known.found)[number]
         inside = self._in_frames(known.unknown)[number]
-        low = fixed.lower_bound(sizes, drawn, found, tail) - found_inside
-        high = fixed.upper_bound(sizes, drawn, by_stratum(seen) + unsure, tail) - self._in_frames(seen)[number]
+        low = fixed_sample.lower_bound(sizes, drawn, found, tail) - found_inside
+        high = fixed_sample.upper_bound(sizes, drawn, by_stratum(seen) + unsure, tail) - self._in_frames(seen)[number]
         rates = np.where(drawn > unsure, found / np.maximum(drawn - unsure, 1), found.sum() / drawn.sum())
         best = (sizes @ rates - found_inside) * unknown / max(inside, 1)
         high += unknown - inside
@@ -143,12 +146,12 @@ class Sample:
             best = self._best_guess(known, 0, min(high, unknown))
         return _ordered(best, low, high, unknown, "fixed")
 
-    def _draws(self, wrong: Bools) -> watched.Draws:
+    def _draws(self, wrong: Bools) -> confidence_sequence.Draws:
         hits = wrong[self.units]
         before = np.cumsum(hits) - hits
         earlier_in_round = before - before[self._firsts[self._round_of]]
         outside = wrong.sum() - self._in_frames(wrong)
-        return watched.Draws(self._least, self._worth * hits, outside[self._round_of] + earlier_in_round)
+        return confidence_sequence.Draws(self._least, self._worth * hits, outside[self._round_of] + earlier_in_round)
 
     def _in_frames(self, mask: Bools) -> Ints:
         """How many of these units each round's frame holds."""

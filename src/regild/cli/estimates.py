@@ -8,7 +8,7 @@ from regild.audit.shares import percent
 from regild.cli import output
 
 if TYPE_CHECKING:
-    from regild.project.audits.estimating import Estimate
+    from regild.project.audits.estimate import Estimate
     from regild.project.audits.faults import FaultRow
 
 

@@ -8,6 +8,11 @@ TaskName: TypeAlias = Literal["single", "multi", "tokens"]
 # A string (single), a list of strings (multi), or one tag for each token, where None is an untagged token.
 Label: TypeAlias = str | list[str] | list[str | None]
 
+# Someone else's view of an item: a label, or for a document the probability of each label by name.
+Opinion: TypeAlias = Label | dict[str, float]
+
+FIELD_SEPARATOR = "\n\n"
+
 
 @dataclass(slots=True, frozen=True)
 class Page:
@@ -27,3 +32,9 @@ class Item:
     tokens: list[str] | None = None
     votes: list[Label] | None = None  # every annotator's label, when the source has several
     page: Page | None = None
+    fields: dict[str, str] | None = None  # when there are several; `text` is then them, joined by FIELD_SEPARATOR
+    annotator: str | None = None  # who gave `label`
+    voters: list[str | None] | None = None  # who gave each of `votes`, where the source says
+    opinions: dict[str, Opinion] | None = None  # by the name of their column or model
+    metadata: dict[str, str] | None = None  # other short columns, such as source, vendor or date
+    split: str | None = None  # as the source names it, such as "train" or "test"

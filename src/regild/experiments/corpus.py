@@ -19,7 +19,7 @@ from regild.errors import InputError
 from regild.experiments.options import Options
 from regild.formats import Reading, read
 from regild.models.targets import Labels
-from regild.project.intake.importing import Batch, infer_task, read_options
+from regild.project.imports.service import Batch, infer_task, read_options
 
 SMALLEST = 20  # items
 

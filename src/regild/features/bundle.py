@@ -15,9 +15,9 @@ from regild.arrays import Floats
 from regild.corpus.content import Content
 from regild.errors import InputError
 from regild.features.cache import Arrays, cached_arrays
-from regild.features.counting import Counts, count, shards
+from regild.features.counts import Counts, count, shards
 from regild.features.featuriser import Featuriser
-from regild.features.hashing import Hashes
+from regild.features.hashes import Hashes
 from regild.features.projection import Projection, unit_length
 from regild.features.vectors import embed, forget_vectors
 from regild.features.vocabulary import Vocabulary

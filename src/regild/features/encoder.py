@@ -15,7 +15,7 @@ import numpy as np
 from regild.arrays import Floats, Ints
 from regild.defaults import DEFAULT_ENCODER
 from regild.errors import InputError, RegildError, import_extra
-from regild.features.batching import Batcher
+from regild.features.batches import Batcher
 from regild.features.projection import unit_length
 
 # Each library reads its switch when it is first imported.

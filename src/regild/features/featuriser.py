@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from regild.arrays import Floats
 from regild.features.cache import Arrays
-from regild.features.counting import Texts
+from regild.features.counts import Texts
 from regild.features.encoder import encode
 from regild.features.projection import Projection
 from regild.features.vocabulary import Vocabulary

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regild.arrays import Ints
-from regild.features.hashing import Hashes, bucket, combine
+from regild.features.hashes import Hashes, bucket, combine
 
 WORD_REACH, CHARACTER_REACH = 30_000, 2_000  # how many of a text's characters each view reads
 _SPACE, _LETTER, _ALONE = range(3)

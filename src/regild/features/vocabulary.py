@@ -11,8 +11,8 @@ from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints
 from regild.features.cache import Arrays
-from regild.features.counting import Counts, count, shards, view_count
-from regild.features.hashing import BUCKETS
+from regild.features.counts import Counts, count, shards, view_count
+from regild.features.hashes import BUCKETS
 from regild.parallel import map_threads
 from regild.progress import Advance
 

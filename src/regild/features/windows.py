@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from regild.arrays import Ints
-from regild.features.hashing import Hashes, bucket, combine, hash_strings
+from regild.features.hashes import Hashes, bucket, combine, hash_strings
 
 # Each template is one or more (property, offset) pairs, hashed together.
 TEMPLATES: dict[str, tuple[tuple[str, int], ...]] = {

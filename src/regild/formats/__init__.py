@@ -1,21 +1,21 @@
 """Files to items, and corrections back to files.
 
-`tables` are containers of records (CSV, JSON, Excel, ...). `shapes` say what a record means (which cell is the text,
-how the labels are spelled, which tool wrote it). Any shape can come in any table.
+`containers` hold records (CSV, JSON, Excel, ...). `schemas` say what a record means (which cell is the text, how the
+labels are spelled, which tool wrote it). Any schema can come in any container.
 """
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from regild.formats.base import Edits, Entry, Reading, ReadOptions
+from regild.formats.base import Edits, OutputRow, Reading, ReadOptions
 
 if TYPE_CHECKING:
-    from regild.formats.reading import read
-    from regild.formats.writing import rewrite
+    from regild.formats.reader import read
+    from regild.formats.writer import rewrite
 
-__all__ = ["Edits", "Entry", "ReadOptions", "Reading", "read", "rewrite"]
+__all__ = ["Edits", "OutputRow", "ReadOptions", "Reading", "read", "rewrite"]
 
-_HOMES = {"read": "reading", "rewrite": "writing"}  # imported on first use, which opening a project is not
+_HOMES = {"read": "reader", "rewrite": "writer"}  # imported on first use, which opening a project is not
 
 
 def __getattr__(name: str) -> Any:

@@ -58,7 +58,7 @@ class Reading:
         return f"{self.unit} {self.places[record] if record < len(self.places) else record + 1}"
 
 
-class Entry(NamedTuple):
+class OutputRow(NamedTuple):
     """An item on its way to another format, with the columns that regild did not read."""
 
     item: Item

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from regild.errors import InputError
 from regild.formats.base import Original, ReadOptions
+from regild.formats.containers.base import Table
 from regild.formats.streams import PACKED_SUFFIXES, open_bytes
-from regild.formats.tables.base import Table
 
 
 class Format(NamedTuple):
-    module: str  # in regild.formats.tables, imported on first use
+    module: str  # in regild.formats.containers, imported on first use
     table: str
     suffixes: tuple[str, ...]  # the first is given to new files
 
@@ -50,7 +50,7 @@ def checked(format: str) -> str:
 
 
 def module_of(format: str) -> ModuleType:
-    return importlib.import_module(f"regild.formats.tables.{FORMATS[format].module}")
+    return importlib.import_module(f"regild.formats.containers.{FORMATS[format].module}")
 
 
 def table_of(format: str) -> type[Table]:

@@ -14,12 +14,12 @@ from typing import NamedTuple, TypeAlias
 from regild.corpus.tasks import names_in
 from regild.errors import InputError
 from regild.formats import catalogue, limits
-from regild.formats.base import Entry, Original, ReadOptions
+from regild.formats.base import Original, OutputRow, ReadOptions
+from regild.formats.containers.jsonfile import JsonFile
 from regild.formats.frames import pack_records
 from regild.formats.names import UNLABELLED_FOLDERS, quoted
 from regild.formats.pages.bundles import open_bundle, read_whole
 from regild.formats.streams import BOM, decode, writing_in
-from regild.formats.tables.jsonfile import JsonFile
 from regild.parallel import map_threads
 
 _PIECE, _FILES_A_BATCH = 1 << 16, 2000
@@ -33,14 +33,14 @@ _UNSAFE = re.compile(r"^\.|[/\\\0]")
 Content: TypeAlias = str | bytes  # a file's path, or the bytes of one in an archive
 
 
-class Part(NamedTuple):
+class FolderMember(NamedTuple):
     name: str
     original: Original
     notes: list[str]
     format: str | None = None  # set when regild packed the part itself
 
 
-def unbundle(path: Path, options: ReadOptions) -> list[Part]:
+def unbundle(path: Path, options: ReadOptions) -> list[FolderMember]:
     listed, stem = _members(path)
     members = {name: content for name, content in listed.items() if content is not None}
     texts, tables = [], []
@@ -59,9 +59,16 @@ def unbundle(path: Path, options: ReadOptions) -> list[Part]:
     left = sorted(listed.keys() - set(chosen))
     notes = [f"{len(left):,} other files in {path.name} were not read: {quoted(left, 5)}."] if left else []
     if chosen is texts:
-        return [Part(stem, _class_folders({name: members[name] for name in texts}, options, notes), notes, "folders")]
+        return [
+            FolderMember(
+                stem, _class_folders({name: members[name] for name in texts}, options, notes), notes, "folders"
+            )
+        ]
     repeated = len({_base(name) for name in tables}) < len(tables)
-    parts = [Part(name.replace("/", "-") if repeated else _base(name), _original(members[name]), []) for name in tables]
+    parts = [
+        FolderMember(name.replace("/", "-") if repeated else _base(name), _original(members[name]), [])
+        for name in tables
+    ]
     parts = _doccano_members(stem, parts) or parts
     parts[0].notes.extend(notes)
     return parts
@@ -146,7 +153,7 @@ def _class_folders(files: dict[str, Content], options: ReadOptions, notes: list[
     return packed
 
 
-def _doccano_members(stem: str, parts: list[Part]) -> list[Part]:
+def _doccano_members(stem: str, parts: list[FolderMember]) -> list[FolderMember]:
     """doccano exports the same items once for each annotator. Together they are one table of votes."""
     if len(parts) < 2 or not all(part.name.endswith(".jsonl") for part in parts):
         return []
@@ -160,10 +167,10 @@ def _doccano_members(stem: str, parts: list[Part]) -> list[Part]:
         unopened = {"label": None} if "label" in table.columns else {}
         annotator = {"annotator": part.name.removesuffix(".jsonl")}
         records += [record | ({} if record.get("label") else unopened) | annotator for _, record in table.rows()]
-    return [Part(f"{stem}.jsonl", pack_records(records), [], "jsonl")]
+    return [FolderMember(f"{stem}.jsonl", pack_records(records), [], "jsonl")]
 
 
-def write_folders(entries: Iterable[Entry], target: Path) -> None:
+def write_folders(entries: Iterable[OutputRow], target: Path) -> None:
     """A folder for each class. A file keeps its name, its bytes and the folders above its class."""
     target.mkdir()
     files = _placed(entries, target)
@@ -177,7 +184,7 @@ def _create_all(files: list[tuple[str, bytes]]) -> None:
         _create(path, data)
 
 
-def _placed(entries: Iterable[Entry], target: Path) -> Iterator[tuple[str, bytes]]:
+def _placed(entries: Iterable[OutputRow], target: Path) -> Iterator[tuple[str, bytes]]:
     """Each file's path and content. Its folder is made on the way."""
     taken: dict[str, set[str]] = {}  # by folder
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from regild.errors import InputError, RegildError
 from regild.formats import limits, names
-from regild.formats.tables.jsonfile import dump
+from regild.formats.containers.jsonfile import dump
 
 _FRAMES = {
     ("pandas", "DataFrame"),
@@ -47,7 +47,7 @@ def pack_frame(frame: Any) -> tuple[str, bytes, str | None]:
     """A file ending, the file, and the column that holds a pandas index which can serve as ids."""
     from arro3.core import Table
 
-    from regild.formats.tables import parquet
+    from regild.formats.containers import parquet
 
     library, index, packed = _library(frame), None, io.BytesIO()
     if library == "pandas":
@@ -92,7 +92,7 @@ def from_arrow(table: Any, library: str) -> Any:
 
 
 def _to_pandas(table: Any, pandas: Any) -> Any:
-    from regild.formats.tables.parquet import categories_of
+    from regild.formats.containers.parquet import categories_of
 
     if importlib.util.find_spec("pyarrow") is None:
         return pandas.DataFrame({name: table[name].to_pylist() for name in table.column_names})

@@ -7,7 +7,7 @@ from scipy.special import bdtrc
 
 from regild.arrays import Bools, Floats, Ints
 from regild.methods.geometry import blocks
-from regild.models.doubt.prior import best_columns
+from regild.models.label_noise.prior import best_columns
 
 USUAL_SHARE = 0.05  # of the older texts count as unlike anything labelled
 _FALSE_ALARMS = 0.005  # for each of the two tests

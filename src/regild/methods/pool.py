@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from regild.arrays import Bools, Ints
+from regild.corpus.evidence import Evidence
 from regild.corpus.iob import Scheme
 from regild.corpus.labels import LabelSpace
 
@@ -36,6 +37,7 @@ class Pool:
     cases: Ints  # the first unit of each unit's case: itself, or the start of its imported entity span
     scheme: Scheme | None = None
     votes: dict[int, list[int]] = field(default_factory=dict)  # unit -> its imported annotators' codes
+    evidence: Evidence = field(default_factory=Evidence)
     reviewers: dict[int, str] = field(default_factory=dict)  # answered unit -> who answered it last
     # A unit is appended each time its state changes (answer, undo, exclusion), from the start of the log.
     # A method that learns incrementally keeps its place in this list.

@@ -10,8 +10,8 @@ import numpy as np
 from regild.arrays import Bools, Floats, Ints
 from regild.corpus.labels import UNLABELLED
 from regild.methods.base import Assessment, Method, Reason
-from regild.methods.fitting import Snapshot, usable_codes
 from regild.methods.pool import Pool
+from regild.methods.snapshot import Snapshot, usable_codes
 from regild.models.targets import Labels, is_multi_label, predicted, support
 
 ROUND = 20  # answers between refits, as in Ménard and Mougeot's protocol

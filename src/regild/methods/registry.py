@@ -19,8 +19,8 @@ Factory = TypeVar("Factory", bound=Callable[[Pool], Method])
 
 # Importing only these keeps the other methods' libraries off the usual path.
 _DEFAULT_MODULES = {
-    "fix": "regild.methods.hunt.default",
-    "recheck": "regild.methods.hunt.recheck",
+    "fix": "regild.methods.reannotation.default",
+    "recheck": "regild.methods.reannotation.recheck",
     "learn": "regild.methods.query.default",
 }
 

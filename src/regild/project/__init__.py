@@ -13,29 +13,30 @@ from regild.corpus.item import TaskName
 from regild.corpus.tasks import label_name, task_named
 from regild.defaults import DEFAULT_ENCODER
 from regild.errors import InputError
-from regild.project.audits.auditing import Auditing
-from regild.project.crawl.crawling import Crawling
-from regild.project.exports.exporting import Exporting
+from regild.project.audits.service import Auditing
+from regild.project.crawl.service import Crawling
+from regild.project.exports.service import Exporting
 from regild.project.folder import ProjectFolder
-from regild.project.intake import creating, importing
-from regild.project.intake.importing import ImportReport
+from regild.project.imports import draft
+from regild.project.imports import service as importing
+from regild.project.imports.service import ImportReport
 from regild.project.learn import loop
-from regild.project.learn.learning import Learning
+from regild.project.learn.service import Learning
 from regild.project.overrides import Overrides
-from regild.project.review.answering import Answering
-from regild.project.review.browsing import Browsing
-from regild.project.review.editing import Editing
-from regild.project.review.flagging import Flagging
+from regild.project.review.answers import Answering
+from regild.project.review.external_tools import Linking
+from regild.project.review.flags import Flagging
 from regild.project.review.history import History
-from regild.project.review.inviting import Inviting
-from regild.project.review.labelling import Labelling
-from regild.project.review.linking import Linking
-from regild.project.review.mixing import Mixing
+from regild.project.review.invitations import Inviting
+from regild.project.review.labels import Labelling
+from regild.project.review.mixed_queue import Mixing
 from regild.project.review.patterns import Patterns
-from regild.project.review.serving import Serving
+from regild.project.review.queue import Serving
+from regild.project.review.search import Browsing
+from regild.project.review.span_edits import Editing
 from regild.project.review.teams import Teams, check_team_settings
+from regild.project.state.workspace import Workspace
 from regild.project.status import Counting
-from regild.project.workspace import Workspace
 from regild.store.settings import Settings
 
 
@@ -116,9 +117,9 @@ class Project(
             if db is not None:
                 raise InputError("A project in PostgreSQL still needs a folder, for its sources and caches.")
             memory = ProjectFolder(None)
-            return cls(*creating.fill(memory, memory.connect(), *read(), overrides))
+            return cls(*draft.fill(memory, memory.connect(), *read(), overrides))
         path = Path(folder).expanduser().resolve()
-        report = creating.create_folder(path, read, overrides, db=db, prepare=prepare)
+        report = draft.create_folder(path, read, overrides, db=db, prepare=prepare)
         project = cls.open(path, model=model, embeddings=embeddings, probabilities=probabilities)
         project.last_import = report
         return project

@@ -10,8 +10,8 @@ from regild.arrays import Ints
 from regild.corpus.item import Item, Label
 from regild.corpus.labels import UNLABELLED
 from regild.methods.base import Method, Reason
-from regild.project.ledger import OVERRULING_MODES
-from regild.project.workspace import Workspace
+from regild.project.state.ledger import OVERRULING_MODES
+from regild.project.state.workspace import Workspace
 from regild.store.log import DEFAULT_REVIEWER
 
 _EXCERPT_CHARACTERS = 300

@@ -5,7 +5,7 @@ from typing import Any
 
 from regild.arrays import Floats
 from regild.errors import InputError
-from regild.project.ledger import Ledger
+from regild.project.state.ledger import Ledger
 
 
 @dataclass

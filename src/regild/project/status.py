@@ -6,8 +6,8 @@ import numpy as np
 
 from regild.corpus.item import TaskName
 from regild.corpus.labels import UNLABELLED
-from regild.project.intake.importing import SMALL_CLASS
-from regild.project.workspace import Part
+from regild.project.imports.service import SMALL_CLASS
+from regild.project.state.workspace import Part
 from regild.store import sources
 
 RECENT_ANSWERS = 100

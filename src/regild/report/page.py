@@ -15,7 +15,7 @@ from regild.audit.shares import percent
 from regild.project import Project
 from regild.project.learn.drift import Drift
 from regild.project.review.history import Change
-from regild.report.plots import Axis, Plot, correction_matrix
+from regild.report.plots import Axis, Chart, correction_matrix
 from regild.wording import UNSHOWABLE
 
 _EXAMPLES, _ACTIONS_SEARCHED = 5, 500
@@ -33,7 +33,7 @@ def render_report(project: Project, include_text: bool = True) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(percent=percent, number=lambda value: f"{value:,.0f}")
-    environment.globals.update(Plot=Plot, Axis=Axis, zip=zip)
+    environment.globals.update(Chart=Chart, Axis=Axis, zip=zip)
     style = (files("regild.report") / "templates" / "report.css").read_text(encoding="utf-8")
     drift = project.drift()
     page = environment.get_template("report.html").render(

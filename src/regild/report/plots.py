@@ -32,7 +32,7 @@ class Axis:
         return round(self.start + (self.end - self.start) * value / self.ticks[-1], 1)
 
 
-class Plot:
+class Chart:
     """Two axes in a box, with room for their labels."""
 
     width, height = 720, 320

@@ -17,7 +17,7 @@ logger = logging.getLogger("regild")
 
 
 @dataclass(eq=False)
-class Step:
+class RunningStep:
     title: str
     total: int | None
     done: int = 0
@@ -27,18 +27,18 @@ class Step:
 class Activity:
     def __init__(self, terminal: Display | None = None) -> None:
         self._terminal = terminal
-        self._steps: list[Step] = []
+        self._steps: list[RunningStep] = []
         self.problem: str | None = None  # why background work last failed
         self.stopped = False  # work that is cut short from now on has not failed
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[RunningStep]:
         return [step for step in list(self._steps) if time.monotonic() - step.started > _SECONDS_BEFORE_SHOWN]
 
     @contextmanager
     def show(self, title: str, total: int | None) -> Iterator[Advance]:
         """A `regild.progress.Display` for both the page and the terminal."""
-        step = Step(title, total)
+        step = RunningStep(title, total)
         with self._terminal(title, total) if self._terminal else nullcontext(None) as advance_terminal:
 
             def advance(amount: int) -> None:

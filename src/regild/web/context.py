@@ -8,9 +8,9 @@ import orjson
 from fastapi import Depends, HTTPException, Request, Response
 
 from regild.project import Project
-from regild.project.review.serving import reviewer_name
+from regild.project.review.queue import reviewer_name
+from regild.web.access import Access
 from regild.web.activity import Activity
-from regild.web.listening import Access
 
 
 @dataclass

@@ -6,7 +6,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from regild.web.listening import Access
+from regild.web.access import Access
 
 SECURITY_HEADERS = {
     "Content-Security-Policy": (

@@ -56,11 +56,12 @@ def find(
     """Rank every label in a corpus, most suspect first."""
     from regild.formats.reports import report_format
     from regild.parallel import on_cluster
-    from regild.project.exports import delivering, finding
+    from regild.project.exports import destination
+    from regild.project.exports import find as finding
 
     if target is not None:  # before the slow part
         report_format(target.name)
-        delivering.protect([target], [*files, *filter(None, [embeddings, probabilities])])
+        destination.protect([target], [*files, *filter(None, [embeddings, probabilities])])
     cut, shown = flagged or error_rate is not None, _SHOWN if top is None else top
     with on_cluster(scheduler):
         suspects = finding.find(
@@ -78,7 +79,7 @@ def find(
             seed=seed,
             **read_options,
         )
-    printed = target is None or str(target) == delivering.STANDARD_OUTPUT
+    printed = target is None or str(target) == destination.STANDARD_OUTPUT
     if as_json and printed:
         output.show_json(suspects.to_dicts())
     elif target is None:

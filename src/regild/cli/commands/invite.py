@@ -7,7 +7,7 @@ import typer
 
 from regild.cli import output
 from regild.cli.options import JsonOption, ProjectArgument
-from regild.web.listening import DEFAULT_PORT, Access, checked_origin
+from regild.web.access import DEFAULT_PORT, Access, checked_origin
 
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="The reviewer.", show_default=False)]
 

@@ -85,9 +85,9 @@ def serve(
 ) -> None:
     """Be Label Studio's ML backend. With --url, also connect to it and keep its queue filled."""
     from regild import Project
-    from regild.integrations.label_studio import serving
+    from regild.integrations.label_studio import server
     from regild.integrations.label_studio.backend import SECRET_VARIABLE, Backend, create_app
-    from regild.web.listening import Access, listen
+    from regild.web.access import Access, listen
 
     access, secret = Access(host, public_url), os.environ.get(SECRET_VARIABLE) or None
     with ExitStack() as stack:
@@ -99,10 +99,10 @@ def serve(
         backend.project.prepare()
         if url:
             studio, own = stack.enter_context(_studio(url)), f"{address}/{secret}" if secret else address
-            supplier = serving.Supplier(backend, studio, own, remote, count, mode, method)
+            supplier = server.Supplier(backend, studio, own, remote, count, mode, method)
             output.say(f"Label at {supplier.top_up().url}")
         output.say(f"Serving the ML backend at {address}{f'/${SECRET_VARIABLE}' if secret else ''}. Ctrl-C stops it.")
-        serving.run(backend.project, app, listener, supplier)
+        server.run(backend.project, app, listener, supplier)
 
 
 def _studio(url: str) -> LabelStudio:

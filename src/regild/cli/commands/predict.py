@@ -44,11 +44,11 @@ def predict(
     from regild.formats.base import model_marks
     from regild.parallel import on_cluster
     from regild.project import Project
-    from regild.project.exports import delivering
+    from regild.project.exports import destination
     from regild.project.learn.classifier import Classifier
 
     format, counts = reports.report_format(Path(target).name), Counter[bool]()
-    delivering.protect([Path(target)], [source, *(files or ())])
+    destination.protect([Path(target)], [source, *(files or ())])
     with on_cluster(scheduler):
         if source.is_file():
             if not files:
@@ -72,7 +72,7 @@ def predict(
                 text = item.text if task != "tokens" else item.tokens or item.text.split()
                 yield record | {content: text} if with_text else record
 
-        with delivering.drafted(Path(target)) as draft:
+        with destination.drafted(Path(target)) as draft:
             reports.write_report([*_COLUMNS, *[content] * with_text], records(), draft, format)
     abstained = f", and abstained on {counts[True]:,}" if counts[True] else ""
     place = "" if target == "-" else f" They are in {target}."

@@ -22,11 +22,11 @@ from regild.cli.options import (
     RecipeOption,
     declared_labels,
 )
+from regild.cli.project_lookup import open_or_create
 from regild.cli.read_options import with_read_options
-from regild.cli.resuming import open_or_create
 from regild.defaults import DEFAULT_ENCODER
 from regild.errors import InputError
-from regild.web.listening import DEFAULT_PORT, Access, listen
+from regild.web.access import DEFAULT_PORT, Access, listen
 
 if TYPE_CHECKING:
     from regild import Project
@@ -75,7 +75,7 @@ def review(
     The first run makes a project beside the file, and the same command resumes it. The file is never changed.
     """
     from regild import on_cluster
-    from regild.project.review.serving import reviewer_name
+    from regild.project.review.queue import reviewer_name
 
     access = Access(host, public_url, sign_in)
     _check_queue(mode, method)

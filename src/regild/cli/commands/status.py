@@ -32,7 +32,7 @@ def status(
     """Show what is reviewed, what was corrected, and how many errors remain."""
     from regild import Project
     from regild.cli.estimates import require_error_rate, show_estimate
-    from regild.project.audits.auditing import checked_share
+    from regild.project.audits.service import checked_share
 
     if max_error_rate is not None:
         checked_share(max_error_rate, "An error rate", "0.01 for 1%")

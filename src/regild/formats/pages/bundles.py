@@ -19,7 +19,7 @@ from typing import IO, Any, NamedTuple
 from regild.errors import InputError
 from regild.formats import limits
 from regild.formats.pages.capture import MISSING, OUTSIDE, Refusal, read_page
-from regild.formats.pages.unpacking import Allowance, BoundedStream
+from regild.formats.pages.size_limits import Allowance, BoundedStream
 from regild.formats.streams import open_bytes
 
 ARCHIVE_FILES = 5_000_000

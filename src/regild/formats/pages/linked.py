@@ -15,7 +15,7 @@ from regild.formats.pages.bundles import read_inside
 from regild.formats.pages.capture import Capture, Refusal, refusal_notes
 from regild.formats.pages.kinds import kind_by_name
 from regild.formats.pages.shards import extract_all
-from regild.formats.shapes.shape import Shape
+from regild.formats.schemas.schema import Shape
 from regild.formats.streams import BOM, decode
 
 # Gives the page at a path, when the table's pages have been read already.

@@ -27,9 +27,9 @@ from regild.formats.pages.bundles import (
 )
 from regild.formats.pages.capture import MISSING, OUTSIDE, Capture, Refusal, read_page, refusal_notes
 from regild.formats.pages.kinds import HEAD_BYTES, Kind, kind_by_content, kind_by_name
-from regild.formats.pages.labelling import FOLDER, class_folders, read_index
+from regild.formats.pages.labels import FOLDER, class_folders, read_index
 from regild.formats.pages.shards import extract_all
-from regild.formats.pages.unpacking import Allowance
+from regild.formats.pages.size_limits import Allowance
 from regild.formats.pages.warc import warc_captures
 
 OpenBundle: TypeAlias = Callable[[], AbstractContextManager[Bundle]]

@@ -18,7 +18,7 @@ from warcio.bufferedreaders import ChunkedDataReader
 from warcio.statusandheaders import StatusAndHeadersParser
 
 from regild.formats.pages.capture import PAGE_BYTES, TOO_LARGE, Capture, Refusal, is_binary
-from regild.formats.pages.unpacking import Allowance, BoundedStream
+from regild.formats.pages.size_limits import Allowance, BoundedStream
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -18,14 +18,14 @@ from starlette.types import ASGIApp
 
 from regild.errors import InputError, RegildError
 from regild.formats.base import Record
-from regild.formats.shapes.spans import Sentence
+from regild.formats.schemas.spans import Sentence
 from regild.integrations.label_studio.config import Config
-from regild.integrations.label_studio.recording import Recorder
+from regild.integrations.label_studio.recorder import Recorder
 from regild.integrations.label_studio.tasks import MODEL_VERSION, Translator
 from regild.project import Project
 from regild.project.case import Case
+from regild.web.access import Access
 from regild.web.guard import Guard
-from regild.web.listening import Access
 
 REQUEST_BYTES = 100_000_000
 SECRET_VARIABLE = "REGILD_BACKEND_SECRET"

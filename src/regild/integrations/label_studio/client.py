@@ -8,7 +8,7 @@ import httpx2
 
 from regild.errors import InputError, RegildError
 from regild.formats.base import Record
-from regild.web.listening import is_loopback
+from regild.web.access import is_loopback
 
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
 _PAGE_SIZE = 100

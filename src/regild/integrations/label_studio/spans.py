@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from regild.corpus import iob
-from regild.formats.shapes.spans import CharSpan, Sentence
+from regild.formats.schemas.spans import CharSpan, Sentence
 
 
 def to_spans(text: str, tokens: Sequence[str], tags: iob.Tags, scheme: iob.Scheme | None) -> list[CharSpan]:

@@ -7,9 +7,9 @@ import numpy as np
 from regild.arrays import Floats, Ints
 from regild.methods.checks import with_vectors
 from regild.methods.detect.detector import Detector
-from regild.methods.fitting import Snapshot
 from regild.methods.ranking import Ranking
 from regild.methods.registry import register
+from regild.methods.snapshot import Snapshot
 from regild.models.choice import model_with_epochs, start_training
 from regild.models.folds import held_out_masks
 from regild.models.network import Network

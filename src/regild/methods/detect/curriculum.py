@@ -7,9 +7,9 @@ import numpy as np
 from regild.arrays import Floats, highest
 from regild.methods.checks import with_vectors
 from regild.methods.detect.detector import Detector
-from regild.methods.fitting import Snapshot
 from regild.methods.ranking import Ranking
 from regild.methods.registry import register
+from regild.methods.snapshot import Snapshot
 from regild.models.dynamics import Dynamics
 from regild.models.targets import Labels, agree, is_multi_label, losses, predicted
 

@@ -8,9 +8,9 @@ from regild.arrays import Floats
 from regild.errors import InputError
 from regild.methods.checks import with_probabilities
 from regild.methods.detect.detector import Detector
-from regild.methods.fitting import Snapshot
 from regild.methods.ranking import Ranking
 from regild.methods.registry import register
+from regild.methods.snapshot import Snapshot
 from regild.models.targets import Labels, is_multi_label, support
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from regild.arrays import Bools, Floats, Ints
 from regild.methods.base import Assessment, Reason
-from regild.methods.fitting import Snapshot
 from regild.methods.ranking import Ranker, Ranking, flagged
+from regild.methods.snapshot import Snapshot
 from regild.models.dynamics import Dynamics
 from regild.models.targets import agree, support
 

@@ -7,10 +7,10 @@ from regild.arrays import Floats, Ints
 from regild.methods.base import Reason
 from regild.methods.checks import with_vectors
 from regild.methods.detect.detector import Detector
-from regild.methods.fitting import Snapshot
 from regild.methods.geometry import blocks, squared_norms
 from regild.methods.ranking import Ranking
 from regild.methods.registry import register
+from regild.methods.snapshot import Snapshot
 from regild.models.targets import Labels, label_sets
 from regild.progress import step
 

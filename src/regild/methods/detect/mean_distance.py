@@ -6,10 +6,10 @@ from regild.arrays import Floats
 from regild.methods.base import Reason
 from regild.methods.checks import with_vectors
 from regild.methods.detect.detector import Detector
-from regild.methods.fitting import Snapshot
 from regild.methods.geometry import blocks, distances, label_means
 from regild.methods.ranking import Ranking
 from regild.methods.registry import register
+from regild.methods.snapshot import Snapshot
 from regild.models.targets import Labels, indicators, label_count
 
 

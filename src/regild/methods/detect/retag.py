@@ -3,9 +3,9 @@
 from regild.arrays import Bools, Floats
 from regild.methods.checks import with_probabilities
 from regild.methods.detect.detector import Detector
-from regild.methods.fitting import Snapshot
 from regild.methods.ranking import Ranking
 from regild.methods.registry import register
+from regild.methods.snapshot import Snapshot
 from regild.models.targets import Labels, agree, is_multi_label, predicted
 
 

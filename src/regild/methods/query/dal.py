@@ -7,10 +7,10 @@ import numpy as np
 from regild.arrays import Floats, Ints, highest
 from regild.methods.base import Reason
 from regild.methods.checks import as_vectors
-from regild.methods.fitting import Snapshot
 from regild.methods.query.strategy import COLD_START
 from regild.methods.ranking import BatchRanker, Ranking, at_random, growing_round
 from regild.methods.registry import register
+from regild.methods.snapshot import Snapshot
 from regild.models.choice import fit_model
 
 _UNLABELLED_RATIO = 10  # the classifier sees at most this many unlabelled items for each labelled one

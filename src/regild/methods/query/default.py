@@ -8,17 +8,17 @@ import numpy as np
 from regild.arrays import Bools, Floats, Ints, highest
 from regild.corpus.labels import UNLABELLED
 from regild.methods.base import Assessment, Method, Reason
-from regild.methods.fitting import Snapshot
 from regild.methods.pool import Pool
 from regild.methods.ranking import BatchRanker, Ranking, growing_round
 from regild.methods.registry import DEFAULT, look_up, register
 from regild.methods.reserve import reserved
-from regild.methods.teaching import ANSWER_NOISE, Taught, Teacher
+from regild.methods.snapshot import Snapshot
+from regild.methods.trainer import ANSWER_NOISE, ClassifierTrainer, Trained
 from regild.methods.uninformative import likely_uninformative, uninformative_chance
 from regild.models.classifier.calibration import two_best
+from regild.models.classifier.gaussian_process import kernel
 from regild.models.classifier.model import LabelModel, blocks
-from regild.models.classifier.process import kernel
-from regild.models.classifier.terrain import Points
+from regild.models.classifier.neighbour_smoother import Points
 from regild.parallel import map_threads
 
 _SHORTLIST = 1200  # the units among which a batch is chosen
@@ -34,29 +34,29 @@ _SIMILAR = 0.35
 )
 def create(pool: Pool) -> Method:
     if pool.model is None and pool.probabilities is None:
-        return Learner(pool)
+        return VarianceReduction(pool)
     return look_up("learn", "badge").create(pool)  # it also weighs doubt and variety, and it suits any model
 
 
 @dataclass
-class Survey(Ranking):
-    taught: Taught | None = None
+class PoolScan(Ranking):
+    taught: Trained | None = None
 
 
-class Learner(BatchRanker):
+class VarianceReduction(BatchRanker):
     def round_size(self, state: Snapshot) -> float:
         return growing_round(len(state.labelled))
 
     def rank(self, state: Snapshot) -> Ranking:
-        teacher, rng = Teacher.of(self.pool), np.random.default_rng([state.seed, len(state.labelled)])
+        teacher, rng = ClassifierTrainer.of(self.pool), np.random.default_rng([state.seed, len(state.labelled)])
         units = rng.permutation(state.unlabelled[self._worthwhile()[state.unlabelled]])[:_SCREENED]
         if not _can_learn(state):
             teacher.named(state)  # now, so that the first answers do not wait for the encoder to load
-            return Survey(units[:_EXACT], np.ones(len(units[:_EXACT])))
+            return PoolScan(units[:_EXACT], np.ones(len(units[:_EXACT])))
         taught = teacher.taught(state)
         if len(units) > (kept := _afforded(_EXACT, taught)) + _SKETCH:
             units = self._screen(taught.model, np.sort(units), kept)
-        return Survey(units, _doubts(taught.model, teacher.scores(taught.model, units)), taught=taught)
+        return PoolScan(units, _doubts(taught.model, teacher.scores(taught.model, units)), taught=taught)
 
     def pick(self, count: int, available: Bools) -> Ints:
         worthwhile = available & self._worthwhile()
@@ -75,7 +75,7 @@ class Learner(BatchRanker):
         )
         if len(best) < count:
             return None
-        examples = Teacher.of(self.pool).examples(survey.units[best])
+        examples = ClassifierTrainer.of(self.pool).examples(survey.units[best])
         covariance = survey.taught.process.covariance(examples) if survey.taught else kernel(examples, examples)
         picks = most_telling(covariance, survey.scores[best].astype(np.float32), count)
         return np.searchsorted(candidates, survey.units[best[picks]])
@@ -85,11 +85,11 @@ class Learner(BatchRanker):
         taught = self._survey().taught
         if taught is None:
             return Assessment(np.ones(len(units)), np.full(len(units), UNLABELLED), np.full(len(units), np.nan))
-        labels, confidences = Teacher.of(self.pool).judge(taught.model, units)
+        labels, confidences = ClassifierTrainer.of(self.pool).judge(taught.model, units)
         return Assessment(1 - confidences, self._encode(labels), confidences)
 
     def explain(self, units: Ints) -> list[list[Reason]]:
-        taught, teacher = self._survey().taught, Teacher.of(self.pool)
+        taught, teacher = self._survey().taught, ClassifierTrainer.of(self.pool)
         if taught is None:
             return [[Reason("Nothing is labelled yet, and it stands for one part of the corpus.")] for _ in units]
         known, explanations = taught.process.examples.points.take(slice(len(taught.units))), []
@@ -122,7 +122,7 @@ class Learner(BatchRanker):
     @cached_property
     def _sketch(self) -> tuple[Points, Floats]:
         """Some units' points, and the matrix that turns scores for them into the weights of a ridge regression."""
-        teacher = Teacher.of(self.pool)
+        teacher = ClassifierTrainer.of(self.pool)
         sample = teacher.landmarks[:_SKETCH]
         inputs = np.pad(self.pool.features.dense[sample], ((0, 0), (0, 1)), constant_values=1)
         moments = inputs.T @ inputs + _SKETCH_RIDGE * np.eye(inputs.shape[1], dtype=np.float32)
@@ -142,9 +142,9 @@ class Learner(BatchRanker):
             return f"The only label so far is {self.pool.space.names[0]}."
         return f"The model gives {', '.join(f'{self.pool.space.names[one]} {chances[one]:.0%}' for one in best)}."
 
-    def _survey(self) -> Survey:
+    def _survey(self) -> PoolScan:
         survey = self._current().ranking
-        assert isinstance(survey, Survey)
+        assert isinstance(survey, PoolScan)
         return survey
 
 
@@ -172,7 +172,7 @@ def _can_learn(state: Snapshot) -> bool:
     return len(state.labelled) > 0 and state.width > 0
 
 
-def _afforded(count: int, taught: Taught | None) -> int:
+def _afforded(count: int, taught: Trained | None) -> int:
     """Each unit costs more as the examples grow, so fewer are weighed, and a round takes about as long."""
     return count if taught is None else int(count * min(1, _FULL_EFFORT / len(taught.units)))
 

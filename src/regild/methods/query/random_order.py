@@ -3,9 +3,9 @@
 import numpy as np
 
 from regild.arrays import Ints
-from regild.methods.fitting import Snapshot
 from regild.methods.ranking import Ranker, Ranking, at_random
 from regild.methods.registry import register
+from regild.methods.snapshot import Snapshot
 
 
 def random_picks(size: int, count: int, *, seed: int = 0) -> Ints:

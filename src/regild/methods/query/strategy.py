@@ -10,9 +10,9 @@ from scipy.special import entr
 
 from regild.arrays import Floats, Ints
 from regild.methods.base import Reason
-from regild.methods.fitting import Snapshot
 from regild.methods.ranking import BatchRanker, Ranker, Ranking, at_random, growing_round
 from regild.methods.registry import register
+from regild.methods.snapshot import Snapshot
 
 COLD_START = "It was drawn at random, because there are too few labels to learn from."
 

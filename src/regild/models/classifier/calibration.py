@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from regild.arrays import Bools, Floats
-from regild.models.classifier.verdicts import Verdicts
-from regild.models.doubt.options import softmax
+from regild.models.classifier.decisions import Decisions
+from regild.models.label_noise.candidates import softmax
 from regild.models.targets import Labels
 
 _USUAL_SLOPE, _USUAL_MIDPOINT = 10.0, 0.4
@@ -53,7 +53,7 @@ class Calibration:
         slopes = self.slopes.astype(np.float32)
         return softmax(scores * slopes) if self.exclusive else expit(_evidence(scores) @ slopes)
 
-    def decide(self, scores: Floats) -> Verdicts:
+    def decide(self, scores: Floats) -> Decisions:
         chances = self.probabilities(scores)
         labels: Labels
         if self.exclusive:
@@ -62,7 +62,7 @@ class Calibration:
             labels = chances >= _CLAIM
             labels[np.arange(len(labels)), chances.argmax(axis=1)] |= self.never_empty
             confidences = np.where(labels, chances, 1 - chances).prod(axis=1)
-        return Verdicts(labels, np.minimum(expit(_odds(confidences) @ self.stretch), self.ceiling))
+        return Decisions(labels, np.minimum(expit(_odds(confidences) @ self.stretch), self.ceiling))
 
 
 def _odds(confidences: Floats) -> Floats:

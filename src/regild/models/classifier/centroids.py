@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from regild.arrays import Floats, Ints
-from regild.models.doubt.options import softmax
+from regild.models.label_noise.candidates import softmax
 from regild.models.targets import TINY
 
 _LABELS_A_COLUMN = 128  # an n-gram speaks for no more, so that scoring a text does not slow as labels are added

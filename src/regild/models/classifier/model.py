@@ -10,12 +10,12 @@ from scipy.sparse import csr_array
 
 from regild.arrays import Bools, Floats
 from regild.features.cache import Arrays
-from regild.models.classifier.bulk import Bulk
 from regild.models.classifier.calibration import Calibration
 from regild.models.classifier.centroids import Centroids
-from regild.models.classifier.process import Examples, Process, Regression
-from regild.models.classifier.terrain import Points, Terrain
-from regild.models.classifier.verdicts import Verdicts, joined
+from regild.models.classifier.decisions import Decisions, joined
+from regild.models.classifier.gaussian_process import Examples, GaussianProcess, Regression
+from regild.models.classifier.neighbour_smoother import NeighbourSmoother, Points
+from regild.models.classifier.sgd_logistic import SgdLogistic
 
 _BLOCK = 2048
 
@@ -40,19 +40,24 @@ class Blend:
 
 @dataclass(frozen=True)
 class LabelModel:
-    terrain: Terrain
+    terrain: NeighbourSmoother
     regression: Regression
     calibration: Calibration
     blend: Blend
-    bulk: Bulk | Centroids | None
+    bulk: SgdLogistic | Centroids | None
 
     @classmethod
     def fit(
-        cls, terrain: Terrain, bulk: Bulk | Centroids | None, lesson: Lesson, offered: Bools, exclusive: bool
-    ) -> tuple["LabelModel", Process]:
+        cls,
+        terrain: NeighbourSmoother,
+        bulk: SgdLogistic | Centroids | None,
+        lesson: Lesson,
+        offered: Bools,
+        exclusive: bool,
+    ) -> tuple["LabelModel", GaussianProcess]:
         """The Gaussian process learns what the bulk model, if there is one, gets wrong."""
         targets, guesses, weight = lesson.targets, lesson.guesses, 0.0
-        process = Process(lesson.examples, lesson.noise, len(offered))
+        process = GaussianProcess(lesson.examples, lesson.noise, len(offered))
         duals = process.solve(targets)
         if guesses is not None:
             solved = process.solve(guesses)
@@ -78,7 +83,7 @@ class LabelModel:
             scores[:, : guesses.shape[1]] += self.blend.bulk_weight * guesses
         return _masked(scores, self.blend.offered)
 
-    def judge(self, dense: Floats, sparse: csr_array) -> Verdicts:
+    def judge(self, dense: Floats, sparse: csr_array) -> Decisions:
         return joined(self.calibration.decide(self.scores(dense[rows], sparse[rows])) for rows in blocks(len(dense)))
 
     def to_arrays(self) -> Arrays:
@@ -91,11 +96,11 @@ class LabelModel:
             return kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
 
         return cls(
-            load("terrain", Terrain),
+            load("terrain", NeighbourSmoother),
             load("regression", Regression),
             load("calibration", Calibration),
             load("blend", Blend),
-            load("bulk", Centroids if "bulk.scales" in arrays else Bulk) if "bulk.bias" in arrays else None,
+            load("bulk", Centroids if "bulk.scales" in arrays else SgdLogistic) if "bulk.bias" in arrays else None,
         )
 
 

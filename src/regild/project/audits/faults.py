@@ -10,10 +10,10 @@ from regild.arrays import Bools
 from regild.audit.goodman import goodman
 from regild.audit.sample import Knowledge
 from regild.corpus.labels import UNLABELLED
-from regild.project.audits.drawing import DrawLog
-from regild.project.audits.estimating import bounds_of
-from regild.project.ledger import Ledger
-from regild.project.workspace import Workspace
+from regild.project.audits.draws import DrawLog
+from regild.project.audits.estimate import bounds_of
+from regild.project.state.ledger import Ledger
+from regild.project.state.workspace import Workspace
 
 KINDS = ("correct", "uninformative", "wrong", "difficult")
 _GROUP_MODES = {"flagged": "fix", "queried": "learn"}

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from regild.audit.forecast import forecast
 from regild.audit.sample import Bounds, Knowledge, Sample
 from regild.audit.shares import percent
-from regild.project.audits.drawing import DrawLog
-from regild.project.ledger import Ledger
+from regild.project.audits.draws import DrawLog
+from regild.project.state.ledger import Ledger
 from regild.store.log import Entry
 from regild.wording import plural
 

@@ -13,7 +13,7 @@ from regild.arrays import Ints
 from regild.corpus.labels import UNLABELLED
 from regild.progress import step
 from regild.project.case import excerpt
-from regild.project.workspace import Workspace
+from regild.project.state.workspace import Workspace
 from regild.store.pages import pages
 
 DuplicateKind: TypeAlias = Literal["bytes", "text", "tree", "near"]
@@ -34,7 +34,7 @@ class DuplicateGroup:
 
 def families(workspace: Workspace) -> Ints:
     """For each item, a number that its duplicates and its other snapshots share."""
-    from regild.features.nearness import join_groups  # slow to import
+    from regild.features.minhash import join_groups  # slow to import
 
     def find() -> Ints:
         index = workspace.ledger.index
@@ -123,7 +123,7 @@ def _page_keys(workspace: Workspace) -> dict[str, Ints]:
 
 def _near_keys(workspace: Workspace) -> Ints:
     from regild.features.cache import Arrays, cached_arrays  # slow to import
-    from regild.features.nearness import near_groups, signatures
+    from regild.features.minhash import near_groups, signatures
 
     copies, content = workspace.ledger.index.copies, workspace.content
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, overload
 
 from regild.formats import frames, reports
 from regild.formats.base import Record
-from regild.project.exports import delivering
+from regild.project.exports import destination
 
 COLUMNS = ("id", "position", "label", "suggestion", "score", "reason", "text")
 _SHOWN = 20
@@ -73,7 +73,7 @@ class Suspects(Sequence[Suspect]):
         return self._frame("datasets")
 
     def _frame(self, library: str) -> Any:
-        from regild.formats.tables.arrow import table_of
+        from regild.formats.containers.arrow import table_of
 
         columns = {name: [suspect[at] for suspect in self._suspects] for at, name in enumerate(Suspect._fields)}
         return frames.from_arrow(table_of(columns, whole_numbers=("position", "row")), library)
@@ -81,9 +81,9 @@ class Suspects(Sequence[Suspect]):
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write CSV, TSV, Excel, JSON, JSON Lines or Parquet, as the name tells. `-` is standard output."""
         target = Path(path).expanduser()
-        delivering.protect([target], self._sources)
+        destination.protect([target], self._sources)
         records = (dict(zip(COLUMNS, suspect, strict=False)) for suspect in self._suspects)
-        with delivering.drafted(target) as draft:
+        with destination.drafted(target) as draft:
             reports.write_report(COLUMNS, records, draft, reports.report_format(target.name, format))
 
     def table(self, count: int = _SHOWN) -> tuple[list[str], list[list[str]]]:

@@ -20,14 +20,14 @@ from regild.errors import InputError
 from regild.files import atomic_path
 from regild.parallel import map_shards
 from regild.progress import step
-from regild.project.learn.incoming import incoming_items
+from regild.project.learn.inputs import incoming_items
 
 # The models load SciPy, which opening a project does not need.
 if TYPE_CHECKING:
     from regild.features import Featuriser
     from regild.models.choice import Fitted
+    from regild.models.classifier.decisions import Decisions
     from regild.models.classifier.model import LabelModel
-    from regild.models.classifier.verdicts import Verdicts
 
 _FILE_VERSION = 1
 _NETWORK_ARRAYS = ("first", "second", "bias")
@@ -80,10 +80,10 @@ class Classifier:
                 yield from zip(shard, self.predictions(shard, verdicts, min_confidence), strict=True)
                 advance(len(shard))
 
-    def judge(self, contents: Sequence[Any], dense: Floats | None = None) -> Verdicts:
+    def judge(self, contents: Sequence[Any], dense: Floats | None = None) -> Decisions:
         """For each text, or each token of each sentence. `dense` stands in for the encoder's vectors."""
+        from regild.models.classifier.decisions import plain_verdicts
         from regild.models.classifier.model import LabelModel
-        from regild.models.classifier.verdicts import plain_verdicts
 
         sparse = None
         if dense is None:
@@ -92,7 +92,7 @@ class Classifier:
             return self.model.judge(dense, self.featuriser.vocabulary.transform(contents) if sparse is None else sparse)
         return plain_verdicts(self.model.probabilities(dense), self.task == "multi")
 
-    def predictions(self, items: Sequence[Item], verdicts: Verdicts, min_confidence: float) -> list[Prediction]:
+    def predictions(self, items: Sequence[Item], verdicts: Decisions, min_confidence: float) -> list[Prediction]:
         """The verdicts on these items' units, in words."""
         confidences = verdicts.confidences.tolist()
         names: list[Any]

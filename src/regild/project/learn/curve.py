@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regild.progress import step
-from regild.project.learn.predicting import judge_units
+from regild.project.learn.predictions import judge_units
 from regild.project.modes.holdout import sample
-from regild.project.workspace import Workspace
+from regild.project.state.workspace import Workspace
 from regild.wording import plural
 
 if TYPE_CHECKING:
-    from regild.models.classifier.scoring import Resampled
+    from regild.models.classifier.scores import Resampled
 
 _SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)  # of the labels
 _FEWEST_LABELS, _FEWEST_TO_JUDGE = 10, 40
@@ -60,9 +60,9 @@ def learning_curve(workspace: Workspace) -> LearningCurve:
     (test, waiting), noun = sample(workspace), workspace.task.noun
     if not len(test):
         return LearningCurve("There is no holdout yet. Label some random items (mode 'holdout') to get a curve.")
-    from regild.methods.fitting import Snapshot  # these are slow to import
-    from regild.methods.teaching import oldest_first
-    from regild.models.classifier.scoring import Resampled, gain, interval
+    from regild.methods.snapshot import Snapshot  # these are slow to import
+    from regild.methods.trainer import oldest_first
+    from regild.models.classifier.scores import Resampled, gain, interval
 
     pool, state = workspace.pool, Snapshot(workspace.pool)
     # A near copy of a test item can have been added and labelled since the last draw.
@@ -110,7 +110,7 @@ def _trend(value: float, low: float, high: float, total: int) -> tuple[bool, str
 
 
 def _per_label(scores: Resampled, names: list[str]) -> dict[str, LabelScore]:
-    from regild.models.classifier.scoring import interval, ratio
+    from regild.models.classifier.scores import interval, ratio
 
     found = {}
     for column in np.flatnonzero(scores.claimed[0] + scores.actual[0]).tolist():

@@ -16,9 +16,9 @@ from regild.corpus.item import Item
 from regild.errors import InputError
 from regild.progress import step
 from regild.project.case import excerpt
-from regild.project.learn.predicting import judge_units
-from regild.project.ledger import Ledger
-from regild.project.workspace import Workspace
+from regild.project.learn.predictions import judge_units
+from regild.project.state.ledger import Ledger
+from regild.project.state.workspace import Workspace
 from regild.store.log import Kind
 from regild.wording import listing, plural
 
@@ -193,9 +193,9 @@ def _label_mix(workspace: Workspace, new: Bools, old: Bools) -> list[LabelShare]
 
 def _disagreements(workspace: Workspace) -> list[Disagreement]:
     from regild.features.projection import unit_length  # these are slow to import
-    from regild.methods.fitting import Snapshot
     from regild.methods.novelty import find_splits
-    from regild.methods.teaching import oldest_first
+    from regild.methods.snapshot import Snapshot
+    from regild.methods.trainer import oldest_first
 
     pool, state = workspace.pool, Snapshot(workspace.pool)
     # A correction is meant to differ from the labels around it, so only new labels count as recent answers.

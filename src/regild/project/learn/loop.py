@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, cast
 
 from regild.errors import InputError
 from regild.methods import registry
-from regild.project.ledger import Ledger
 from regild.project.modes.holdout import HOLDOUT
-from regild.project.workspace import Part
+from regild.project.state.ledger import Ledger
+from regild.project.state.workspace import Part
 from regild.store import log, settings
 from regild.store.log import Entry, Kind
 

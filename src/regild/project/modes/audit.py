@@ -4,9 +4,9 @@ from regild.arrays import Bools, Ints
 from regild.errors import InputError
 from regild.methods.base import Method
 from regild.methods.registry import DEFAULT
-from regild.project.audits.drawing import AUDIT, DrawLog, unreviewed
+from regild.project.audits.draws import AUDIT, DrawLog, unreviewed
 from regild.project.modes.base import Mode
-from regild.project.workspace import Workspace
+from regild.project.state.workspace import Workspace
 
 # Short rounds follow the model as it learns. But each scores every unit, so they grow with the audit and the corpus.
 _SHORTEST_ROUND, _GROWTH, _UNITS_PER_DRAW = 25, 0.25, 500

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from regild.arrays import Bools
 from regild.methods.base import Method
 from regild.project.case import Case
-from regild.project.workspace import Workspace
+from regild.project.state.workspace import Workspace
 
 
 class Mode(ABC):

@@ -4,10 +4,10 @@ import numpy as np
 
 from regild.arrays import Bools
 from regild.corpus.labels import UNLABELLED
-from regild.project.audits.drawing import unreviewed
+from regild.project.audits.draws import unreviewed
 from regild.project.case import Case
 from regild.project.modes.base import Mode
-from regild.project.workspace import Workspace
+from regild.project.state.workspace import Workspace
 
 
 class _FirstLook(Mode):

@@ -13,7 +13,7 @@ from regild.methods.base import Method
 from regild.methods.registry import DEFAULT
 from regild.methods.reserve import tickets
 from regild.project.modes.base import Mode
-from regild.project.workspace import Workspace
+from regild.project.state.workspace import Workspace
 from regild.store.log import Entry, Kind
 
 HOLDOUT = "holdout"

@@ -7,7 +7,7 @@ from regild.errors import InputError
 from regild.methods.base import Method
 from regild.project.case import Case
 from regild.project.modes.base import Mode
-from regild.project.workspace import Workspace
+from regild.project.state.workspace import Workspace
 
 
 class Recheck(Mode):

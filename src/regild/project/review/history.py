@@ -9,9 +9,9 @@ import numpy as np
 from regild.corpus.item import Item
 from regild.corpus.labels import UNLABELLED
 from regild.project.case import excerpt
-from regild.project.ledger import Ledger
-from regild.project.review.answering import UNDOABLE
-from regild.project.workspace import Part
+from regild.project.review.answers import UNDOABLE
+from regild.project.state.ledger import Ledger
+from regild.project.state.workspace import Part
 from regild.store.log import Entry, Kind
 
 MOST_CHANGES = 50  # listed for one action

@@ -9,10 +9,10 @@ from regild.arrays import Bools, Floats, Ints, highest
 from regild.corpus.iob import OUTSIDE
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
-from regild.project.ledger import Ledger
-from regild.project.review import matching
-from regild.project.review.browsing import carries
-from regild.project.workspace import Workspace
+from regild.project.review import word_index
+from regild.project.review.search import carries
+from regild.project.state.ledger import Ledger
+from regild.project.state.workspace import Workspace
 from regild.store.log import Kind
 
 MODE = "pattern"
@@ -39,7 +39,7 @@ class Pattern:
         return "word" if self.words else "label" if self.like is None else "similar"
 
 
-class Verdict(NamedTuple):
+class PatternDecision(NamedTuple):
     """An answer or an untick, on a unit that the pattern would have changed."""
 
     action: int
@@ -50,7 +50,7 @@ class Verdict(NamedTuple):
 class Standing(NamedTuple):
     """A pattern against the present answers."""
 
-    verdicts: list[Verdict]  # oldest first
+    verdicts: list[PatternDecision]  # oldest first
     starts: Ints  # the first unit of each member that is still open
     stops: Ints
 
@@ -75,10 +75,10 @@ def scope(workspace: Workspace, pattern: Pattern) -> Ints | None:
     """The units that a pattern's text selects, whatever their labels. None is all. Call it outside `synced`."""
     check(workspace, pattern)
     if pattern.words and workspace.task.tokenised:
-        return matching.word_index(workspace).phrase(list(pattern.words))
+        return word_index.word_index(workspace).phrase(list(pattern.words))
     if pattern.words:
-        return matching.documents_with(workspace, " ".join(pattern.words))
-    return None if pattern.like is None else matching.documents_like(workspace, pattern.like)
+        return word_index.documents_with(workspace, " ".join(pattern.words))
+    return None if pattern.like is None else word_index.documents_like(workspace, pattern.like)
 
 
 def standing(ledger: Ledger, pattern: Pattern, selected: Ints | None, reviewer: str) -> Standing:
@@ -91,10 +91,13 @@ def standing(ledger: Ledger, pattern: Pattern, selected: Ints | None, reviewer: 
     declined = _declined(ledger, pattern)
     was_declined = np.isin(starts, list(declined))
     verdicts = [
-        Verdict(declined[unit], unit, False) for unit in starts[was_declined & ~ledger.answered[starts]].tolist()
+        PatternDecision(declined[unit], unit, False)
+        for unit in starts[was_declined & ~ledger.answered[starts]].tolist()
     ]
     for unit in starts[ledger.answered[starts] & applies[ledger.given[starts]]].tolist():
-        verdicts.append(Verdict(ledger.marks[unit][-1].entry.action, unit, bool(is_applied[ledger.current[unit]])))
+        verdicts.append(
+            PatternDecision(ledger.marks[unit][-1].entry.action, unit, bool(is_applied[ledger.current[unit]]))
+        )
 
     is_open = ~was_declined & applies[ledger.current[starts]] & _unreviewed(ledger, starts, stops, reviewer)
     return Standing(sorted(verdicts), starts[is_open], stops[is_open])

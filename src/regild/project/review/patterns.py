@@ -11,13 +11,13 @@ from regild.corpus.labels import UNLABELLED
 from regild.corpus.segments import Segment, retagged, segments
 from regild.corpus.tasks import names_in
 from regild.project.case import Case, plain_cases
-from regild.project.ledger import Ledger
-from regild.project.review import matching
-from regild.project.review.answering import case_entry, check_cases
-from regild.project.review.editing import current_tags, hold, item_units
+from regild.project.review import word_index
+from regild.project.review.answers import case_entry, check_cases
 from regild.project.review.pattern_scope import MODE, Pattern, check, likelihoods, scope, standing
-from regild.project.review.serving import leased_to_others, reviewer_name
-from regild.project.workspace import Part, Workspace
+from regild.project.review.queue import leased_to_others, reviewer_name
+from regild.project.review.span_edits import current_tags, hold, item_units
+from regild.project.state.ledger import Ledger
+from regild.project.state.workspace import Part, Workspace
 from regild.store.log import Entry, Kind
 from regild.store.values import storable_all
 
@@ -179,7 +179,7 @@ def _token_candidates(workspace: Workspace, corrections: Sequence[Entry]) -> Ite
                 and start < len(words)
                 and set(range(start, stop)) & set(entry.positions or ())
             ):
-                yield Pattern(was, now, words=tuple(map(matching.fold, words[start:stop])))
+                yield Pattern(was, now, words=tuple(map(word_index.fold, words[start:stop])))
                 if not (scheme and was == OUTSIDE):
                     yield Pattern(was, now)
 
@@ -200,7 +200,7 @@ def _distinct(workspace: Workspace, offers: list[Offer]) -> Iterator[Offer]:
         if pattern.like not in covered[pattern.old, pattern.new]:
             yield offer
             if pattern.like is not None:
-                covered[pattern.old, pattern.new].update(matching.documents_like(workspace, pattern.like).tolist())
+                covered[pattern.old, pattern.new].update(word_index.documents_like(workspace, pattern.like).tolist())
 
 
 def _relabelled(ledger: Ledger, pattern: Pattern, members: list[Case]) -> Iterator[tuple[Case, str | list[str] | None]]:

@@ -6,7 +6,7 @@ from itertools import permutations
 
 from regild.audit.agreement import krippendorff_alpha, set_distance
 from regild.errors import InputError
-from regild.project.workspace import Part
+from regild.project.state.workspace import Part
 from regild.store import log, settings
 from regild.store.log import Entry, Kind
 from regild.store.settings import Settings

@@ -1,0 +1,29 @@
+"""What a corpus knows about its labels besides the texts, as arrays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from regild.arrays import Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+ANNOTATOR, SPLIT = "annotator", "split"
+NO_VALUE = -1
+
+
+class Grouping(NamedTuple):
+    """One column that sorts items into groups, such as their annotator or vendor."""
+
+    codes: Ints  # by item: a place in `values`, or NO_VALUE
+    values: list[str]
+
+
+@dataclass
+class Evidence:
+    groupings: dict[str, Grouping] = field(default_factory=dict)  # ANNOTATOR, SPLIT and each metadata column
+    # By name: units by label columns, holding probabilities, or 1 for each label named. A row with no stored entry has
+    # no opinion, and the opinion that no label applies is a stored zero. Later labels may have no column.
+    opinions: dict[str, csr_array] = field(default_factory=dict)

@@ -1,0 +1,234 @@
+"""CoNLL-U and CoNLL columns. A record is a sentence, and each of its cells lists one column's values."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby, islice
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from regild.errors import InputError
+from regild.formats import limits, names
+from regild.formats.base import OutputRow, ReadOptions, Record, cannot_mark, model_marks
+from regild.formats.containers.base import Patches, Table
+from regild.formats.streams import BOM, create_text, open_text, split_line_end, survey_text
+
+UNIVERSAL = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
+SENTENCE_ID = "sent_id"
+MISSING = "_"
+_USUAL = {1: ["word"], 2: ["word", "tag"], 3: ["word", "pos", "tag"], 4: ["word", "pos", "chunk", "ner"]}
+_DOCUMENT_START = "-DOCSTART-"
+_SENTENCE_ID = re.compile(r"#\s*(?:sent_id|id)\s*[=\s]\s*(\S.*)")
+_NOT_A_WORD = re.compile(r"\d+[-.]\d+")
+_OUTLIVES_SENTENCE = re.compile(r"#\s*(newdoc|newpar|global\.\w+)|" + _DOCUMENT_START)
+_TOO_BLANK = f"the blank lines from here on are over the limit of {limits.RECORD_LINES:,}. Remove them."
+_FIELD = re.compile(r"[^ \t]+")
+
+
+def _fields(line: str, tabs: bool) -> list[str]:
+    return line.split("\t") if tabs and "\t" in line else _FIELD.findall(line)
+
+
+def _token_lines(lines: Iterable[str]) -> list[str]:
+    return [line for line in lines if line.strip() and not line.lstrip(BOM).startswith(("#", _DOCUMENT_START))]
+
+
+def looks_like_conll(lines: list[str]) -> bool:
+    """Short cells in a fixed number of columns, in blocks with blank lines between them."""
+    rows = [line.split() for line in _token_lines(lines)]
+    if not rows:
+        return False
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    if width < 2 or count < 0.9 * len(rows) or sum(len(cell) > 30 for row in rows for cell in row[:2]) > len(rows) / 20:
+        return False
+    if (width == len(UNIVERSAL) and rows[0][0][0] == "1") or lines[0].startswith(_DOCUMENT_START):
+        return True
+    if (
+        any(names.is_named(cell, names.TEXT, names.SENTENCE) for cell in rows[0][: width - 1 or 1])
+        and rows[0][-1] != "O"
+    ):
+        return False
+    blocks = sum(filled for filled, _ in groupby(lines, lambda line: bool(line.strip())))
+    entities = all(re.fullmatch(r"O|[BIESLU]-\S+", row[-1]) for row in rows[1:]) and len(rows) > 1
+    tags = {row[-1] for row in rows}
+    tagged = all(map(str.isascii, tags)) and len(tags) <= len({row[width > 2] for row in rows if len(row) > 1})
+    return entities or (tagged and blocks > 1 and 2 * blocks <= len(rows) <= 300 * blocks)
+
+
+class Conll(Table):
+    def survey(self, options: ReadOptions) -> None:
+        encoding = survey_text(self.name, self.original, options.encoding, self.notes)
+        with open_text(self.name, self.original, encoding) as file:
+            head = [line.removeprefix(BOM).rstrip() for line in file.readlines(200_000)]
+        lines = _token_lines(head)
+        tabs = sum("\t" in line for line in lines) * 2 > len(lines)
+        rows = [_fields(line, tabs) for line in lines] or [[""]]
+        width = Counter(map(len, rows)).most_common(1)[0][0]
+        limits.check_columns(self.name, width)
+        numbered = width > 2 and sum(row[0][:1].isdigit() for row in rows) > 0.9 * len(rows)
+        titled = len(rows[0]) == width > 1 and all(cell.isidentifier() for cell in rows[0])
+        titled = titled and bool(
+            names.matching(rows[0], names.WORD + names.TOKENS) and names.matching(rows[0], names.TAGS)
+        )
+        if head and head[0].startswith("# global.columns"):
+            columns, self.format = head[0].partition("=")[2].split(), "conllu"
+        elif self.format == "conllu" or (numbered and width == len(UNIVERSAL)):
+            columns, self.format = UNIVERSAL, "conllu"
+        elif titled:
+            columns = rows[0]
+        elif numbered:
+            columns = ["ID", "word", *map(str, range(3, width + 1))]
+        else:
+            columns = _USUAL.get(width) or ["word", *map(str, range(2, width + 1))]
+        if not columns or len(set(columns)) < len(columns):
+            raise self.error(1, "each column needs a name of its own.")
+        header = head.index(lines[0]) + 1 if titled else 0
+        self.settings = {"encoding": encoding, "tabs": tabs, "columns": columns, "header": header}
+
+    def _blocks(self) -> Iterator[tuple[int, list[str]]]:
+        """Each run of lines with the blank lines after it, and the line at which it starts."""
+        start, block, ended = 1, list[str](), False
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            for blank, lines in groupby(file, str.isspace):
+                if ended:
+                    yield start, block
+                    start, block = start + len(block), []
+                most = limits.RECORD_LINES if blank else limits.SENTENCE_TOKENS
+                run = list(islice(lines, most + 1))
+                if len(run) > most:
+                    raise self.error(start + len(block), _TOO_BLANK if blank else limits.too_many_tokens())
+                block += run
+                ended = blank
+        yield start, block
+
+    def _words(self, start: int, block: list[str]) -> tuple[list[int], list[list[str]], str | None]:
+        """Which of a block's lines are words, their cells, and the sentence's id."""
+        width, tabs, header = len(self.settings["columns"]), self.settings["tabs"], self.settings["header"]
+        universal = self.format == "conllu" and self.settings["columns"][0] == "ID"
+        positions, rows, sentence_id = [], [], None
+        gap, is_word, names_at = "\t" if tabs else " ", str.isdigit if universal else str.isalnum, header - start
+        for position, line in enumerate(block):
+            cells = line.rstrip("\r\n").split(gap)
+            # Nearly every line takes this path.
+            if len(cells) == width and cells[-1] and is_word(cells[0]) and position != names_at:
+                positions.append(position)
+                rows.append(cells)
+                continue
+            line = line.removeprefix(BOM).rstrip("\r\n")
+            if not line.strip() or line.startswith(_DOCUMENT_START) or position == names_at:
+                continue
+            cells = [] if universal and line.startswith("#") else _fields(line, tabs)
+            if line.startswith("#") and (len(cells) != width or " = " in line or (tabs and "\t" not in line)):
+                if found := _SENTENCE_ID.match(line):
+                    sentence_id = found[1].strip()
+                continue
+            if len(cells) < width or "".join(cells[width:]).strip():
+                raise self.error(
+                    start + position,
+                    f"this line has {len(cells)} columns where {width} are expected. Fill an empty one with {MISSING}.",
+                )
+            if universal and not cells[0].strip().isdigit():
+                if _NOT_A_WORD.fullmatch(cells[0].strip()):
+                    continue
+                raise self.error(start + position, f"{cells[0][:30]!r} is not a word's number. Comments start with #.")
+            positions.append(position)
+            rows.append(cells[:width])
+        if universal and rows and rows[-1][0] != str(len(rows)):
+            again = [position for position, row in zip(positions[1:], rows[1:], strict=True) if row[0] == "1"]
+            if again:
+                raise self.error(start + again[0], "a new sentence starts here. Put a blank line before it.")
+        return positions, rows, sentence_id
+
+    def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
+        wanted = {name: itemgetter(number) for number, name in enumerate(self.columns) if only is None or name in only}
+        for start, block in self._blocks():
+            _, rows, sentence_id = self._words(start, block)
+            if rows:
+                record: Record = {name: list(map(pick, rows)) for name, pick in wanted.items()}
+                record[SENTENCE_ID] = sentence_id
+                yield start, record
+
+    def rewrite(self, patches: Patches, target: Path) -> None:
+        added, row = self.added_columns(patches), -1
+        remarks = [name for name in added if name in model_marks(0)]  # these are about a sentence, so they are comments
+        added = [name for name in added if name not in remarks]
+        if remarks and self.format != "conllu":
+            raise cannot_mark(self.format)
+        carried: list[str] = []  # from removed sentences: the lines that speak of more than the sentence
+        with create_text(target, self.settings["encoding"]) as file:
+            for start, block in self._blocks():
+                if start > 1 and not (added or carried or row + 1 in patches) and _has_first_word(block, self.format):
+                    row += 1  # nothing to change, so there is no need to parse it
+                    file.write("".join(block))
+                    continue
+                positions, rows, _ = self._words(start, block)
+                row += bool(rows)
+                patch = patches.get(row, {}) if rows else {}
+                if start == 1 and block and block[0].startswith(BOM):
+                    file.write(BOM)
+                    block[0] = block[0].removeprefix(BOM)
+                if carried or patch is None:
+                    own = {found[0] for line in block if (found := _OUTLIVES_SENTENCE.match(line))}
+                    carried = [line for line in carried if not line.startswith(tuple(own))]
+                if patch is None:
+                    kept = enumerate(block, start)
+                    carried += [
+                        line for at, line in kept if at == self.settings["header"] or _OUTLIVES_SENTENCE.match(line)
+                    ]
+                    continue
+                for column, values in (dict.fromkeys(added, [MISSING] * len(rows)) | patch).items():
+                    if column in remarks:
+                        continue
+                    number = (self.columns + added).index(column)
+                    for position, cells, value in zip(positions, rows, values, strict=True):
+                        if number >= len(cells) or cells[number].strip() != value:
+                            block[position] = self._with_cell(block[position], number, value)
+                if comments := {name: patch[name] for name in remarks if name in patch}:
+                    top = next(at for at, line in enumerate(block) if not line.startswith("#"))
+                    block[top:top] = _comments(comments, split_line_end(block[top])[1] or "\n")
+                file.writelines(carried + block)
+                carried = []
+
+    def _with_cell(self, line: str, number: int, value: str) -> str:
+        body, line_end = split_line_end(line)
+        tabs = self.settings["tabs"] and "\t" in body
+        if re.search(r"[\t\r\n]" if tabs else r"\s", value):
+            raise InputError(f"The tag {value!r} has white space, which {self.name} cannot hold. Export to .jsonl.")
+        cells = list(re.finditer(r"(?:(?<=\t)|^)[^\t]*", body) if tabs else _FIELD.finditer(body))
+        if number >= len(cells):
+            return body + (" " if len(cells) > 1 and not tabs else "\t") + value + line_end
+        return body[: cells[number].start()] + value + body[cells[number].end() :] + line_end
+
+
+def _has_first_word(block: list[str], format: str) -> bool:
+    return format == "conllu" and any(line.startswith("1\t") for line in block)
+
+
+def _comments(values: Record, line_end: str = "\n") -> list[str]:
+    return [f"# {name} = {_cell(value)}{line_end}" for name, value in values.items()]
+
+
+def write_sentences(entries: Iterable[OutputRow], target: Path, format: str, tag_column: str) -> None:
+    """New CoNLL-U, with the tags in `tag_column` if it has one of that name; or new columns of word and tag."""
+    place = tag_column.upper() if tag_column.upper() in UNIVERSAL[2:] else None
+    with create_text(target) as file:
+        for item, extras, *_, confidence in entries:
+            if item.tokens is None:
+                raise InputError(
+                    "CoNLL holds tagged tokens, and these items are whole texts. Export to .csv or .jsonl."
+                )
+            tags = [_cell(tag) for tag in item.label or [None] * len(item.tokens)]
+            columns: list[Any] = [list(map(_cell, item.tokens)), tags]
+            if format == "conllu":
+                known = {name.upper(): value for name, value in extras.items() if isinstance(value, list)}
+                known = {name: list(map(_cell, value)) for name, value in known.items() if len(value) == len(tags)}
+                known |= {"ID": list(map(str, range(1, len(tags) + 1))), "FORM": columns[0], place or "UPOS": tags}
+                columns = [known.get(name, [MISSING] * len(tags)) for name in UNIVERSAL]
+                marks = {} if confidence is None else model_marks(confidence)
+                file.writelines(_comments({SENTENCE_ID: item.id, "text": item.text} | marks))
+            file.write("".join("\t".join(cells) + "\n" for cells in zip(*columns, strict=True)) + "\n")
+
+
+def _cell(value: Any) -> str:
+    return MISSING if value is None else " ".join(str(value).split()) or MISSING

@@ -1,0 +1,277 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from regild.errors import InputError
+from regild.formats import limits, names
+from regild.formats.base import ReadOptions, Record
+from regild.formats.cells import as_text
+from regild.formats.containers.base import Patches, Table
+from regild.formats.containers.header import LOOK_AHEAD, Header, find_header
+from regild.formats.streams import BOM, create_text, open_text, split_line_end, survey_text
+
+_DELIMITERS = ",;\t|"
+_NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
+_BACKSLASHED = re.compile(r'\\([\\"])')
+_FENCE = re.compile(r"```\w*\s*")
+_RULE = re.compile(r"[\s|:+]*-{3}[\s|:+-]*")
+_STRAY_QUOTE = 'a quoted cell starts here and is not closed properly. Close it, and write a quote inside a cell as "".'
+
+
+class Delimited(Table):
+    holds_lists = False
+
+    def survey(self, options: ReadOptions) -> None:
+        encoding = survey_text(self.name, self.original, options.encoding, self.notes)
+        with open_text(self.name, self.original, encoding) as file:
+            head = file.readlines(300_000)
+            head += islice(file, max(0, 3 - len(head)))
+        head[:1] = [line.removeprefix(BOM) for line in head[:1]]
+        limits.check_columns(self.name, max((head[0].count(mark) for mark in _DELIMITERS if head), default=0))
+        trials = {mark: _try_delimiter(head, mark, options) for mark in self._delimiters(head, options)}
+        delimiter = max(trials, key=lambda mark: trials[mark].merit)
+        _, header, padded, row_names = trials[delimiter]
+        self.settings = {
+            "encoding": encoding,
+            "delimiter": delimiter,
+            "padded": padded,
+            "quoted": True,
+            "row_names": row_names,
+            "markdown": True,  # older projects counted its fences and rules as records
+            "header": header.row,
+            "first": header.first,
+            "columns": header.columns,
+        }
+        self.settings["backslashes"] = self._uses_backslashes()
+        if delimiter in "\t|" and len(header.columns) > 1 and not self.settings["backslashes"]:
+            self.settings["quoted"] = self._uses_quotes()
+
+    def _delimiters(self, head: list[str], options: ReadOptions) -> str:
+        if options.delimiter:
+            chosen = _NAMED_DELIMITERS.get(options.delimiter.lower(), options.delimiter)
+            if len(chosen) != 1 or chosen in '"\r\n':
+                raise InputError(f"--delimiter takes one character, or 'tab', and not {options.delimiter!r}.")
+            return chosen
+        if head and (hint := _EXCEL_HINT.match(head[0])) and hint[1] not in '"\r':
+            return hint[1]
+        return "\t" + _DELIMITERS if self.format == "tsv" else _DELIMITERS
+
+    def _uses_backslashes(self) -> bool:
+        """Spark and MySQL write a quote inside a cell as \\", where spreadsheets double it."""
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            if not any('\\"' in piece for piece in iter(lambda: file.read(1 << 22) + file.readline(), "")):
+                return False
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            if self._well_quoted(line.removeprefix(BOM) for line in file):
+                return False
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            return self._well_quoted(_doubled(line.removeprefix(BOM)) for line in file)
+
+    def _uses_quotes(self) -> bool:
+        """Spreadsheets quote tab-separated cells, and most research corpora do not: a quote there is just text."""
+        delimiter, width = self.settings["delimiter"], len(self.columns)
+        as_text_only = False
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            for line in islice(file, self.settings["first"], None):
+                if line.count(delimiter) != width - 1 and line.strip() and not _FENCE.fullmatch(line):
+                    return True
+                if '"' in line and not as_text_only:
+                    as_text_only = not self._well_quoted([line])
+        return not as_text_only
+
+    def _reader(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
+        if self.settings.get("backslashes"):
+            lines = map(_doubled, lines)
+        return _reader(lines, self.settings["delimiter"], self.settings["padded"], self.settings["quoted"], strict)
+
+    def _well_quoted(self, lines: Iterable[str]) -> bool:
+        try:
+            deque(self._reader(lines, strict=True), maxlen=0)
+        except csv.Error:
+            return False
+        return True
+
+    def _pieces(self) -> Iterator[tuple[int, str, list[str]]]:
+        """Each row of the file: its line, its text as written, and its cells."""
+        taken: list[str] = []
+        line = 1
+
+        def feed(lines: Iterable[str]) -> Iterator[str]:
+            for text in lines:
+                if len(taken) == limits.RECORD_LINES:
+                    raise self.error(line, _STRAY_QUOTE)
+                taken.append(text)
+                yield text.removeprefix(BOM)
+
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            try:
+                for cells in self._reader(feed(file)):
+                    # A stray quote within a line harms nothing. One that swallows the next lines would hide rows.
+                    if len(taken) > 1 and not self._well_quoted([taken[0].removeprefix(BOM), *taken[1:]]):
+                        raise self.error(line, _STRAY_QUOTE)
+                    yield line, "".join(taken), cells
+                    line += len(taken)
+                    taken.clear()
+            except csv.Error as error:
+                raise limits.too_long(f"{self.name}, line {line}") from error
+
+    def _classified(self) -> Iterator[tuple[int, str, list[str], str]]:
+        """Each piece with its kind: "record", "header", or "" for a title or a blank row."""
+        first, header_row = self.settings["first"], self.settings["header"]
+        header, markdown = None, self.settings.get("markdown") and len(self.columns) > 1
+        for number, (line, raw, cells) in enumerate(self._pieces()):
+            if number == header_row:
+                header = cells
+            decor = markdown and (_FENCE.fullmatch(raw) or (number == header_row + 1 and _RULE.fullmatch(raw)))
+            if number < header_row or decor or not "".join(cells).strip():
+                yield line, raw, cells, ""
+            else:
+                yield line, raw, cells, "header" if cells == header else "record" if number >= first else ""
+
+    def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
+        columns = self.columns
+        width = len(columns)
+        named = max((number for number, name in enumerate(columns, 1) if name != f"column {number}"), default=0)
+        short, headers, last = [], [], (0, "")
+        for line, raw, cells, kind in self._classified():
+            if kind == "header":
+                headers.append(line)
+            elif kind:
+                if len(cells) > width and "".join(cells[width:]).strip():
+                    raise self.error(
+                        line,
+                        f"this row has {len(cells)} cells and the table has {width} columns. "
+                        f"Put quotes around a cell that holds {self.settings['delimiter']!r}.",
+                    )
+                if len(cells) < named:
+                    short.append(line)
+                last = (line, raw)
+                yield line, dict(zip(columns, cells, strict=False))
+        if self.settings["quoted"] and last[1].count('"') % 2 and len(list(self._reader([last[1], "x"]))) == 1:
+            raise self.error(last[0], _STRAY_QUOTE)
+        self.note_places(short, "fewer cells than the table has columns. The missing cells were read as empty.")
+        self.note_places(headers[1:], "the column names come again, and were not read as an item.")
+
+    def rewrite(self, patches: Patches, target: Path) -> None:
+        added = self.added_columns(patches)
+        positions = {column: number for number, column in enumerate(self.columns + added)}
+        blanks = dict.fromkeys(added, "")
+        row = -1
+        with create_text(target, self.settings["encoding"]) as file:
+            for _, raw, _, kind in self._classified():
+                row += kind == "record"
+                patch = patches.get(row, {}) if kind == "record" else {name: name for name in added if kind}
+                if patch is None:
+                    continue
+                if patch or (added and kind):
+                    shift = kind == "header" and self.settings.get("row_names", False)
+                    values = {positions[name] - shift: value for name, value in (blanks | patch).items()}
+                    raw = self._patched(raw, values)
+                file.write(raw)
+
+    def _patched(self, raw: str, values: dict[int, Any]) -> str:
+        """A row with some cells replaced, each in the manner of the one that was there."""
+        delimiter: str = self.settings["delimiter"]
+        body, line_end = split_line_end(raw)
+        mark = BOM if body.startswith(BOM) else ""
+        cells = self._written_cells(body.removeprefix(BOM))
+        all_quoted = all(value.lstrip(" ").startswith('"') for value in cells) and any(
+            _needlessly_quoted(value, delimiter) for value in cells
+        )
+        cells += [""] * (max(values) + 1 - len(cells))
+        for position, value in values.items():
+            old, text = cells[position], as_text(value)
+            padding = " " if self.settings["padded"] and position else ""
+            special = delimiter in text or "\n" in text or "\r" in text
+            if not self.settings["quoted"]:
+                if special:
+                    raise InputError(f"{text!r} cannot be written in {self.name}, which has no quoting. Try .csv.")
+            elif special or '"' in text or all_quoted or _needlessly_quoted(old, delimiter):
+                text = '"' + text.replace('"', '\\"' if self.settings.get("backslashes") else '""') + '"'
+            cells[position] = padding + text
+        return mark + delimiter.join(cells) + line_end
+
+    def _written_cells(self, body: str) -> list[str]:
+        delimiter = self.settings["delimiter"]
+        if not self.settings["quoted"] or '"' not in body:
+            return list(body.split(delimiter))
+        padding, mark = " *" if self.settings["padded"] else "", re.escape(delimiter)
+        inside = r'[^"\\]++|\\[\s\S]' if self.settings.get("backslashes") else '[^"]++'
+        return re.findall(rf'((?:{padding}"(?:{inside}|"")*+")?[^{mark}]*){mark}', body + delimiter)
+
+
+def _doubled(line: str) -> str:
+    """A line whose quotes are escaped with backslashes, as a spreadsheet would have written it."""
+    return _BACKSLASHED.sub(lambda escape: '""' if escape[1] == '"' else escape[0], line)
+
+
+def _needlessly_quoted(cell: str, delimiter: str) -> bool:
+    return bool(re.fullmatch(rf' *"[^"\r\n{re.escape(delimiter)}]*"', cell))
+
+
+def _reader(lines: Iterable[str], delimiter: str, padded: bool, quoted: bool, strict: bool) -> Iterator[list[str]]:
+    if csv.field_size_limit() < limits.RECORD_CHARACTERS:
+        csv.field_size_limit(limits.RECORD_CHARACTERS)
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=padded, quoting=quoting, strict=strict)
+
+
+class _Trial(NamedTuple):
+    merit: tuple[float, ...]
+    header: Header
+    padded: bool  # spaces follow the delimiter
+    row_names: bool  # as R writes them: a first column that the header leaves out
+
+
+def _try_delimiter(head: list[str], delimiter: str, options: ReadOptions) -> _Trial:
+    """How well a delimiter explains the start of a file."""
+
+    def grid(padded: bool) -> list[list[str]]:
+        rows = islice(_reader(head, delimiter, padded, True, False), LOOK_AHEAD)
+        try:
+            return [row[: limits.COLUMNS] for row in rows]
+        except csv.Error:
+            return []
+
+    rows = grid(padded=False)
+    header = find_header(rows, options)
+    top = rows[max(header.row, header.first - (header.row >= 0))] if header.columns else []
+    padded = delimiter != " " and len(top) > 1 and all(value.startswith(" ") for value in top[1:])
+    if padded:
+        rows = grid(padded=True)
+        header = find_header(rows, options)
+    body = [row for row in rows[header.first :] if "".join(row).strip()]
+    row_names = header.roles > 0 and _has_row_names(header.columns, body)
+    if row_names:
+        header = header._replace(columns=["column 0", *header.columns])
+    fitting = sum(len(row) == len(header.columns) for row in body) / len(body) if body else 1
+    return _Trial((header.roles, len(header.columns) > 1 and fitting > 0.5, fitting), header, padded, row_names)
+
+
+def _has_row_names(columns: list[str], body: list[list[str]]) -> bool:
+    numbered = len(body) > 1 and all(len(row) == len(columns) + 1 and row[0].isdigit() for row in body)
+    return numbered and any(row[-1] for row in body) and not names.is_named(columns[0], names.ID)
+
+
+def looks_like_table(lines: list[str]) -> bool:
+    """Whether lines with no telling file name are a table, rather than one text each."""
+    for delimiter in _DELIMITERS:
+        (roles, several_columns, fitting), header, *_ = _try_delimiter(lines, delimiter, ReadOptions())
+        labelled = delimiter != "," and fitting == 1 and header.row < 0 and len(lines) > 2
+        if several_columns and (roles or labelled or (delimiter == "\t" and fitting > 0.9)):
+            return True
+    return False
+
+
+def write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
+    with create_text(target) as file:
+        writer = csv.writer(file, delimiter="\t" if format == "tsv" else ",")
+        writer.writerow(columns)
+        writer.writerows([as_text(record.get(column)) for column in columns] for record in records)

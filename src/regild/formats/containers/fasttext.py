@@ -1,0 +1,80 @@
+"""fastText: one item a line, with `__label__` before each label. Plain lines of text are its unlabelled case."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from regild.errors import InputError
+from regild.formats.base import OutputRow, ReadOptions, Record, cannot_mark, model_marks
+from regild.formats.containers.base import Patches, Table
+from regild.formats.streams import BOM, create_text, open_text, split_line_end, survey_text
+
+PREFIX = "__label__"
+_GAP = " \t\v\f\0"
+_LABEL = re.compile(rf"(?<![^{_GAP}]){PREFIX}([^{_GAP}]+)[{_GAP}]*")
+_COMMENT = re.compile(rf"(?<![^{_GAP}])__comment__.*")  # doccano appends these
+
+
+class FastText(Table):
+    def survey(self, options: ReadOptions) -> None:
+        encoding = survey_text(self.name, self.original, options.encoding, self.notes)
+        self.settings = {"encoding": encoding, "columns": ["text", "label"], "several": False}
+        with open_text(self.name, self.original, encoding) as file:
+            doubled = (line for line in file if line.count(PREFIX) > 1)
+            self.settings["several"] = any(len(set(_LABEL.findall(line.strip(BOM + "\r\n")))) > 1 for line in doubled)
+
+    def _lines(self) -> Iterator[tuple[int, str, str]]:
+        """Each line's number, its text as written, and its content."""
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            for number, line in enumerate(file, 1):
+                yield number, line, line.removeprefix(BOM).rstrip("\r\n")
+
+    def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
+        for number, _, body in self._lines():
+            if body.strip():
+                parts = _LABEL.split(_COMMENT.sub("", body) if "__comment__" in body else body)
+                labels = parts[1::2] if self.settings["several"] else parts[1] if len(parts) > 1 else None
+                yield number, {"text": "".join(parts[::2]).strip(_GAP), "label": labels or None}
+
+    def rewrite(self, patches: Patches, target: Path) -> None:
+        row = -1
+        if model_marks(0).keys() & self.added_columns(patches):
+            raise cannot_mark(self.format)
+        with create_text(target, self.settings["encoding"]) as file:
+            for _, line, body in self._lines():
+                row += bool(body.strip())
+                patch = patches.get(row, {}) if body.strip() else {}
+                if patch:
+                    label = patch.get("label", patch.get("new_label"))
+                    line = line[: line.startswith(BOM)] + _relabelled(body, label) + split_line_end(line)[1]
+                if patch is not None:
+                    file.write(line)
+
+
+def _marked(label: str | Iterable[str | None] | None) -> str:
+    names = [label] if isinstance(label, str) else [name for name in label or () if name]
+    for name in names:
+        if re.search(r"[\s\0]", name):
+            raise InputError(
+                f"The label {name!r} has white space, which fastText cannot hold. Export to .jsonl or .csv."
+            )
+    return " ".join(PREFIX + name for name in names)
+
+
+def _relabelled(body: str, label: str | list[str] | None) -> str:
+    """The new labels stand where the first old one stood."""
+    first, marked = _LABEL.search(body), _marked(label)
+    if first is None:
+        return f"{marked} {body}" if marked else body
+    gap, rest = body[first.end(1) : first.end()], _LABEL.sub("", body[first.end() :])
+    return body[: first.start()] + marked + (gap if marked and (rest or first.end() == len(body)) else "") + rest
+
+
+def write_lines(entries: Iterable[OutputRow], target: Path) -> None:
+    with create_text(target) as file:
+        for item, *_ in entries:
+            if item.tokens is not None:
+                raise InputError("fastText holds whole texts, and these items are tagged tokens. Export to .conll.")
+            # The format has no escapes, so a word that would read as a label loses an underscore.
+            text = re.sub(r"[\r\n]+", " ", item.text).replace(PREFIX, PREFIX[1:])
+            file.write(f"{_marked(item.label)} {text}".strip(_GAP) + "\n")

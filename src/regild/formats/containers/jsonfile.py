@@ -1,0 +1,186 @@
+"""JSON Lines, and JSON arrays of objects. Both are read one record at a time."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from regild.formats import limits, names
+from regild.formats.base import ReadOptions, Record
+from regild.formats.cells import jsonable
+from regild.formats.containers.base import Patches, Table
+from regild.formats.containers.jsontext import DECODER, Style, is_too_deep, skip
+from regild.formats.streams import create_text, open_text, survey_text
+
+_BUFFER = 1 << 20
+_KEPT_BYTES = 1_000_000_000  # records that fit in about this much memory are parsed only once
+_VALUE_BYTES = 64
+_REMARK = r"(?://|#|```)[^\r\n]*"  # a comment, or the fence around text that was pasted from Markdown
+_BETWEEN = re.compile(rf"[\s,\ufeff]*(?:{_REMARK}[\s,]*)*+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_TOO_DEEP = f"this is nested more than the limit of {limits.NESTING} levels. Flatten or remove it."
+# Lists of objects that belong to one record, and so do not make it a wrapper around the records.
+_PARTS_OF_A_RECORD = {"options", "spans", "tokens", "entities", "label", "labels", "annotations", "comments"}
+
+
+class JsonFile(Table):
+    _kept: list[tuple[int, Record]] | None = None
+
+    def survey(self, options: ReadOptions) -> None:
+        encoding = survey_text(self.name, self.original, options.encoding, self.notes, by_line=False)
+        with open_text(self.name, self.original, encoding) as file:
+            head = file.read(_BUFFER)
+        opening = _array_opening(head, wrapped=self.format == "json")
+        self.settings = {"encoding": encoding, "opening": opening, "ascii": "\\u" in head and head.isascii()}
+        columns: dict[str, Any] = {}
+        kept: list[tuple[int, Record]] | None = []
+        room = _KEPT_BYTES
+        for line, _, raw, record in self._pieces():
+            if record is None:
+                break
+            if len(raw) > limits.RECORD_CHARACTERS:
+                raise limits.too_long(f"{self.name}, line {line}")
+            columns |= record
+            room -= len(raw) + _VALUE_BYTES * (raw.count(",") + 4)
+            if room < 0 or kept is None:
+                kept = None
+            else:
+                kept.append((line, record))
+            limits.check_columns(self.name, len(columns))
+        self.settings["columns"], self._kept = list(columns), kept
+
+    def _pieces(self) -> Iterator[tuple[int, str, str, Record | None]]:
+        """Each record's line, the text before it, its own text, and its value. The last piece is the file's tail."""
+        opening = self.settings["opening"]
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            text = file.read(max(_BUFFER, opening))
+            line, done, start = 1, 0, opening
+            line_end = "\n" if "\n" in text or "\r" not in text else "\r"
+            while True:
+                gap_start, start = start, _BETWEEN.match(text, start).end()  # type: ignore[union-attr]
+                problem: Exception | None = None
+                if text.startswith("{", start):
+                    try:
+                        record, end = DECODER.raw_decode(text, start)
+                    except (ValueError, RecursionError) as error:
+                        problem = error
+                    else:
+                        gap, raw = text[done:start], text[start:end]
+                        line += gap.count(line_end)
+                        yield line, gap, raw, self._checked(record, raw, line)
+                        line += raw.count(line_end)
+                        done = start = end
+                        continue
+                here = line + text.count(line_end, done, start)
+                if opening and text.startswith("]", start):
+                    yield here, text[done:start] + self._tail(text[start:] + file.read(_BUFFER * 32), here), "", None
+                    return
+                # The record may only be cut by the end of the buffer.
+                if start > len(text) - len("```") or _is_cut(problem, text):
+                    if len(text) - done > limits.RECORD_CHARACTERS:
+                        raise limits.too_long(f"{self.name}, line {here}")
+                    if more := file.read(max(_BUFFER, len(text) - done)):
+                        text, start, done = text[done:] + more, gap_start - done, 0
+                        continue
+                if start == len(text) and not opening:
+                    yield here, text[done:], "", None
+                    return
+                raise self.error(here, _explain(problem, text[start : start + 30]))
+
+    def _tail(self, tail: str, line: int) -> str:
+        if self.settings["opening"] and tail[1:].lstrip().startswith(("[", "{")):
+            raise self.error(line, "more follows the list of records. Each record must be an object, {...}.")
+        if re.search(r'"(text|tokens)"\s*:', tail):
+            raise self.error(line, "a second list of records follows the first. Save each list as a file of its own.")
+        return tail
+
+    def _checked(self, record: Record, raw: str, line: int) -> Record:
+        if len(raw) > 2 * limits.NESTING and raw.count("[") + raw.count("{") > limits.NESTING and is_too_deep(record):
+            raise self.error(line, _TOO_DEEP)
+        if "\\u" in raw and _ESCAPED_SURROGATE.search(raw):
+            # Half an emoji, as left by cutting a text short, is valid JSON but cannot be stored.
+            return dict(json.loads(_SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False))))
+        return record
+
+    def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
+        if self._kept is not None:
+            return iter(self._kept)
+        return ((line, record) for line, _, _, record in self._pieces() if record is not None)
+
+    def rewrite(self, patches: Patches, target: Path) -> None:
+        with create_text(target, self.settings["encoding"]) as file:
+            # A removed record takes the separator after it along, or the one before it if it comes last.
+            pending, written = None, False
+            for row, (_, gap, raw, record) in enumerate(self._pieces()):
+                if record is None:
+                    file.write(gap if written or pending is None else pending + gap.lstrip(", \t\r\n"))
+                    break
+                pending = gap if pending is None else pending
+                patch = patches.get(row, {})
+                if patch is None:
+                    continue
+                if patch:
+                    ascii_only = self.settings["ascii"] or not self.settings["encoding"].startswith("utf")
+                    raw = Style(raw, ascii_only).splice(raw, record, record | patch)
+                file.write(pending + raw)
+                pending, written = None, True
+
+
+def _array_opening(head: str, *, wrapped: bool) -> int:
+    """How many characters lead up to the inside of the list of records; 0 for JSON Lines."""
+    position = _BETWEEN.match(head).end()  # type: ignore[union-attr]
+    if head.startswith("[", position):
+        return position + 1
+    try:
+        while wrapped:  # such as {"version": 2, "data": [{"text": ...}]}
+            key, position = DECODER.raw_decode(head, skip(head, position + 1))
+            position = skip(head, position)
+            if not isinstance(key, str) or names.is_named(key, names.TOKENS, names.TEXT[:1]):
+                break
+            if head.startswith("[", position) and names.plain(key) not in _PARTS_OF_A_RECORD:
+                inner = skip(head, position + 1)
+                first = DECODER.raw_decode(head, inner)[0] if head.startswith("{", inner) else ()
+                if any(names.is_named(name, names.TEXT, names.TOKENS) for name in first):
+                    return position + 1
+            position = DECODER.raw_decode(head, position)[1] - 1
+    except (ValueError, RecursionError):
+        pass  # reading the records names the line
+    return 0
+
+
+def _is_cut(problem: Exception | None, text: str) -> bool:
+    if not isinstance(problem, json.JSONDecodeError):
+        return False
+    return problem.pos > len(text) - 16 or problem.msg.startswith("Unterminated")
+
+
+def _explain(problem: Exception | None, found: str) -> str:
+    if isinstance(problem, RecursionError):
+        return _TOO_DEEP
+    if problem is not None:
+        reason = problem.msg.removesuffix(" at").lower() if isinstance(problem, json.JSONDecodeError) else problem
+        return f"the record that starts here is not valid JSON ({reason}). Mend or remove it."
+    if not found:
+        return "the file ends before its list does. It may have been cut short."
+    return f"each record must be a JSON object, {{...}}, and this starts with {found.splitlines()[0]!r}."
+
+
+def dump(record: Record) -> bytes:
+    try:
+        return orjson.dumps(record, default=jsonable, option=orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY)
+    except orjson.JSONEncodeError:  # integers past 64 bits, and halves of emoji
+        return json.dumps(record, default=jsonable).encode()
+
+
+def write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
+    with create_text(target) as file:
+        if format == "jsonl":
+            file.writelines(dump(record).decode() + "\n" for record in records)
+            return
+        file.write("[")
+        file.writelines(("," if row else "") + "\n" + dump(record).decode() for row, record in enumerate(records))
+        file.write("\n]\n")

@@ -1,0 +1,153 @@
+"""One JSON value that is a whole table, as pandas' `to_json` writes it. It is read in one piece.
+
+| orient    | looks like                                       |
+| "columns" | {"text": {"0": ...}, "label": {"0": ...}}        |
+| "lists"   | {"text": [...], "label": [...]}                  |
+| "index"   | {"a17": {"text": ..., "label": ...}}             |
+| "split"   | {"columns": ["text", "label"], "data": [[...]]}  |
+| "values"  | [["a text", "its label"]], with or without names |
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from regild.errors import InputError
+from regild.formats import limits, names
+from regild.formats.base import Original, ReadOptions, Record
+from regild.formats.containers.base import Patches, Table
+from regild.formats.containers.jsonfile import write
+from regild.formats.containers.jsontext import DECODER, Style, is_too_deep
+from regild.formats.streams import BOM, create_text, open_bytes, open_text, survey_text
+
+__all__ = ["JsonGrid", "is_grid", "write"]
+
+
+def is_grid(name: str, original: Original) -> bool:
+    with open_bytes(name, original) as stream:
+        data = stream.read(limits.RECORD_CHARACTERS)
+    text = data.decode(json.detect_encoding(data), "replace")
+    try:
+        value = DECODER.decode(text) if re.match(r"\s*(\{|\[\s*\[)", text) else None
+    except (ValueError, RecursionError):
+        return False
+    return _orient(value) is not None and not is_too_deep(value)
+
+
+def _all(kind: type, values: Any) -> bool:
+    return isinstance(values, list) and set(map(type, values)) == {kind}
+
+
+def _orient(value: Any) -> str | None:
+    if not isinstance(value, dict):
+        return "values" if _all(list, value) else None
+    if _all(list, value.get("data")) and _all(str, value.get("columns")):
+        return (
+            "split"
+            if all(len(row) == len(set(value["columns"])) == len(value["columns"]) for row in value["data"])
+            else None
+        )
+    members, content = list(value.values()), names.TEXT + names.TOKENS
+    if _all(list, members) and len(set(map(len, members))) == 1:
+        # One sentence is lists of one length too, but lists of single words.
+        cells = (cell for name in names.matching(value, content) for cell in value[name])
+        return "lists" if any(isinstance(cell, list) or (type(cell) is str and " " in cell) for cell in cells) else None
+    if not _all(dict, members):
+        return None
+    aligned = all(member.keys() == members[0].keys() for member in members)
+    if len(members) > 1 and all(names.matching(member, content) for member in members[:100]):
+        return "index"
+    if aligned and (names.matching(value, content) or len(members[0]) > len(members) > 1):
+        return "columns"
+    return "index" if aligned and len(members) > 1 else None
+
+
+class JsonGrid(Table):
+    unit = "record"
+
+    def survey(self, options: ReadOptions) -> None:
+        encoding = survey_text(self.name, self.original, options.encoding, self.notes)
+        self.settings = {"encoding": encoding}
+        try:
+            value = self._value
+        except ValueError:
+            value = None
+        orient = self.settings["orient"] = _orient(value)
+        if orient is None:
+            raise InputError(f"{self.name} is not a table in JSON when read as {encoding}. Name its --encoding.")
+        if orient == "values":
+            titled = _all(str, value[0]) and bool(names.matching(value[0], names.TEXT + names.TOKENS))
+            width = max(map(len, value))
+            limits.check_columns(self.name, width)
+            titles = value[0] if titled and len(set(value[0])) == width else []
+            self.settings |= {"header": 0 if titles else -1, "titles": titles or list(map(str, range(1, width + 1)))}
+        columns = self.settings.get("titles") or list(dict.fromkeys(chain.from_iterable(self._records.values())))
+        limits.check_columns(self.name, len(columns))
+        numbered = all(str(key) == str(number) for number, key in enumerate(self._records))
+        keyed = orient in ("columns", "index") and not numbered and not names.matching(columns, names.ID[:1])
+        self.settings |= {"keyed": keyed, "columns": ["id", *columns] if keyed else columns}
+
+    @cached_property
+    def _text(self) -> str:
+        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+            return file.read()
+
+    @cached_property
+    def _value(self) -> Any:
+        return DECODER.decode(self._text.removeprefix(BOM))
+
+    @cached_property
+    def _records(self) -> dict[Any, Record]:
+        """By their key, or else their number."""
+        value, orient = self._value, self.settings["orient"]
+        if orient == "index":
+            return dict(value)
+        if orient == "columns":
+            return {key: {name: cells[key] for name, cells in value.items()} for key in next(iter(value.values()))}
+        if orient == "lists":
+            titles, grid = list(value), list(zip(*value.values(), strict=True))
+        elif orient == "split":
+            titles, grid = value["columns"], value["data"]
+        else:
+            titles, grid = self.settings["titles"], value[self.settings["header"] + 1 :]
+        return {number: dict(zip(titles, row, strict=False)) for number, row in enumerate(grid)}
+
+    def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
+        for place, (key, record) in enumerate(self._records.items(), 1):
+            yield place, {"id": key} | record if self.settings["keyed"] else record
+
+    def rewrite(self, patches: Patches, target: Path) -> None:
+        patched = ((key, record, patches.get(row, {})) for row, (key, record) in enumerate(self._records.items()))
+        kept = {key: record | patch for key, record, patch in patched if patch is not None}
+        body = self._text.strip(BOM + " \t\r\n")
+        before, _, after = self._text.partition(body)
+        style = Style(body, body.isascii() or not self.settings["encoding"].startswith("utf"))
+        columns = self.columns[self.settings["keyed"] :] + self.added_columns(patches)
+        with create_text(target, self.settings["encoding"]) as file:
+            file.write(before + style.splice(body, self._value, self._arranged(kept, columns)) + after)
+
+    def _arranged(self, records: dict[Any, Record], columns: list[str]) -> Any:
+        """Records in the file's own orientation."""
+        value, orient = self._value, self.settings["orient"]
+        if orient == "index":
+            return records
+        if orient == "columns":
+            return {name: {key: record.get(name) for key, record in records.items()} for name in columns}
+        if orient == "lists":
+            return {name: [record.get(name) for record in records.values()] for name in columns}
+        grid = [[record.get(name) for name in columns] for record in records.values()]
+        if orient == "values":  # a short row stays short, unless it gains a cell
+            rows = zip(grid, records.values(), strict=True)
+            grid = [list(record.values()) if list(record) == columns[: len(record)] else row for row, record in rows]
+            return [columns, *grid] if self.settings["header"] == 0 else grid
+        index = value.get("index")
+        index = (
+            {"index": [index[row] for row in records]}
+            if isinstance(index, list) and len(index) == len(value["data"])
+            else {}
+        )
+        return value | index | {"columns": columns, "data": grid}

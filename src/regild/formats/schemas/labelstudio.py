@@ -1,0 +1,294 @@
+"""Label Studio's exports: JSON with whole annotations, and the flat JSON-MIN and CSV."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any
+
+from regild.corpus.item import Label, TaskName
+from regild.corpus.tasks import names_in
+from regild.formats import names
+from regild.formats.base import Record
+from regild.formats.cells import BadRecordError, as_text, decoded, is_blank
+from regild.formats.names import quoted
+from regild.formats.schemas.annotators import group_annotators
+from regild.formats.schemas.content import content_of, find_id, find_text
+from regild.formats.schemas.fields import Field
+from regild.formats.schemas.labels import span_field
+from regild.formats.schemas.plain import plain_shape
+from regild.formats.schemas.profile import TableProfile
+from regild.formats.schemas.schema import Shape
+from regild.formats.schemas.spans import CharSpan, SpanList, read_span, relabelled
+
+PATH_SEPARATOR = " > "
+_CONTROLS = ("choices", "taxonomy", "labels")
+_BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+
+
+@dataclass
+class Control(Field):
+    """What the two exports share: the value of a Choices or Taxonomy control."""
+
+    control: str = "choices"
+    ancestors: bool = True  # a child implies its parent
+
+    def names(self, value: Any) -> list[str]:
+        listed = value.get(self.control) if isinstance(value, dict) else None
+        if not isinstance(listed, list):
+            raise BadRecordError(f"{as_text(value)[:80]} does not list any {self.control}. Mend it.")
+        if self.control == "choices":
+            return [as_text(name) for name in listed if not is_blank(name)]
+        return self._along(
+            [[*map(as_text, path)] if isinstance(path, list) else [as_text(path)] for path in listed if path]
+        )
+
+    def implied(self, label: Label | None) -> Label | None:
+        if self.control != "taxonomy" or not isinstance(label, list):
+            return label
+        return list(dict.fromkeys(self._along([name.split(PATH_SEPARATOR) for name in names_in(label)])))
+
+    def _along(self, paths: list[list[str]]) -> list[str]:
+        return [
+            PATH_SEPARATOR.join(path[:depth])
+            for path in paths
+            for depth in range(1 if self.ancestors else len(path), len(path) + 1)
+        ]
+
+    def value(self, label: str | list[str]) -> Record:
+        names = [label] if isinstance(label, str) else label
+        if self.control == "choices":
+            return {"choices": names}
+        leaves = [name for name in names if not any(other.startswith(name + PATH_SEPARATOR) for other in names)]
+        return {"taxonomy": [name.split(PATH_SEPARATOR) for name in leaves]}
+
+
+@dataclass
+class Annotations(Control):
+    from_name: str = "label"
+    to_name: str = "text"
+
+    @property
+    def holds_spans(self) -> bool:
+        return self.control == "labels"
+
+    def _deciding(self, record: Record) -> Record | None:
+        """The only annotation, or the only one that is marked as ground truth."""
+        live = _live(record, self.column)
+        if len(live) > 1:
+            live = [annotation for annotation in live if annotation.get("ground_truth")]
+        return live[0] if len(live) == 1 else None
+
+    def _is_ours(self, result: Record) -> bool:
+        return (result.get("from_name"), result.get("type")) == (self.from_name, self.control)
+
+    def _read(self, annotation: Record) -> list[Any]:
+        results = [result for result in _objects(annotation.get("result")) if self._is_ours(result)]
+        if self.holds_spans:
+            return [read_span(result.get("value"), result) for result in results]
+        return [name for result in results for name in self.names(result.get("value"))]
+
+    def own(self, record: Record) -> list[Any] | None:
+        deciding = self._deciding(record)
+        return None if deciding is None else self._read(deciding)
+
+    def votes(self, record: Record) -> list[list[Any]]:
+        live = _live(record, self.column)
+        return [self._read(annotation) for annotation in live] if len(live) > 1 else []
+
+    def write(self, record: Record, label: Any) -> Record:
+        """Correct the deciding annotation. Where annotators differ, add a ground truth and keep what they said."""
+        annotations, deciding = _objects(record.get(self.column)), self._deciding(record)
+        if deciding is not None:
+            corrected = deciding | {"result": self._results(_objects(deciding.get("result")), label)}
+            return {self.column: [corrected if other is deciding else other for other in annotations]}
+        others = [other | {"ground_truth": False} if other.get("ground_truth") else other for other in annotations]
+        return {
+            self.column: [*others, {"result": self._results([], label), "was_cancelled": False, "ground_truth": True}]
+        }
+
+    def write_predicted(self, record: Record, label: Any, confidence: float) -> Record:
+        prediction = {"model_version": "regild", "score": round(confidence, 4), "result": self._results([], label)}
+        return {"predictions": [*(record.get("predictions") or []), prediction]}
+
+    def _results(self, before: list[Record], label: Any) -> list[Record]:
+        blank = {"from_name": self.from_name, "to_name": self.to_name, "type": self.control}
+        ours = [result for result in before if self._is_ours(result)]
+        if self.holds_spans:
+            after = [_span_result(span, blank) for span in label]
+        else:
+            after = [(ours[0] if ours else blank) | {"value": self.value(label)}] if label else []
+        gone = [result["id"] for result in ours if "id" in result]
+        gone = [key for key in gone if all(result.get("id") != key for result in after)]
+        position = before.index(ours[0]) if ours else len(before)
+        # A relation cannot outlive a span that it joins.
+        later = [
+            result
+            for result in before[position:]
+            if not self._is_ours(result) and result.get("from_id") not in gone and result.get("to_id") not in gone
+        ]
+        return before[:position] + after + later
+
+
+def _span_result(span: CharSpan, blank: Record) -> Record:
+    if span.raw is not None:
+        return dict(span.raw | {"value": relabelled(span.raw["value"], span.kind)})
+    value = {"start": span.start, "end": span.end, "text": span.quote, "labels": [span.kind]}
+    return {"id": blake2b(repr(span[:3]).encode(), digest_size=5).hexdigest(), **blank, "value": value}
+
+
+def _objects(value: Any) -> list[Record]:
+    if value is None or (isinstance(value, list) and {dict}.issuperset(map(type, value))):
+        return value or []
+    raise BadRecordError(f"{as_text(value)[:60]} is not a list of objects, as Label Studio writes them. Mend it.")
+
+
+def _live(record: Record, column: str) -> list[Record]:
+    return [entry for entry in _objects(record.get(column)) if not (entry.get("was_cancelled") or entry.get("skipped"))]
+
+
+@dataclass
+class FlatControl(Control):
+    """A control's cell in JSON-MIN or CSV."""
+
+    def own(self, record: Record) -> list[Any] | None:
+        value = record.get(self.column)
+        if is_blank(value):
+            return None if is_blank(record.get("annotation_id")) else []
+        value = decoded(value)
+        if not isinstance(value, list | dict):
+            return [as_text(value)]
+        entries = value if isinstance(value, list) else [value]
+        return [name for entry in entries for name in ([entry] if isinstance(entry, str) else self.names(entry))]
+
+    def write(self, record: Record, label: Any) -> Record:
+        value = self.value(label)
+        if len(value.get("choices", ())) == 1:
+            return {self.column: value["choices"][0]}
+        cell = value if self.control == "choices" else [value]
+        return {self.column: cell if self.holds_lists else json.dumps(cell, ensure_ascii=False)}
+
+
+@dataclass
+class FlatSpans(SpanList):
+    def own(self, record: Record) -> list[Any] | None:
+        spans = super().own(record)
+        return [] if spans is None and not is_blank(record.get("annotation_id")) else spans
+
+
+def label_studio_shape(survey: TableProfile) -> Shape | None:
+    column = next((name for name in ("annotations", "completions") if name in survey.columns), None)
+    awaits = "predictions" in survey.columns and not (survey.usual(names.LABEL) or survey.usual(names.LABEL, "data"))
+    if (column or awaits) and any(name.startswith("data.") for name in survey.nested):
+        return _whole_export(survey, column or "annotations")
+    if "annotation_id" in survey.columns and {"annotator", "lead_time"} & set(survey.columns):
+        return _flat_export(survey)
+    # Without its bookkeeping, only a control's value tells. A column of the usual name comes first.
+    columns = survey.usual(names.LABEL[:1]) or ([] if survey.options.label_column else survey.columns)
+    chosen = (
+        _control_in(survey.examples(name))
+        for name in [*columns, survey.options.label_column or ""]
+        if name in survey.columns
+    )
+    return _flat_export(survey) if {"choices", "taxonomy"} & set(chosen) else None
+
+
+def _controls_used(survey: TableProfile, column: str) -> dict[tuple[str, ...], int]:
+    """Each control's name, type and target, with the most choices that one of its results holds."""
+    most: dict[tuple[str, ...], int] = {}
+    for place, record in survey.table.rows():
+        try:
+            results = [result for entry in _live(record, column) for result in _objects(entry.get("result"))]
+        except BadRecordError as problem:
+            raise survey.table.error(place, problem) from None
+        for result in results:
+            key = tuple(map(as_text, map(result.get, ("from_name", "type", "to_name"))))
+            chosen = result["value"].get("choices") if isinstance(result.get("value"), dict) else None
+            most[key] = max(most.get(key, 0), len(chosen) if isinstance(chosen, list) else 0)
+    return most
+
+
+def _whole_export(survey: TableProfile, column: str) -> Shape:
+    labels, most = Annotations(column), _controls_used(survey, column)
+    if not most and any(
+        isinstance(listed[0], dict) for listed in survey.examples("predictions") if type(listed) is list
+    ):
+        most = _controls_used(survey, "predictions")
+        survey.note("The tasks have predictions but no annotations, so they count as unlabelled.")
+    controls = [key for key in most if key[1] in _CONTROLS]
+    asked, task = survey.options.label_column, survey.options.task
+    fitting = [key for key in controls if key[0] == asked or not asked]
+    fitting = [key for key in fitting if task is None or (task == "tokens") == (key[1] == "labels")] or fitting
+    if asked and not fitting and not survey.unlabelled:
+        if f"data.{asked}" in survey.nested or asked in survey.nested:
+            return plain_shape(survey)
+        raise survey.error(
+            f"there is no control {asked!r}. Give --label-column one of: {quoted(k[0] for k in controls)}."
+        )
+    if len(fitting) > 1:
+        raise survey.error(
+            f"the labels could be in {quoted(key[0] for key in fitting)}. Choose one with --label-column."
+        )
+    if most and not controls:
+        survey.note(f"Annotations of type {quoted({key[1] for key in most})} cannot be reviewed, and were not read.")
+    shown: TaskName | None = None
+    if fitting:
+        labels.from_name, labels.control, labels.to_name = fitting[0]
+        shown = _task_of(labels.control, several=most[fitting[0]] > 1)
+    else:
+        labels.from_name = "regild" if controls else "label"
+        labels.control = "labels" if task == "tokens" else "choices"
+    labels.ancestors = task != "single"
+    id_column = find_id(survey, "data")
+    bound = [name for name in survey.nested if name == f"data.{labels.to_name}" and not survey.options.text_column]
+    texts = bound or find_text(survey, "data")
+    return Shape(
+        labels,
+        survey.task(shown),
+        id_column,
+        texts,
+        content="text" if labels.holds_spans else content_of(survey, texts),
+    )
+
+
+def _task_of(control: str, *, several: bool) -> TaskName:
+    return "tokens" if control == "labels" else "multi" if several or control == "taxonomy" else "single"
+
+
+def _flat_export(survey: TableProfile) -> Shape:
+    survey.taken.update(_BOOKKEEPING)
+    structured = [column for column in survey.free if _control_in(survey.values(column))]
+    if survey.unlabelled:
+        return plain_shape(survey)
+    asked = survey.asked(survey.options.label_column, "--label-column")
+    column = survey.one(asked or structured, "labels", "--label-column")
+    if column is None:
+        column = plain_shape(survey.with_options(task="single")).labels.column
+        survey.taken.add(column)
+    control = _control_in(survey.values(column))
+    labels: Field = FlatControl(column, survey.table.holds_lists, control or "choices", survey.options.task != "single")
+    if spans := span_field(survey, column):
+        labels = FlatSpans(column, spans.holds_lists, spans.example)
+    shown = _task_of(control or "choices", several=bool(control)) if survey.examples(column) else None
+    shape = Shape(labels, survey.task(shown), find_id(survey), find_text(survey))
+    group_annotators(survey, shape, shape.id_column)
+    return shape
+
+
+def _control_in(values: Iterable[Any]) -> str | None:
+    for value in map(decoded, values):
+        first = value[0] if isinstance(value, list) and value else value
+        if isinstance(first, dict):
+            return next((control for control in _CONTROLS if isinstance(first.get(control), list)), None)
+    return None
+
+
+def task_record(data: Record, label: Any, by_spans: bool, confidence: float | None) -> Record:
+    """A new task, ready to import."""
+    labels = Annotations("annotations", control="labels" if by_spans else "choices")
+    record: Record = {"data": data, "annotations": []}
+    if label is None:
+        return record
+    return record | (
+        labels.write(record, label) if confidence is None else labels.write_predicted(record, label, confidence)
+    )

@@ -1,0 +1,99 @@
+"""The labels that are weighed for each unit. There may be thousands, so a learner weighs a few."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from regild.arrays import Floats, Ints
+from regild.corpus.labels import LabelSpace
+from regild.models.label_noise.prior import NONE, Prior, best_columns
+
+_MOST_IN_FOCUS, _ROOM, _EXTRA = 100, 8, 8
+
+
+class CandidateLabels(NamedTuple):
+    """Units by options. The first options are the labels in focus, and any others differ from unit to unit."""
+
+    labels: Ints  # label columns; NONE stands for every label that is not listed
+    given: Floats  # 1 where the imported label has it
+    scores: Floats  # the prior's
+    in_focus: int
+
+
+class Focus:
+    """The labels that a learner keeps weights for: all of them, or else the first to turn up in corrections."""
+
+    def __init__(self, space: LabelSpace, given: Ints, prior: Prior) -> None:
+        self.space, self.given, self.prior = space, given, prior
+        self.places: dict[int, int] = {}
+        # Not the space's size, which depends on the answers that were in the log at the start.
+        self.imported = 1 + int(label_table(space, np.flatnonzero(np.bincount(given + 1)) - 1).max(initial=NONE))
+        self.partial = self.imported > _MOST_IN_FOCUS
+        # A corpus that is still being labelled can gain many labels.
+        self.limit = _MOST_IN_FOCUS if self.partial or 2 * (given < 0).sum() > len(given) else self.imported + _ROOM
+        if not self.partial:
+            self.add(range(self.imported))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def add(self, labels: Iterable[int]) -> None:
+        for label in labels:
+            if len(self.places) < self.limit:
+                self.places.setdefault(label, len(self.places))
+
+    def notice(self, unit: int, code: int) -> None:
+        """Take an answer into account."""
+        given = self.given[unit]
+        if code != given:
+            self.add(sorted(set(self.space.sets[code]) ^ set(self.space.sets[given] if given >= 0 else ())))
+
+    def options(self, units: Ints) -> CandidateLabels:
+        focus, rows = list(self.places), np.arange(len(units))[:, None]
+        size = len(focus)
+        places = np.full(len(self.space.names) + 1, size)  # the extra entry, for NONE, goes to a spare column
+        places[focus] = np.arange(size)
+        given = label_table(self.space, self.given[units])
+        best, best_scores = self.prior.labels[units], self.prior.scores[units]
+        marks, scores = np.zeros((2, len(units), size + 1), np.float32)
+        marks[rows, places[given]] = 1
+        scores[rows, places[best]] = best_scores
+        labels = np.broadcast_to(np.array(focus, np.int32), (len(units), size))
+        if not self.partial:
+            return CandidateLabels(labels, marks[:, :size], scores[:, :size], size)
+        same = given[:, :, None] == best[:, None, :]
+        others = np.hstack([given, np.where(same.any(axis=1), NONE, best)])
+        other_scores = np.hstack([(same * best_scores[:, None, :]).sum(axis=2), best_scores])
+        is_given = np.broadcast_to(np.arange(others.shape[1]) < given.shape[1], others.shape)
+        usable = (others != NONE) & (places[others] == size)
+        kept = best_columns(np.where(usable, other_scores + 100 * is_given, -np.inf), _EXTRA)
+        usable = usable[rows, kept]
+        return CandidateLabels(
+            np.hstack([labels, np.where(usable, others[rows, kept], NONE)]),
+            np.hstack([marks[:, :size], usable & is_given[rows, kept]]),
+            np.hstack([scores[:, :size], usable * other_scores[rows, kept]]),
+            size,
+        )
+
+
+def label_table(space: LabelSpace, codes: Ints) -> Ints:
+    """The label columns of each code, padded with NONE."""
+    if space.exclusive:
+        return codes[:, None]
+    distinct, places = np.unique(codes, return_inverse=True)
+    sets = [space.sets[code] if code >= 0 else () for code in distinct.tolist()]
+    width = max(map(len, sets), default=0) or 1
+    return np.array([(*columns, *[NONE] * (width - len(columns))) for columns in sets], int).reshape(-1, width)[places]
+
+
+def marks_of(space: LabelSpace, codes: Ints, labels: Ints) -> Floats:
+    """1 for each of a unit's options that its code has."""
+    table = label_table(space, codes)
+    return np.asarray((labels[:, :, None] == table[:, None, :]).any(axis=2) & (labels != NONE), np.float32)
+
+
+def softmax(logits: Floats) -> Floats:
+    chances: Floats = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-np.inf))
+    chances /= chances.sum(axis=1, keepdims=True)
+    return chances

@@ -1,0 +1,119 @@
+"""What a learner believes about some units' true labels. Rows are units, and columns are their `Options`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from regild.arrays import Bools, Floats
+
+ASSUMED_SLIP_RATE = 0.02  # of reviewers' answers
+
+
+class Posterior(ABC):
+    @abstractmethod
+    def of(self, marks: Floats) -> Floats:
+        """The chance that exactly the marked options are true."""
+
+    @abstractmethod
+    def against(self, marks: Floats) -> Floats:
+        """The chance that they are not."""
+
+    @abstractmethod
+    def best_other(self, marks: Floats, usable: Bools) -> Bools:
+        """The likeliest alternative to the marked options."""
+
+    @abstractmethod
+    def after(self, answered: Bools, answers: Floats, given: Floats) -> Posterior:
+        """Bayes' rule for a reviewer who now and then lets a wrong label pass, or chooses one at random."""
+
+    @abstractmethod
+    def misses(self, truth: Floats) -> tuple[Floats, Floats]:
+        """The gradient of `-log(of(truth))`: units by options for the logits, and units by bonuses."""
+
+
+class OneLabel(Posterior):
+    """Exactly one option is true."""
+
+    def __init__(self, chances: Floats) -> None:
+        self.chances = chances
+
+    def of(self, marks: Floats) -> Floats:
+        return np.asarray((self.chances * marks).sum(axis=1))
+
+    def against(self, marks: Floats) -> Floats:
+        return self.of(1 - marks).clip(max=1)  # unlike one minus a chance, this keeps the smallest ones apart
+
+    def best_other(self, marks: Floats, usable: Bools) -> Bools:
+        best = (self.chances * (1 - marks) * usable).argmax(axis=1)
+        return np.asarray(np.arange(marks.shape[1]) == best[:, None])
+
+    def after(self, answered: Bools, answers: Floats, given: Floats) -> Posterior:
+        slip = _at_random(answers) + ASSUMED_SLIP_RATE * (answers * given).sum(axis=1, keepdims=True)
+        weighted = self.chances * np.where(answers > 0, 1, slip) * answers.any(axis=1, keepdims=True)
+        weighted /= weighted.sum(axis=1, keepdims=True).clip(min=1e-30)
+        return OneLabel(np.where(answered[:, None], weighted, self.chances))
+
+    def misses(self, truth: Floats) -> tuple[Floats, Floats]:
+        return self.chances - truth, truth[:, :0]
+
+
+class LabelSets(Posterior):
+    """A set's log odds are the sum of its labels' logits, plus a bonus if it is empty, has one label, or is given.
+
+    Labels are not wrong independently: one that goes tends to be replaced, and most sets are right as a whole.
+    The bonuses say so, and every sum over all the sets still has a closed form.
+    """
+
+    def __init__(self, logits: Floats, bonuses: Floats, given: Floats) -> None:
+        self.logits, self.bonuses, self.given = logits.astype(float).clip(-25, 25), bonuses.astype(float), given
+        self._odds = np.exp(self.logits)
+        self._log_empty = -np.log1p(self._odds).sum(axis=1)
+        # Each kind of set's chance without bonuses, and then what its bonus adds to that.
+        empty = np.exp(self._log_empty)
+        plain = [empty, empty * self._odds.sum(axis=1), np.exp(self._log_weight(given) - self.bonuses[-1])]
+        self._added = np.stack(plain, axis=1) * np.expm1(self.bonuses)
+        self._total = 1 + self._added.sum(axis=1)
+
+    def of(self, marks: Floats) -> Floats:
+        return np.asarray((np.exp(self._log_weight(marks)) / self._total).clip(max=1))
+
+    def against(self, marks: Floats) -> Floats:
+        return 1 - self.of(marks)
+
+    def best_other(self, marks: Floats, usable: Bools) -> Bools:
+        """It is the best or second best set among those with no label, one label or more, or else the given set."""
+        logits = np.where(usable, self.logits, -np.inf)
+        ranks, likely = np.argsort(np.argsort(-logits, axis=1), axis=1), (logits > 0).sum(axis=1, keepdims=True)
+        sets = [ranks < size for size in (0, 1, 2, likely - 1, likely, likely + 1)]
+        candidates = np.array([*sets, ranks == 1, (ranks == 0) | (ranks == 2), self.given > 0]) & usable
+        weights = [np.where((each == marks).all(axis=1), -np.inf, self._log_weight(each)) for each in candidates]
+        return np.asarray(candidates[np.argmax(weights, axis=0), np.arange(len(marks))])
+
+    def after(self, answered: Bools, answers: Floats, given: Floats) -> Posterior:
+        slip = _at_random(answers) + ASSUMED_SLIP_RATE * (answers == given)
+        return LabelSets(self.logits + answered[:, None] * (1 - 2 * answers) * np.log(slip), self.bonuses, self.given)
+
+    def misses(self, truth: Floats) -> tuple[Floats, Floats]:
+        _, single, given = self._added.T[:, :, None]
+        alone = self._odds / self._odds.sum(axis=1, keepdims=True)
+        chances = (self._odds / (1 + self._odds) + single * alone + given * self.given) / self._total[:, None]
+        empty = np.exp(self._log_empty)
+        kinds = np.stack([empty, empty * self._odds.sum(axis=1), 0 * empty], axis=1) * np.exp(self.bonuses)
+        kinds[:, :2] += given * self._kinds(self.given)[:, :2]
+        kinds /= self._total[:, None]
+        kinds[:, 2] = self.of(self.given)
+        return chances - truth, kinds - self._kinds(truth)
+
+    def _kinds(self, marks: Floats | Bools) -> Bools:
+        """Units by bonuses: which of them the marked set gets."""
+        sizes = marks.sum(axis=1)
+        return np.stack([sizes == 0, sizes == 1, (marks == self.given).all(axis=1)], axis=1)
+
+    def _log_weight(self, marks: Floats | Bools) -> Floats:
+        return np.asarray(self._log_empty + (self.logits * marks).sum(axis=1) + self._kinds(marks) @ self.bonuses)
+
+
+def _at_random(answers: Floats) -> float:
+    return float(ASSUMED_SLIP_RATE / max(1, answers.shape[1] - 1))

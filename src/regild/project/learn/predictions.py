@@ -1,0 +1,137 @@
+"""Labels from the classifier."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from regild.arrays import Floats, Ints
+from regild.corpus.item import Item
+from regild.corpus.labels import UNLABELLED
+from regild.errors import InputError
+from regild.progress import step
+from regild.project.learn.classifier import Classifier, Prediction, check_confidence, content_of
+from regild.project.learn.inputs import incoming_items
+from regild.project.state.workspace import Part, Workspace
+from regild.store import items
+
+if TYPE_CHECKING:
+    from regild.methods.pool import Pool
+    from regild.models.classifier.decisions import Decisions
+
+
+class Predicting(Part):
+    def classifier(self) -> Classifier:
+        """The classifier for the labels as they stand, imported ones included. It can be saved and used alone."""
+        with self._workspace.synced():
+            return _classifier(self._workspace, self._workspace.pool.features.featuriser)
+
+    def predict(
+        self, source: Any, *, min_confidence: float = 0.0, embeddings: Floats | None = None, **read_options: Any
+    ) -> list[Prediction]:
+        """Label a list of texts (or of token lists), or any source that `add` takes. Nothing is added.
+
+        The classifier abstains where its confidence is below `min_confidence`. A project that was given its own
+        `embeddings` needs them for these texts too.
+        """
+        if embeddings is None:
+            return self.classifier().predict(source, min_confidence=min_confidence, **read_options)
+        from regild.features import Featuriser  # slow to import
+        from regild.features.projection import unit_length
+
+        check_confidence(min_confidence)
+        with self._workspace.synced():
+            features = self._workspace.pool.features
+            classifier = _classifier(self._workspace, Featuriser(features.vocabulary, ""))
+        found = list(incoming_items(source, classifier.task, {"clean": classifier.clean} | read_options))
+        contents = [content_of(item, classifier.task) for item in found]
+        shape = sum(map(len, contents)) if features.tokenised else len(found), features.dense.shape[1]
+        if np.shape(embeddings) != shape:
+            raise InputError(f"The embeddings have the shape {np.shape(embeddings)}, but these texts need {shape}.")
+        return classifier.predictions(found, classifier.judge(contents, unit_length(embeddings)), min_confidence)
+
+    def predict_unlabelled(self, *, min_confidence: float = 0.0) -> dict[int, Prediction]:
+        """A prediction for each of the project's items that lacks a label, by row. A sentence keeps its known tags."""
+        return {row: prediction for row, _, prediction in _unlabelled(self._workspace, min_confidence)}
+
+    def unlabelled_with_predictions(self, *, min_confidence: float = 0.0) -> list[tuple[Item, Prediction]]:
+        """The same, each with its item. Here it is an error if there is no label to learn from."""
+        with self._workspace.synced():
+            _check_taught(self._workspace.pool)
+            return [(item, prediction) for _, item, prediction in _unlabelled(self._workspace, min_confidence)]
+
+
+def _unlabelled(workspace: Workspace, min_confidence: float) -> Iterator[tuple[int, Item, Prediction]]:
+    check_confidence(min_confidence)
+    with workspace.synced() as ledger:
+        index = ledger.index
+        rows = np.unique(index.rows[(ledger.current == UNLABELLED) & ~ledger.excluded & index.live[index.rows]])
+        if not len(rows) or not workspace.pool.trainable.any() or not ledger.space.names:
+            return
+        classifier = _classifier(workspace, None)
+        with step("Predicting", len(rows)) as advance:
+            for start in range(0, len(rows), items.CHUNK):
+                chunk = rows[start : start + items.CHUNK].tolist()
+                units = np.array([unit for row in chunk for unit in index.units(row)])
+                verdicts = _with_known(workspace, units, judge_units(workspace.pool, units))
+                listed = list(map(workspace.items(chunk).__getitem__, chunk))
+                predictions = classifier.predictions(listed, verdicts, min_confidence)
+                for row, item, prediction in zip(chunk, listed, predictions, strict=True):
+                    yield row, item, _keeping_tags(workspace, row, prediction)
+                advance(len(chunk))
+
+
+def judge_units(pool: Pool, units: Ints, known: Ints | None = None) -> Decisions:
+    """What the chosen model makes of some of the project's units. `known` limits the labels that it learns from."""
+    from regild.methods.snapshot import Snapshot  # these are slow to import
+    from regild.methods.trainer import ClassifierTrainer
+    from regild.models.choice import fit_model
+    from regild.models.classifier.decisions import plain_verdicts
+
+    state = Snapshot(pool)
+    if pool.model is None:
+        teacher = ClassifierTrainer.of(pool)
+        return teacher.judge((teacher.taught(state) if known is None else teacher.teach(state, known)).model, units)
+    if known is None:
+        model = state.fitted()
+    else:
+        model = fit_model(pool.model, state.vectors(known), state.decode(state.codes[known]), state.width, state.seed)
+    return plain_verdicts(model.probabilities(pool.features.dense[units]), state.multi_label)
+
+
+def _classifier(workspace: Workspace, featuriser: Any) -> Classifier:
+    from regild.methods.snapshot import Snapshot  # these are slow to import
+    from regild.methods.trainer import ClassifierTrainer
+
+    pool, state = workspace.pool, Snapshot(workspace.pool)
+    _check_taught(pool)
+    model = ClassifierTrainer.of(pool).taught(state).model if pool.model is None else state.fitted()
+    clean = bool(workspace.settings.page_options.get("clean"))
+    return Classifier(workspace.task.name, list(pool.space.names), workspace.ledger.scheme, featuriser, model, clean)
+
+
+def _check_taught(pool: Pool) -> None:
+    if not pool.trainable.any() or not pool.space.names:
+        raise InputError(
+            "The project has no label to learn from yet. Label some items first, with `regild review` or mode='learn'."
+        )
+
+
+def _with_known(workspace: Workspace, units: Ints, verdicts: Decisions) -> Decisions:
+    """A sentence's known tags are certain, and the spans around them are made to fit."""
+    if workspace.task.tokenised:
+        codes = workspace.ledger.current[units]
+        known = codes != UNLABELLED
+        verdicts.labels[known], verdicts.confidences[known] = codes[known], 1
+    return verdicts
+
+
+def _keeping_tags(workspace: Workspace, row: int, prediction: Prediction) -> Prediction:
+    """Making spans valid must not change a tag that a person gave."""
+    known = workspace.label(workspace.ledger.index.units(row))
+    if known is None or prediction.label is None:
+        return prediction
+    return replace(prediction, label=[tag or guess for tag, guess in zip(known, prediction.label, strict=True)])

@@ -1,0 +1,147 @@
+"""Handing cases to reviewers."""
+
+from collections.abc import Callable, Iterable, Sequence
+from numbers import Integral
+
+import numpy as np
+
+from regild.arrays import Bools
+from regild.errors import InputError
+from regild.methods.registry import DEFAULT
+from regild.project.case import Case, add_opinion, plain_cases
+from regild.project.modes import mode_named
+from regild.project.modes.base import Mode
+from regild.project.review.score_calibration import calibrate
+from regild.project.state.workspace import Part, Workspace
+from regild.store import leases, log
+from regild.store.log import DEFAULT_REVIEWER, Kind
+from regild.store.values import storable
+
+MAX_NAME_LENGTH = 200
+
+
+def reviewer_name(name: str | None) -> str:
+    if name is None:
+        return DEFAULT_REVIEWER
+    if not isinstance(name, str) or not name.strip() or len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"A reviewer's name is a non-empty string of at most {MAX_NAME_LENGTH} characters.")
+    return storable(name.strip())
+
+
+def leased_to_others(workspace: Workspace, reviewer: str) -> set[int]:
+    """The units that other reviewers hold. Call it inside `Workspace.synced`."""
+    index = workspace.ledger.index
+    with workspace.database.read() as connection:
+        held = leases.held_by_others(connection, reviewer)
+    return {int(index.offsets[row]) + position for row, position in held if row < len(index)}
+
+
+class Serving(Part):
+    def next(
+        self, n: int = 1, *, mode: str = "fix", method: str | None = None, reviewer: str | None = None
+    ) -> list[Case]:
+        """The `n` cases most worth this reviewer's time, or as many as are left.
+
+        They are leased to the reviewer, in place of the ones that the reviewer last got in this mode.
+        """
+        if not isinstance(n, Integral) or n < 0:
+            raise InputError(f"The number of cases must be a whole number, zero or more, not {n!r}.")
+        workspace, chosen, reviewer = self._workspace, mode_named(mode), reviewer_name(reviewer)
+        with workspace.synced():
+            method = method or workspace.settings.methods.get(mode)
+            if method not in (None, DEFAULT):
+                chosen.method(workspace, method)  # an unknown name is an error even when no case is left
+            owed, picked = _claim(workspace, chosen, method, reviewer, int(n))
+            first = plain_cases(workspace, owed, mode, reviewer, fresh_eyes=chosen.fresh_eyes)
+            for case, units in zip(first, owed, strict=True):
+                chosen.introduce(workspace, case, units)
+            rest = plain_cases(workspace, picked, mode, reviewer)
+            for case in rest:
+                case.method = method or DEFAULT
+            if rest and not chosen.blind:
+                add_opinion(workspace, rest, picked, chosen.method(workspace, method))
+                if (mode, rest[0].method) == ("fix", DEFAULT):
+                    calibrate(workspace, rest)
+            return first + rest
+
+    def case(self, item_id: str, positions: Iterable[int] | None = None, *, reviewer: str | None = None) -> Case:
+        """A case for any item, to answer outside the queue. For tokens, `positions` defaults to the whole sentence."""
+        workspace = self._workspace
+        with workspace.synced() as ledger:
+            units: Sequence[int] = ledger.index.units(workspace.row_of(item_id))
+            if positions is not None and workspace.task.tokenised:
+                wanted = list(dict.fromkeys(positions))
+                if outside := [position for position in wanted if position not in range(len(units))]:
+                    raise InputError(f"Item {item_id!r} has {len(units)} tokens, so it has no position {outside[0]}.")
+                units = [units[position] for position in wanted]
+            if not units:
+                raise InputError(f"A case needs at least one token of item {item_id!r}.")
+            return plain_cases(workspace, [units], "edit", reviewer_name(reviewer))[0]
+
+    def left(self, mode: str = "fix", *, reviewer: str | None = None) -> int:
+        """How many units this mode could still serve to the reviewer."""
+        chosen, reviewer = mode_named(mode), reviewer_name(reviewer)
+        with self._workspace.synced() as ledger:
+            available = chosen.available(self._workspace, reviewer)
+            available[chosen.owed(self._workspace, reviewer)] = True
+            available[list(ledger.skipped.get(reviewer, ()))] = False
+            return int(available.sum())
+
+    def refit_in_background(self, run: Callable[[Callable[[], None]], None]) -> None:
+        """Let methods hand their slow refits to `run`. Replies come sooner, but their order then depends on timing."""
+        self._workspace.use_background(run)
+
+
+def _claim(
+    workspace: Workspace, mode: Mode, method: str | None, reviewer: str, count: int
+) -> tuple[list[list[int]], list[list[int]]]:
+    """Choose and lease cases: those that are owed, and those that the method picks.
+
+    Choosing can be slow, so it holds no lock on the store. If another process takes or answers one of the chosen
+    units meanwhile, the choice is made again.
+    """
+    while True:
+        ledger = workspace.ledger
+        index = ledger.index
+        barred = leased_to_others(workspace, reviewer).union(ledger.skipped.get(reviewer, ()))
+        owed = _join_spans(workspace, [unit for unit in mode.owed(workspace, reviewer) if unit not in barred])[:count]
+        available = mode.available(workspace, reviewer)
+        available[[*barred, *(unit for units in owed for unit in units)]] = False
+        picked = _pick(workspace, mode, method, available, count - len(owed))
+
+        chosen = np.array([unit for units in (*owed, *picked) for unit in units], np.int64)
+        rows = index.rows[chosen]
+        places = list(zip(rows.tolist(), (chosen - index.offsets[rows]).tolist(), strict=True))
+        with workspace.database.write(durable=False) as connection:
+            missed = log.entries_after(connection, ledger.entries[-1].seq)
+            touched = {entry.row for entry in missed if entry.kind in (Kind.ANSWER, Kind.EXCLUDE)}
+            if touched.isdisjoint(rows.tolist()) and leases.held_by_others(connection, reviewer).isdisjoint(places):
+                leases.replace(connection, reviewer, mode.name, places, workspace.settings.lease_seconds)
+                return owed, picked
+        workspace.catch_up()
+
+
+def _pick(workspace: Workspace, mode: Mode, method: str | None, available: Bools, count: int) -> list[list[int]]:
+    index, spans = workspace.ledger.index, list[list[int]]()
+    # Two picks can fall in one span, so it may take several rounds to fill the count.
+    while len(spans) < count and available.any():
+        picks = mode.method(workspace, method).pick(count - len(spans), available)
+        before = len(spans)
+        for unit in picks.tolist():
+            if available[unit]:
+                span = [unit]
+                if mode.whole_spans and index.scheme:
+                    sentence = index.units(int(index.rows[unit]))
+                    span = [other for other in sentence if index.cases[other] == index.cases[unit] and available[other]]
+                available[span] = False
+                spans.append(span)
+        if len(spans) == before:
+            break
+    return spans
+
+
+def _join_spans(workspace: Workspace, units: list[int]) -> list[list[int]]:
+    spans: dict[int, list[int]] = {}
+    for unit in units:
+        spans.setdefault(int(workspace.ledger.index.cases[unit]), []).append(unit)
+    return list(spans.values())

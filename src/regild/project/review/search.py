@@ -1,0 +1,167 @@
+"""Searching the items, by text, label, score and state."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from regild.arrays import Bools, Floats, Ints, highest
+from regild.corpus.labels import UNLABELLED
+from regild.corpus.segments import plain_name
+from regild.errors import InputError
+from regild.project.case import Case, plain_cases
+from regild.project.review import word_index
+from regild.project.state.ledger import Ledger
+from regild.project.state.workspace import Part, Workspace
+from regild.store import items
+from regild.store.log import DEFAULT_REVIEWER, Entry, Kind
+
+_MOST_SCORED, _QUEUE_HEAD = 20_000, 400
+_TURN, _PAUSE = 4096, 0.001  # units, and seconds
+_SHOWN_STATES = ("excluded", "disputed", "corrected", "labelled", "confirmed", "skipped", "unlabelled", "unreviewed")
+
+
+@dataclass(frozen=True)
+class Hit:
+    case: Case  # ready for `answer`
+    state: str
+    score: float | None  # the chance that the label is wrong; None once it is reviewed, or if there is no label
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    total: int
+    hits: list[Hit]
+
+
+def carries(ledger: Ledger, name: str) -> Bools:
+    """By label code, whether it includes this label, tag or entity kind. UNLABELLED indexes the last entry."""
+    space, scheme = ledger.space, ledger.scheme
+    columns = {column for column, known in enumerate(space.names) if name in (known, plain_name(known, scheme))}
+    return np.array([*(not columns.isdisjoint(label) for label in space.sets), False])
+
+
+def _marked(ledger: Ledger, units: Ints | set[int]) -> Bools:
+    marked = np.zeros(len(ledger.given), bool)
+    marked[list(units) if isinstance(units, set) else units] = True
+    return marked
+
+
+def _remarked(ledger: Ledger, test: Callable[[Entry], object]) -> Bools:
+    entries = filter(test, ledger.standing(Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.NOTE))
+    return _marked(ledger, {unit for entry in entries for unit in ledger.units_of(entry)})
+
+
+STATES: dict[str, Callable[[Ledger], Bools]] = {
+    "unreviewed": lambda ledger: ~ledger.reviewed & ~ledger.excluded,
+    "reviewed": lambda ledger: ledger.reviewed,
+    "corrected": lambda ledger: (ledger.current != ledger.given) & (ledger.given != UNLABELLED),
+    "confirmed": lambda ledger: ledger.answered & (ledger.current == ledger.given),
+    "labelled": lambda ledger: ledger.answered & (ledger.given == UNLABELLED),
+    "unlabelled": lambda ledger: ledger.current == UNLABELLED,
+    "skipped": lambda ledger: _marked(ledger, set[int]().union(*ledger.skipped.values())) & ~ledger.reviewed,
+    "disputed": lambda ledger: _marked(ledger, ledger.disputed),
+    "excluded": lambda ledger: ledger.excluded,
+    "difficult": lambda ledger: _remarked(ledger, lambda entry: entry.difficult),
+    "noted": lambda ledger: _remarked(ledger, lambda entry: entry.note),
+}
+
+
+class Browsing(Part):
+    def search(
+        self,
+        text: str = "",
+        *,
+        label: str | None = None,
+        state: str | None = None,
+        min_score: float = 0.0,
+        max_score: float = 1.0,
+        by_score: bool = False,
+        offset: int = 0,
+        limit: int = 50,
+    ) -> SearchResult:
+        """Documents, tokens or entity spans that pass every filter, in corpus order or most suspect first.
+
+        `text` is an item's id, or words in any case; a "quoted phrase" must occur whole. In a tokenised corpus it
+        is a word or a phrase, and failing that, part of a word.
+        """
+        if state is not None and state not in STATES:
+            raise InputError(f"There is no state {state!r}. Choose from: {', '.join(STATES)}.")
+        if offset < 0 or limit < 0:
+            raise InputError("The offset and the limit cannot be negative.")
+        workspace = self._workspace
+        with_text = _units_with(workspace, text.strip()) if text.strip() else None
+        with workspace.synced() as ledger:
+            index = ledger.index
+            wanted = index.live[index.rows]
+            if label is not None:
+                wanted &= carries(ledger, label)[ledger.current]
+            if state is not None:
+                wanted &= STATES[state](ledger)
+            units = np.flatnonzero(wanted) if with_text is None else with_text[wanted[with_text]]
+        scores = np.full(len(wanted), np.nan)  # by unit; each is scored once, so what is shown is what was sorted
+        if min_score > 0 or max_score < 1:
+            _score(workspace, units, scores)
+            units = units[(scores[units] >= min_score) & (scores[units] <= max_score)]
+        if by_score:
+            units = _most_suspect_first(workspace, units, scores)
+        if index.scheme:  # an entity is one hit, at the rank of its first token to pass
+            units = units[np.sort(np.unique(index.cases[units], return_index=True)[1])]
+        shown = units[offset : offset + limit]
+        _score(workspace, shown, scores)
+        with workspace.synced():
+            return SearchResult(len(units), _hits(workspace, shown, scores[shown]))
+
+
+def _units_with(workspace: Workspace, text: str) -> Ints:
+    with workspace.synced() as ledger, workspace.database.read() as connection:
+        rows = [row for found in items.rows_by_id(connection, [text]).values() for row in found]
+        named = [unit for row in rows for unit in ledger.index.units(ledger.index.latest(row))]
+    if workspace.task.tokenised:
+        words = word_index.word_index(workspace)
+        found = words.phrase(text.split())
+        found = found if len(found) or named else words.containing(text)
+    else:
+        found = word_index.documents_with(workspace, text)
+    return np.union1d(found, np.array(named, np.int64))
+
+
+def _open_to_doubt(ledger: Ledger, units: Ints) -> Bools:
+    doubtable: Bools = ledger.active[units] & ~ledger.reviewed[units] & (ledger.given[units] != UNLABELLED)
+    return doubtable
+
+
+def _most_suspect_first(workspace: Workspace, units: Ints, scores: Floats) -> Ints:
+    """Scoring a large corpus is slow, so there the queue's head comes first, and then the rest."""
+    with workspace.synced() as ledger:
+        head = units[_open_to_doubt(ledger, units)]
+        if np.isnan(scores[head]).sum() > _MOST_SCORED:
+            head = workspace.method("fix").pick(_QUEUE_HEAD, _marked(ledger, head))
+    _score(workspace, head, scores)
+    return np.concatenate([head[highest(scores[head], len(head))], units[~np.isin(units, head)]])
+
+
+def _score(workspace: Workspace, units: Ints, scores: Floats) -> None:
+    """Fill in these units' missing scores. Call it outside `synced`, so that reviewers are served between its turns."""
+    units = units[np.isnan(scores[units])]
+    for start in range(0, len(units), _TURN):
+        turn = units[start : start + _TURN]
+        with workspace.synced() as ledger:
+            if len(turn := turn[_open_to_doubt(ledger, turn)]):
+                scores[turn] = workspace.method("fix").assess(turn).scores
+        time.sleep(_PAUSE)  # locks are not fair: without it, this thread would take the next turn too
+
+
+def _hits(workspace: Workspace, units: Ints, scores: Floats) -> list[Hit]:
+    ledger, index = workspace.ledger, workspace.ledger.index
+    spans = [
+        [other for other in index.units(int(index.rows[unit])) if index.cases[other] == index.cases[unit]]
+        for unit in units
+    ]
+    states = {name: STATES[name](ledger)[units] for name in _SHOWN_STATES}
+    cases = plain_cases(workspace, spans, "edit", DEFAULT_REVIEWER)
+    return [
+        Hit(case, next(name for name in states if states[name][at]), None if np.isnan(score) else float(score))
+        for at, (case, score) in enumerate(zip(cases, scores, strict=True))
+    ]

@@ -1,0 +1,1 @@
+"""What an open project knows: the ledger, following the log, and the caches."""

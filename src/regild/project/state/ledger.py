@@ -1,0 +1,263 @@
+"""Every unit's present state, derived from the imported labels and the log."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from regild.arrays import Ints
+from regild.corpus.index import CorpusIndex
+from regild.corpus.iob import OUTSIDE, Scheme, detect_scheme
+from regild.corpus.labels import UNLABELLED, LabelSpace
+from regild.corpus.tasks import Task, UnitLabel, names_in
+from regild.project.state.heirs import Heirs
+from regild.project.state.renames import Renames
+from regild.store.log import Entry, Kind
+
+# In these modes the reviewer is shown the earlier answers, so a different one overrules them and is no dispute.
+OVERRULING_MODES = ("recheck", "settle")
+_UNIT_KINDS = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.HOLD, Kind.STALE)
+
+
+@dataclass(frozen=True)
+class LabelInfo:
+    name: str
+    count: int  # units that carry it now
+    definition: str
+
+
+class Mark(NamedTuple):
+    """One standing log entry, as it bears on one unit."""
+
+    entry: Entry
+    code: int
+
+
+class Ledger:
+    """Entries are applied in log order, so a reopened project reaches the same state as a running one.
+
+    Imports and renames change what the codes mean: `needs_rebuild` says when a new ledger must be made.
+    """
+
+    def __init__(self, task: Task, index: CorpusIndex, declared: Iterable[str], entries: Sequence[Entry]) -> None:
+        self.task, self.index = task, index
+        self.entries: list[Entry] = []
+        self.actions: dict[int, list[Entry]] = defaultdict(list)
+        self.undone: set[int] = set()  # actions
+        self.renames, self._heirs = Renames(entries), Heirs(index, entries)
+
+        self.declared = list(dict.fromkeys(map(self.present_name, declared)))
+        self.space = LabelSpace([*map(self.present_name, index.space.names), *self.declared], exclusive=task.exclusive)
+        recoded = [self.encode(index.space.decode(code)) for code in range(len(index.space.sets))]
+        self._recoded = np.array([*recoded, UNLABELLED], np.int32)
+        self.given: Ints = self._recoded[index.imported]
+        self.current: Ints = self.given.copy()
+        self.votes = {unit: self._recoded[codes].tolist() for unit, codes in index.votes.items()}
+
+        size = len(self.given)
+        self.active = index.reviewable[index.rows]
+        self.reviewed = np.zeros(size, bool)  # has an answer, even a disputed one
+        self.answered = np.zeros(size, bool)  # has an undisputed answer
+        self.looked_twice = np.zeros(size, bool)
+        self.excluded = np.zeros(size, bool)
+        self.uninformative = np.zeros(size, bool)
+        self.held_out = np.zeros(size, bool)
+        self.disputed: set[int] = set()
+        self.stale: set[int] = set()
+        self.lone: set[int] = set()  # answered by one reviewer only, in "fix" or "learn"
+        self.skipped: dict[str, set[int]] = defaultdict(set)  # by reviewer
+        self.reviewers: dict[int, str] = {}
+        self.changes: list[int] = []
+        self.marks: dict[int, list[Mark]] = {}  # by unit, oldest first
+        self._held: set[int] = set()
+        self._held_changed = False
+        self.apply(entries)
+
+    @property
+    def scheme(self) -> Scheme | None:
+        """The entity scheme of the imported tags. When they mark no entity, the declared and answered labels tell."""
+        if not self.task.tokenised or self.index.space.names not in ([], [OUTSIDE]):
+            return self.index.scheme
+        return detect_scheme([name] for name in self.space.names if not name.startswith("I-"))
+
+    def needs_rebuild(self, entry: Entry) -> bool:
+        if entry.kind == Kind.UNDO and entry.detail:
+            return any(rename.action == entry.detail["action"] for rename in self.renames.standing)
+        return entry.kind in (Kind.IMPORT, Kind.PURGE, Kind.RENAME, Kind.SETTINGS)
+
+    def apply(self, entries: Iterable[Entry]) -> None:
+        for entry in entries:
+            self.entries.append(entry)
+            self.actions[entry.action].append(entry)
+            if entry.kind == Kind.UNDO and entry.detail:
+                self._take_back(entry.detail["action"])
+            elif entry.kind in _UNIT_KINDS:
+                for unit, label in self._reach(entry):
+                    self.marks.setdefault(unit, []).append(Mark(entry, self.answer_code(unit, label, entry.seq)))
+                    self._derive(unit)
+        if self._held_changed:
+            copies = self.index.copies
+            self.held_out[:] = np.isin(copies, copies[self.index.rows[list(self._held)]])[self.index.rows]
+            self._held_changed = False
+
+    def standing(self, *kinds: str) -> list[Entry]:
+        """Entries of these kinds that were not undone, oldest first."""
+        return [entry for entry in self.entries if entry.kind in kinds and entry.action not in self.undone]
+
+    def recent_finds(self, count: int) -> list[int]:
+        """How many labels each of the latest `count` answers in "fix" has changed, newest first."""
+        fixes = (
+            entry
+            for entry in reversed(self.entries)
+            if entry.kind == Kind.ANSWER and entry.mode == "fix" and entry.action not in self.undone
+        )
+        places = map(self.units_of, islice(fixes, count))
+        return [int(np.count_nonzero(self.current[units] != self.given[units])) for units in places]
+
+    def opinions(self, unit: int) -> dict[str, int]:
+        """Each reviewer's own latest answer, leaving out those made in sight of an earlier one."""
+        return {
+            entry.reviewer: code
+            for entry, code in self.marks.get(unit, ())
+            if entry.kind == Kind.ANSWER and entry.mode not in OVERRULING_MODES
+        }
+
+    def answers(self, unit: int) -> dict[str, int]:
+        """Each reviewer's answer that no one has overruled."""
+        answers: dict[str, Mark] = {}
+        for mark in self.marks.get(unit, ()):
+            entry = mark.entry
+            if entry.kind == Kind.ANSWER:
+                if entry.mode in OVERRULING_MODES:  # but not an answer that came while the case was open
+                    seen = entry.detail["seen"] if entry.detail else entry.seq
+                    answers = {name: other for name, other in answers.items() if other.entry.seq > seen}
+                answers[entry.reviewer] = mark
+        return {name: mark.code for name, mark in answers.items()}
+
+    def units_of(self, entry: Entry) -> list[int]:
+        """The units that an entry names."""
+        if entry.row is None:
+            return []
+        units = self.index.units(entry.row)
+        return [units[position] for position in entry.positions] if entry.positions else list(units)
+
+    def present_name(self, name: str, since: int = 0) -> str:
+        """A label's name after the renames that follow log entry `since`."""
+        return self.renames.present_name(name, since)
+
+    def merges(self, declared: Iterable[str]) -> list[int]:
+        """The places in the log of the standing renames whose new name had been used before."""
+        used, merges = {*self.index.space.names, *declared}, []
+        for entry in self.entries if self.renames.standing else ():
+            used.update(names_in(entry.label))
+            if entry.kind == Kind.RENAME and entry.detail and entry.action not in self.undone:
+                if entry.detail["new"] in used:
+                    merges.append(entry.seq)
+                used.add(entry.detail["new"])
+        return merges
+
+    def encode(self, label: UnitLabel, since: int = 0) -> int:
+        if isinstance(label, list):
+            return self.space.encode([self.present_name(name, since) for name in label])
+        return self.space.encode(label and self.present_name(label, since))
+
+    def answer_code(self, unit: int, label: UnitLabel, seq: int) -> int:
+        """The code of the label that log entry `seq` gave a unit."""
+        if label is None or not self.renames.undone:
+            return self.encode(label, seq)
+        imported = names_in(self.index.space.decode(self.index.imported[unit]))
+        return self.space.encode(self.renames.answered_names(names_in(label), seq, imported))
+
+    def label_table(self) -> list[LabelInfo]:
+        """Labels that are declared, defined, imported or in use, by name."""
+        definitions: dict[str, str] = {}
+        for entry in self.standing(Kind.DEFINE, Kind.RENAME):
+            assert entry.detail is not None
+            if entry.kind == Kind.DEFINE:
+                definitions[self.renames.restored(entry.detail["label"], entry.seq)] = entry.detail["definition"]
+            elif (moved := definitions.pop(entry.detail["old"], None)) is not None:
+                # A label that is merged into another does not bring its definition over the other's.
+                definitions[entry.detail["new"]] = definitions.get(entry.detail["new"]) or moved
+        counts = dict(zip(self.space.names, self.space.counts(self.current[self.active]).tolist(), strict=True))
+        imported = map(self.present_name, self.index.space.names)
+        names = {*definitions, *self.declared, *imported, *(name for name, count in counts.items() if count)}
+        return [LabelInfo(name, counts.get(name, 0), definitions.get(name, "")) for name in sorted(names)]
+
+    def changed_rows(self) -> Ints:
+        """Items whose label now differs from their source's, through an answer or a rename."""
+        source = self.index.space
+        renamed = [source.decode(code) != self.space.decode(new) for code, new in enumerate(self._recoded[:-1])]
+        changed = (self.current != self.given) | np.array([*renamed, False])[self.index.imported]
+        return np.unique(self.index.rows[changed])
+
+    def _reach(self, entry: Entry) -> list[tuple[int, UnitLabel]]:
+        """Each unit that an entry bears on, with the label that it gives."""
+        assert entry.row is not None
+        units = self.units_of(entry)
+        labels = self.task.split(entry.label, len(units))
+        offsets, size = self.index.offsets, len(self.index.units(entry.row))
+        return [
+            (unit + int(offsets[heir] - offsets[entry.row]), label)
+            for heir in self._heirs.of(entry)
+            if len(self.index.units(heir)) == size  # else its tokens do not line up
+            for unit, label in zip(units, labels, strict=True)
+        ]
+
+    def _take_back(self, action: int) -> None:
+        self.undone.add(action)
+        for entry in self.actions[action]:
+            for unit, _ in self._reach(entry) if entry.kind in _UNIT_KINDS else ():
+                self.marks[unit] = [mark for mark in self.marks[unit] if mark.entry.action != action]
+                self._derive(unit)
+
+    def _derive(self, unit: int) -> None:
+        answers = self.answers(unit)
+        skippers: set[str] = set()
+        last: Entry | None = None
+        exclusion: Entry | None = None
+        looked_twice = stale = held = False
+        for entry, _ in self.marks[unit]:
+            if entry.kind == Kind.ANSWER:
+                last, stale = entry, False
+                looked_twice |= entry.mode in OVERRULING_MODES
+                held |= entry.mode == "holdout"
+            elif entry.kind == Kind.SKIP:
+                skippers.add(entry.reviewer)
+            elif entry.kind == Kind.EXCLUDE:
+                exclusion = entry
+            elif entry.kind == Kind.HOLD:
+                held = True
+            else:  # the text is new, so earlier verdicts on the text lapse
+                stale, exclusion, skippers = True, None, set()
+
+        agreed = last is not None and len(set(answers.values())) == 1
+        before = (self.current[unit], self.answered[unit], self.active[unit])
+        # A disputed unit keeps its imported label until someone settles it.
+        self.current[unit] = next(iter(answers.values())) if agreed else self.given[unit]
+        self.reviewed[unit], self.answered[unit], self.looked_twice[unit] = bool(answers), agreed, looked_twice
+        self.excluded[unit] = exclusion is not None
+        self.uninformative[unit] = bool(exclusion and exclusion.detail and exclusion.detail["uninformative"])
+        self.active[unit] = exclusion is None and self.index.reviewable[self.index.rows[unit]]
+        _set_member(self.disputed, unit, bool(answers) and not agreed)
+        _set_member(self.stale, unit, stale and (bool(answers) or self.given[unit] != UNLABELLED))
+        _set_member(self.lone, unit, last is not None and len(answers) == 1 and last.mode in ("fix", "learn"))
+        for reviewer in {*self.skipped, *skippers}:
+            _set_member(self.skipped[reviewer], unit, reviewer in skippers)
+        self._held_changed |= held != (unit in self._held)
+        _set_member(self._held, unit, held)
+        if last is not None and agreed:
+            self.reviewers[unit] = last.reviewer
+        else:
+            self.reviewers.pop(unit, None)
+        if looked_twice or before != (self.current[unit], self.answered[unit], self.active[unit]):
+            self.changes.append(unit)
+
+
+def _set_member(units: set[int], unit: int, member: bool) -> None:
+    if member:
+        units.add(unit)
+    else:
+        units.discard(unit)

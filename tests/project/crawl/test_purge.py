@@ -1,0 +1,167 @@
+import gzip
+import io
+import json
+import zipfile
+
+import pyarrow.parquet as pq
+import pytest
+import sqlalchemy as sa
+from crawls import page, prose, write_bundle, write_crawl
+from support import read_jsonl, topic_rows, write_jsonl
+
+from regild import Project
+from regild.errors import InputError
+from regild.project.crawl import purge
+from regild.store import schema
+
+SECRET = "zqxsecret"
+URL = f"http://{SECRET}.test/"
+PAGES = {f"http://a.test/{seed}": prose(seed) for seed in range(12)}
+
+
+def holders(project, word=SECRET):
+    """Every file of the project, and every table, in which the word can be found."""
+    found = []
+    for path in filter(lambda path: path.is_file(), project.folder.rglob("*")):
+        data = path.read_bytes()
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.decompress(data)
+        elif data.startswith(b"PK"):
+            with zipfile.ZipFile(path) as archive:
+                data = b"".join(map(archive.read, archive.namelist()))
+        elif data.startswith(b"PAR1"):
+            data += str(pq.read_table(io.BytesIO(data)).to_pylist()).encode()
+        if any(word.encode(encoding) in data for encoding in ("utf-8", "utf-16-le")) or word in path.name:
+            found.append(path.name)
+    with project._workspace.database.read() as connection:
+        found += [
+            name
+            for name, table in schema.metadata.tables.items()
+            if word in str(connection.execute(table.select()).all())
+        ]
+        if connection.dialect.name == "postgresql":
+            statistics = "SELECT histogram_bounds::text FROM pg_stats WHERE schemaname = current_schema()"
+            found += ["statistics"] * (word in str(connection.execute(sa.text(statistics)).all()))
+    return found
+
+
+def test_a_page_goes_with_its_snapshots_address_and_notes(tmp_path, db):
+    source = write_crawl(tmp_path / "1.warc.gz", PAGES | {URL: f"{SECRET} first " * 2000})
+    with Project.create(tmp_path / "p", source, encoder=None, db=db) as project, Project.open(tmp_path / "p") as other:
+        project.answer(project.case(URL), "bad", note=f"it says {SECRET}")
+        project.answer(project.case("http://a.test/0"), "fine", note="this note stays")
+        project.add(write_crawl(tmp_path / "2.warc", {URL: f"{SECRET} second"}, "2026-02-01T00:00:00Z"))
+        stale = other.case(URL)
+        if db:
+            with project._workspace.database.write() as connection:
+                connection.exec_driver_sql("ANALYZE items")
+        assert holders(project)
+
+        assert project.purge([URL]).items == 1
+
+        assert holders(project) == []
+        assert holders(project, "this note stays")
+        for view in (project, other):
+            assert {case.id for case in view.next(99, mode="learn")} == set(PAGES) - {"http://a.test/0"}
+        with pytest.raises(InputError, match="purged"):
+            other.answer(stale, "bad")
+        assert project.add(source).added == 0
+        project.export(tmp_path / "out.jsonl")
+    assert [row["id"] for row in read_jsonl(tmp_path / "out.jsonl")] == list(PAGES)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl.gz", ".json", ".xlsx", ".parquet"])
+def test_the_kept_copy_loses_the_record_and_still_exports(tmp_path, suffix):
+    rows, _ = topic_rows(30)
+    rows = [row | {"extra": f"{row['id']} extra"} for row in rows]
+    rows[3] |= {"text": f"{SECRET} text", "extra": f"{SECRET} extra"}
+    source = tmp_path / f"corpus{suffix}"
+    Project.create(None, rows, encoder=None).export(source)
+    before = source.read_bytes()
+    with Project.create(tmp_path / "p", source, encoder=None) as project:
+        project.answer(project.case("d7"), "new")
+        assert str(source) in project.purge("d3").notes[0]
+        assert holders(project) == []
+        project.purge("d0")
+        project.export(tmp_path / "out.jsonl")
+    rows[7]["label"] = "new"
+    assert read_jsonl(tmp_path / "out.jsonl") == [row for row in rows if row["id"] not in ("d0", "d3")]
+    assert source.read_bytes() == before
+
+
+def test_a_sentence(tmp_path):
+    sentences = [f"{word} B-PER\nleft O\n\n" for word in ("Ana", SECRET, "Bo")]
+    (tmp_path / "a.conll").write_text("".join(sentences))
+    with Project.create(tmp_path / "p", tmp_path / "a.conll", encoder=None) as project:
+        project.answer(project.case("3", [0]), ["B-ORG"])
+        project.purge("2")
+        assert holders(project) == []
+        assert {case.id for case in project.next(9)} == {"1", "3"}
+        project.export(tmp_path / "out.conll")
+    assert (tmp_path / "out.conll").read_text() == sentences[0] + sentences[2].replace("PER", "ORG")
+
+
+def test_a_source_that_is_purged_whole_loses_its_name(tmp_path):
+    with Project.create(tmp_path / "p", write_jsonl(tmp_path / "a.jsonl", topic_rows(9)[0]), encoder=None) as project:
+        project.add(write_bundle(tmp_path, {f"{SECRET}.html": page(SECRET)}) / f"{SECRET}.html")
+        project.add(write_jsonl(tmp_path / f"{SECRET}.jsonl", [{"id": "x", "text": SECRET}]))
+        project.purge([f"{SECRET}.html", "x"])
+        assert holders(project) == []
+        project.export(tmp_path / "out.jsonl")
+    assert read_jsonl(tmp_path / "out.jsonl") == topic_rows(9)[0]
+
+
+def test_copies_keep_the_shared_label_and_are_reported(tmp_path):
+    pages = {URL: SECRET, "http://mirror.test/": SECRET, "http://third.test/": SECRET, **PAGES}
+    with Project.create(tmp_path / "p", write_crawl(tmp_path / "a.warc", pages), encoder=None) as project:
+        project.answer(project.case(URL), "bad")
+        assert project.purge(URL).copies == ["http://mirror.test/", "http://third.test/"]
+        assert project.case("http://third.test/").label == "bad"
+        report = project.purge("http://mirror.test/", with_copies=True)
+        assert (report.items, report.copies, holders(project)) == (2, [], [])
+
+
+def test_its_vector_goes_and_the_others_stay(tmp_path):
+    from regild.features.cache import load_arrays
+
+    def vectors():
+        return sum(len(load_arrays(path)["vectors"]) for path in (tmp_path / "p").glob("cache/vectors/*/*.arrays"))
+
+    with Project.create(tmp_path / "p", topic_rows(12)[0]) as project:
+        assert vectors() == 12
+        project.purge("d3")
+        assert vectors() == 11
+        assert {path.name for path in (tmp_path / "p/cache").iterdir()} <= {"vectors", "derived"}
+
+
+@pytest.mark.parametrize("failing", ["_forget_vectors", "_without", "_clean_files"])
+def test_the_same_call_finishes_after_a_crash(tmp_path, monkeypatch, failing):
+    rows = [*topic_rows(9)[0], {"id": "x", "text": SECRET, "label": "sport"}]
+    with Project.create(tmp_path / "p", write_jsonl(tmp_path / "a.jsonl", rows), encoder=None) as project:
+        monkeypatch.setattr(purge, failing, lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            project.purge("x")
+    monkeypatch.undo()
+    with Project.open(tmp_path / "p") as project:
+        assert project.export(tmp_path / "out.jsonl").items == project.status().items
+        project.purge("x")
+        assert holders(project) == []
+        with pytest.raises(InputError, match="no item"):
+            project.purge("x")
+
+
+def test_in_memory_and_everything():
+    rows, _ = topic_rows(6)
+    with Project.create(None, rows, encoder=None) as project:
+        project.purge(row["id"] for row in rows)
+        assert (project.status().items, project.next(3), project.duplicates()) == (0, [], [])
+
+
+def test_the_command_purges_all_or_nothing(tmp_path, cli):
+    Project.create(tmp_path / "p", topic_rows(9)[0], encoder=None).close()
+    refused = cli("purge", tmp_path / "p", "d1", "typo")
+    assert refused.code == 1
+    assert "'typo'. Nothing was purged" in refused.err
+    (tmp_path / "ids.txt").write_text("d2\r\n\r\nd3\r\n", encoding="utf-8-sig")
+    assert "Purged 3 items" in cli("purge", tmp_path / "p", "d1", "--ids-from", tmp_path / "ids.txt").out
+    assert json.loads(cli("status", tmp_path / "p", "--json").out)["items"] == 6
