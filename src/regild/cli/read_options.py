@@ -12,10 +12,11 @@ _OPTIONS = {
     "task": ("single|multi|tokens", "One label a text, several, or a tag a token. Inferred if absent."),
     "format": ("NAME", "The input's format, if its name and content do not tell: csv, jsonl, conll, ..."),
     "id_column": ("NAME", "The column of ids."),
-    "text_column": ("NAME", "The column of texts or tokens. A,B joins several."),
+    "text_column": ("NAME", "The column of texts or tokens. A,B reads several fields."),
     "label_column": ("NAME", "The column of labels or tags (XPOS, DEPREL, 3, ...); A,B,C for 0/1 columns; or 'none'."),
     "label_separator": ("MARK", "What separates several labels in one cell, or 'none'."),
     "annotator_column": ("NAME", "The column that says who labelled a row, or A,B,C: one column for each annotator."),
+    "opinion_column": ("NAME", "A column of other labels or probabilities, such as a model's. A,B reads several."),
     "delimiter": ("MARK", "What separates a table's cells, such as ';' or 'tab'. Detected if absent."),
     "encoding": ("NAME", "The text encoding, such as cp1252. Detected if absent."),
     "sheet": ("NAME", "The workbook's sheet, by name or number."),
@@ -30,6 +31,7 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         given = {name: arguments.pop(name) for name in _OPTIONS}
+        given["opinion_column"] = ",".join(given["opinion_column"] or ())
         command(read_options={name: value for name, value in given.items() if value}, **arguments)
 
     signature = inspect.signature(command, eval_str=True)
@@ -42,6 +44,7 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _parameter(name: str, placeholder: str | None, help: str) -> inspect.Parameter:
     option = typer.Option("--" + name.replace("_", "-"), metavar=placeholder, help=help)
-    annotation: Any = Annotated[str | None, option] if placeholder else Annotated[bool, option]
+    kind = list[str] | None if name == "opinion_column" else str | None if placeholder else bool
+    annotation: Any = Annotated[kind, option]
     default = None if placeholder else False
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

@@ -26,16 +26,23 @@ class ReadOptions:
     task: TaskName | None = None
     format: str | None = None
     id_column: str | None = None
-    text_column: str | None = None  # several names, separated by commas, are joined into one text
+    text_column: str | None = None  # several names, separated by commas, are the item's fields
     label_column: str | None = None  # several names, separated by commas, are 0/1 columns
     label_separator: str | None = None
     annotator_column: str | None = None  # says who labelled a row, or lists one column for each annotator
+    opinion_column: str | None = None  # other labels or probabilities for a row, such as a model's
     delimiter: str | None = None
     encoding: str | None = None
     sheet: str | None = None
     known_labels: tuple[str, ...] = ()  # a column of an unusual name is taken for labels only if it holds some of these
     language: str | None = None  # for web pages: ISO 639 codes, separated by commas
     clean: bool = False  # for web pages: clean the text as San Gil et al. do
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if name.endswith("_column") and not isinstance(value, str | None):  # a list of names, or a number
+                listed = value if isinstance(value, Iterable) else [value]
+                object.__setattr__(self, name, ",".join(map(str, listed)) or None)
 
 
 @dataclass
@@ -52,6 +59,7 @@ class Reading:
     original: Original | None = None  # the project keeps a copy of this, for the writer
     unit: str = "record"  # what `places` counts: lines, rows or records
     places: MutableSequence[int] = field(default_factory=lambda: array("L"))  # one for each item read so far
+    split: str | None = None  # of the items that do not name their own
 
     def place(self, record: int) -> str:
         """Where a record that has been read stands in the source, such as "line 12"."""

@@ -26,6 +26,19 @@ TEXT = _tiers(
     "description question query input prompt",
     "headline title",
 )
+# Columns that are one item only together.
+FIELD_SETS = [
+    fields.split("+")
+    for fields in re.findall(
+        r"\S+",
+        "text+textpair text1+text2 texta+textb sentence1+sentence2 sentencea+sentenceb sent1+sent2 question1+question2 "
+        "premise+hypothesis claim+evidence query+passage query+document query+doc question+context+answer "
+        "question+passage question+sentence question+context question+answer prompt+responsea+responseb "
+        "prompt+response prompt+completion instruction+input+output instruction+context+response instruction+output "
+        "instruction+response context+response input+output",
+    )
+]
+CHAT = _tiers("messages conversations conversation")
 TOKENS = _tiers("tokens", "words", "forms")
 LABEL = _tiers(
     "label labels",
@@ -41,6 +54,8 @@ PATH = _tiers("file path filename filepath")
 URL = _tiers("url", "uri link")
 ANNOTATOR = _tiers("annotator annotatorid", "rater raterid worker workerid coder coderid labeler labeller sessionid")
 VOTES = _tiers("votes annotatorlabels raterlabels", "annotations")
+SPLIT = _tiers("split", "set partition subset")
+_SPLIT_NAME = re.compile(r"(?<![a-z])(train(?:ing)?|dev|val(?:id(?:ation)?)?|test(?:ing|[ab])?)(?![a-z])")
 WORD = _tiers("word token form")
 SENTENCE = _tiers("sentenceid sentid sentenceidx sentenceno sentencenumber sentence sent")
 ONE_ANNOTATOR = re.compile(r"(label)?(annotator|ann|rater|coder|worker|judge|labell?er|reviewer)(\d+|[a-e])(label)?")
@@ -54,6 +69,8 @@ METADATA = BOOKKEEPING + _tiers(
     "file path filename note notes remark remarks comments meta metadata score confidence length no channel "
     "reviewer extra labelsource"
 )
+WRAPPERS = _tiers("meta metadata data")  # objects whose members are columns too
+NOT_METADATA = _tiers("id answer fileencoding labeltext labelname labelconfidence idx index")
 
 
 @lru_cache(maxsize=4096)
@@ -75,6 +92,12 @@ def matching(columns: Iterable[str], tiers: Tiers) -> list[str]:
 
 def is_named(column: str, *roles: Tiers) -> bool:
     return any(plain(column) in tier for tiers in roles for tier in tiers)
+
+
+def split_in(name: str) -> str | None:
+    """The split that a name such as en_ewt-ud-dev.conllu tells."""
+    found = set(_SPLIT_NAME.findall(name.lower()))
+    return found.pop() if len(found) == 1 else None
 
 
 def quoted(values: Iterable[object], most: int = 12) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from regild import progress
 from regild.corpus.item import Item
 from regild.errors import InputError
-from regild.formats import catalogue, frames, limits
+from regild.formats import catalogue, frames, limits, names
 from regild.formats.base import Original, Reading, ReadOptions
 from regild.formats.cells import BadRecordError
 from regild.formats.containers.base import Table
@@ -22,7 +22,16 @@ if TYPE_CHECKING:
 
 # A path, several paths, a data frame (pandas, Polars, Arrow or Hugging Face), or an iterable of dicts.
 Source: TypeAlias = Any
-_LASTING_OPTIONS = ("id_column", "text_column", "label_column", "label_separator", "annotator_column", "sheet", "clean")
+_LASTING_OPTIONS = (
+    "id_column",
+    "text_column",
+    "label_column",
+    "label_separator",
+    "annotator_column",
+    "opinion_column",
+    "sheet",
+    "clean",
+)
 
 
 def read(source: Source, options: ReadOptions | None = None) -> Iterator[Reading]:
@@ -35,7 +44,11 @@ def read(source: Source, options: ReadOptions | None = None) -> Iterator[Reading
     elif frames.is_frame(source):
         yield _read_frame("frame", source, options)
     elif isinstance(source, Mapping) and source and all(map(frames.is_frame, source.values())):
-        yield from (_read_frame(str(name), frame, options) for name, frame in source.items())
+        are_splits = type(source).__name__.endswith("DatasetDict")
+        for name, frame in source.items():
+            reading = _read_frame(str(name), frame, options)
+            reading.split = str(name) if are_splits else reading.split
+            yield reading
     elif isinstance(source, Iterable) and not isinstance(source, Mapping | bytes) and not hasattr(source, "read"):
         yield from _read_several(iter(source), options)
     else:
@@ -129,6 +142,7 @@ def read_table(name: str, original: Original, options: ReadOptions, find: "FindP
     declared = getattr(shape.labels, "names", None)
     labels = declared if isinstance(declared, list) else table.declared(shape.labels.column)
     reading = Reading(name, table.format, (), shape.task, labels, layout, table.notes, original, table.unit)
+    reading.split = names.split_in(name)
     reading.items = _items(reading, table, shape, options, find)
     return reading
 
@@ -145,6 +159,7 @@ def _items(
                 raise table.error(rows[0].place, problem) from None
             if len(item.text) > limits.RECORD_CHARACTERS:
                 raise limits.too_long(f"{table.name}, {table.unit} {rows[0].place}")
+            item.split = item.split or reading.split
             yield item, rows[0].record
 
     if shape.content == "text":

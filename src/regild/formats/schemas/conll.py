@@ -29,7 +29,7 @@ def conll_shape(survey: TableProfile) -> Shape | None:
         return None
     asked = survey.asked(survey.options.text_column, "--text-column")
     words = (asked or survey.usual(names.WORD + names.TOKENS) or survey.columns)[0]
-    others = [column for column in survey.columns if column not in (words, "ID")]
+    others = [column for column in survey.columns if column not in (words, "ID", *survey.taken)]
     entities = [name for name in others if iob_like(tag for tags in survey.examples(name) for tag in tags)]
     outside_only = others and all(set(tags) == {"O"} for tags in survey.examples(others[-1]))
     default = "UPOS" if "UPOS" in others else ["tags", *others, *([] if outside_only else entities)][-1]

@@ -1,16 +1,22 @@
 """Which columns hold a table's ids and its text."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from regild.formats import names
 from regild.formats.cells import as_text
 from regild.formats.names import quoted
+from regild.formats.schemas.chat import is_chat
 from regild.formats.schemas.profile import TableProfile
 
 _HTML_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html[\s>])", re.IGNORECASE)
 _FILE_NAME = re.compile(r"[^\n<>]{1,300}\.(html?|xhtml|txt)(\.gz)?\s*$", re.IGNORECASE)
 _PATH = re.compile(r"[^\n<>]{0,300}([/\\]|\.\w{1,5}\s*$)")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_NOT_PROSE = re.compile(
+    r"""\s*(\[["'\d]|\{["']|\(\s*[(A-Z]+ )|\w{3},? \w{2,3} \w{2,3} [\d: ]{8}"""
+)  # lists, trees, dates
 
 
 def find_id(survey: TableProfile, within: str | None = None) -> str | None:
@@ -31,6 +37,8 @@ def _all_differ(survey: TableProfile, column: str) -> bool:
 def find_text(survey: TableProfile, within: str | None = None) -> list[str]:
     if survey.options.text_column:
         return survey.asked(survey.options.text_column, "--text-column")
+    if fields := usual_fields(survey, within):
+        return fields
     for tiers in (names.TEXT[:-2], names.HTML, names.TEXT[:-1], names.PATH, names.TEXT, names.TOKENS, names.WORD):
         for outer in [within] if within else [None, *dict.fromkeys(name.partition(".")[0] for name in survey.nested)]:
             found = survey.usual(tiers, outer)
@@ -39,9 +47,6 @@ def find_text(survey: TableProfile, within: str | None = None) -> list[str]:
             if tiers is names.TOKENS:
                 found = [column for column in found if not all(as_text(v).isdigit() for v in survey.examples(column))]
             if column := survey.one(found, "text", "--text-column"):
-                if names.plain(column) != "text" and (titles := survey.usual(names.TEXT[-1:])):
-                    both = f"{titles[0]},{column}"
-                    survey.note(f"The text was taken from {column!r} alone. To add the title: --text-column {both!r}.")
                 return [column]
     if within:
         inner = [name for name in survey.nested if name.startswith(f"{within}.") and name not in survey.taken]
@@ -54,6 +59,39 @@ def find_text(survey: TableProfile, within: str | None = None) -> list[str]:
     raise survey.error(
         f"no column holds the text. Name it with --text-column. There are: {quoted(survey.columns, 30)}."
     )
+
+
+def usual_fields(survey: TableProfile, within: str | None = None, including: Sequence[str] = ()) -> list[str]:
+    """A usual set of columns, such as a premise and a hypothesis, or a conversation."""
+    if survey.options.text_column or survey.options.task == "tokens":
+        return []
+    whole_text = survey.usual(names.TEXT[:1], within)
+    for fields in names.FIELD_SETS:
+        found = [column for name in fields for column in survey.usual((frozenset([name]),), within)[:1]]
+        complete = len(found) == len(fields) and {*including, *whole_text} <= set(found)
+        if complete and all(_holds_text(survey, column) for column in found):
+            survey.taken.update(found)
+            return found
+    chats = [column for column in survey.usual(names.CHAT, within) if any(map(is_chat, survey.examples(column)))]
+    chats = [] if whole_text or including else chats[:1]
+    survey.taken.update(chats)
+    return chats
+
+
+def _holds_text(survey: TableProfile, column: str) -> bool:
+    """As opposed to labels, which an `answer` or an `output` may hold."""
+    examples = survey.examples(column)
+    if not all(isinstance(value, str) or is_chat(value) for value in examples):
+        return any(isinstance(value, str) and " " in value for value in examples)
+    texts = list(map(as_text, examples))
+    return not texts or 2 * len(set(texts)) > len(texts) or holds_prose(survey, column)
+
+
+def holds_prose(survey: TableProfile, column: str) -> bool:
+    """Whether a column's values average four words, or the same length in a script without spaces."""
+    texts = [as_text(value) for value in survey.examples(column) if isinstance(value, str) or is_chat(value)]
+    words = sum(len(text[:1000].split()) + len(_UNSPACED.findall(text[:1000])) / 2 for text in texts)
+    return bool(texts) and words >= 4 * len(texts) and not _mostly(_NOT_PROSE, texts)
 
 
 def _prose_columns(survey: TableProfile) -> list[str]:

@@ -5,11 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from regild.corpus.item import Label
 from regild.corpus.tasks import names_in
 from regild.errors import InputError
+from regild.formats import names
 from regild.formats.base import Record, model_marks
 from regild.formats.cells import BadRecordError, as_text, assign, cell, decoded
 from regild.formats.names import quoted
@@ -17,6 +18,18 @@ from regild.formats.schemas.label_syntax import Spelling
 
 ON = frozenset(["1", "1.0", "true", "yes", "y", "x", "✓", "wahr", "vrai", "oui", "ja"])
 OFF = frozenset(["0", "0.0", "false", "no", "n", "falsch", "faux", "non", "nein"])
+
+
+class Vote(NamedTuple):
+    voter: str | None
+    label: list[Any]
+
+
+def person(value: Any) -> str | None:
+    """Who a cell names. Label Studio may give a whole user."""
+    if isinstance(value, dict):
+        value = value.get("email") or value.get("id")
+    return as_text(value).strip() or None
 
 
 @dataclass
@@ -44,7 +57,11 @@ class Field(ABC):
     def own(self, record: Record) -> list[Any] | None:
         """The label that the record settles on, if it has one."""
 
-    def votes(self, record: Record) -> list[list[Any]]:
+    def author(self, record: Record) -> str | None:
+        """Who gave that label, where the label itself says."""
+        return None
+
+    def votes(self, record: Record) -> list[Vote]:
         """Each annotator's label, when one record holds several."""
         return []
 
@@ -80,18 +97,26 @@ class Cells(Field):
     def own(self, record: Record) -> list[Any] | None:
         return self.spelling.parse(cell(record, self.column))
 
-    def votes(self, record: Record) -> list[list[Any]]:
+    def votes(self, record: Record) -> list[Vote]:
         if not (self.voters or self.ballots):
             return []
-        values = [cell(record, column) for column in self.voters]
+        given: list[tuple[str | None, Any]] = [(column, cell(record, column)) for column in self.voters]
         if self.ballots:
             listed = decoded(cell(record, self.ballots))
-            values += listed if isinstance(listed, list) else Spelling("separated", ",").parse(listed) or []
-            values = [value.get("label", value.get("labels")) if isinstance(value, dict) else value for value in values]
-        return [names for value in values if (names := self.spelling.parse(value)) is not None]
+            given += map(
+                _ballot, listed if isinstance(listed, list) else Spelling("separated", ",").parse(listed) or []
+            )
+        return [Vote(voter, label) for voter, value in given if (label := self.spelling.parse(value)) is not None]
 
     def write(self, record: Record, label: Any) -> Record:
         return assign(record, self.column, self.spelling.spell(label, holds_lists=self.holds_lists))
+
+
+def _ballot(value: Any) -> tuple[str | None, Any]:
+    if not isinstance(value, dict):
+        return None, value
+    voter = next((value[key] for key in names.matching(value, names.ANNOTATOR)), None)
+    return person(voter), value.get("label", value.get("labels"))
 
 
 @dataclass

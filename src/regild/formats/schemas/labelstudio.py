@@ -13,8 +13,8 @@ from regild.formats.base import Record
 from regild.formats.cells import BadRecordError, as_text, decoded, is_blank
 from regild.formats.names import quoted
 from regild.formats.schemas.annotators import group_annotators
-from regild.formats.schemas.content import content_of, find_id, find_text
-from regild.formats.schemas.fields import Field
+from regild.formats.schemas.content import content_of, find_id, find_text, usual_fields
+from regild.formats.schemas.fields import Field, Vote, person
 from regild.formats.schemas.labels import span_field
 from regild.formats.schemas.plain import plain_shape
 from regild.formats.schemas.profile import TableProfile
@@ -92,9 +92,12 @@ class Annotations(Control):
         deciding = self._deciding(record)
         return None if deciding is None else self._read(deciding)
 
-    def votes(self, record: Record) -> list[list[Any]]:
+    def author(self, record: Record) -> str | None:
+        return person((self._deciding(record) or {}).get("completed_by"))
+
+    def votes(self, record: Record) -> list[Vote]:
         live = _live(record, self.column)
-        return [self._read(annotation) for annotation in live] if len(live) > 1 else []
+        return [Vote(person(one.get("completed_by")), self._read(one)) for one in live] if len(live) > 1 else []
 
     def write(self, record: Record, label: Any) -> Record:
         """Correct the deciding annotation. Where annotators differ, add a ground truth and keep what they said."""
@@ -241,7 +244,7 @@ def _whole_export(survey: TableProfile, column: str) -> Shape:
     labels.ancestors = task != "single"
     id_column = find_id(survey, "data")
     bound = [name for name in survey.nested if name == f"data.{labels.to_name}" and not survey.options.text_column]
-    texts = bound or find_text(survey, "data")
+    texts = (not labels.holds_spans and usual_fields(survey, "data", bound)) or bound or find_text(survey, "data")
     return Shape(
         labels,
         survey.task(shown),

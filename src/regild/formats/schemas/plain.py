@@ -2,6 +2,7 @@
 
 from regild.formats import names
 from regild.formats.schemas.annotators import group_annotators
+from regild.formats.schemas.chat import is_chat
 from regild.formats.schemas.content import content_of, find_id, find_text
 from regild.formats.schemas.labels import find_labels
 from regild.formats.schemas.profile import LABEL_FLAG, TableProfile
@@ -21,7 +22,8 @@ def plain_shape(survey: TableProfile) -> Shape:
 def _documents(survey: TableProfile, asked: list[str]) -> Shape:
     id_column, texts = find_id(survey), find_text(survey)
     first = survey.examples(texts[0])[:1]
-    if any(isinstance(value, list | dict) for value in first) and not names.is_named(texts[0], names.TOKENS):
+    structured = any(isinstance(value, list | dict) and not is_chat(value) for value in first)
+    if structured and not names.is_named(texts[0], names.TOKENS):
         raise survey.error(
             f"{texts[0]!r} holds lists or objects, not text. Each record must be one item. "
             "To read another column, use --text-column."

@@ -97,11 +97,15 @@ class TableProfile:
         """The columns that an option names: exactly, in another case, by number, or several with commas."""
         if option is None or self.declines(option):
             return []
-        whole = self._resolve(option)
-        found = [whole] if whole else [self._resolve(part.strip()) for part in option.split(",")]
-        if None in found:
-            raise self.error(f"there is no column {option!r}. Give {flag} one of: {quoted(self.columns, 30)}.")
-        chosen = list(filter(None, found))
+        chosen, parts = [], option.split(",")
+        while parts:
+            # A name may itself hold commas.
+            size = max((n for n in range(1, len(parts) + 1) if ",".join(parts[:n]) in self.columns), default=1)
+            name, parts = ",".join(parts[:size]), parts[size:]
+            if (column := self._resolve(name) or self._resolve(name.strip())) is None:
+                raise self.error(f"there is no column {name!r}. Give {flag} one of: {quoted(self.columns, 30)}.")
+            chosen.append(column)
+        chosen = list(dict.fromkeys(chosen))
         self.taken.update(chosen)
         return chosen
 

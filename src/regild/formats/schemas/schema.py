@@ -1,20 +1,24 @@
 """Records to items, and a new label back to the cells that hold it."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from sys import intern
 from typing import Any, Literal, NamedTuple
 
-from regild.corpus.item import Item, Label, TaskName
+from regild.corpus.item import FIELD_SEPARATOR, Item, Label, Opinion, TaskName
 from regild.formats import limits, names
 from regild.formats.base import Record, model_marks
 from regild.formats.cells import BadRecordError, as_text, cell, is_blank
 from regild.formats.containers.base import Table
 from regild.formats.names import quoted
-from regild.formats.schemas.fields import Field
+from regild.formats.schemas.chat import is_chat, turns
+from regild.formats.schemas.fields import Field, Vote, person
 from regild.formats.schemas.label_syntax import is_list_text, parse_list
+from regild.formats.schemas.opinions import OpinionColumn
 from regild.formats.schemas.spans import CharSpan, Sentence, token_offsets
 
 
@@ -34,6 +38,10 @@ class Shape:
     group_by: list[str] = field(default_factory=list)  # rows that agree on these are one item, seen by several people
     content: Literal["text", "html", "path"] = "text"
     url_column: str | None = None
+    annotator_column: str | None = None
+    opinions: list[OpinionColumn] = field(default_factory=list)
+    metadata_columns: list[str] = field(default_factory=list)
+    split_column: str | None = None
 
     def __post_init__(self) -> None:
         self.remarks: dict[str, list[int]] = {}  # what the user should know, and the places that it concerns
@@ -45,7 +53,9 @@ class Shape:
 
     @property
     def consulted(self) -> set[str]:
-        return {*self.own_columns, *self.labels.consulted, *self.group_by, self.url_column or ""}
+        others = filter(None, [self.url_column, self.annotator_column, self.split_column, *self.metadata_columns])
+        opinions = (column for opinion in self.opinions for column in opinion.consulted)
+        return {*self.own_columns, *self.labels.consulted, *self.group_by, *others, *opinions}
 
     def groups(self, table: Table, only: Collection[str] | None) -> Iterator[list[Row]]:
         """The rows of each item."""
@@ -59,30 +69,83 @@ class Shape:
         return iter(grouped.values())
 
     def item(self, rows: list[Row]) -> Item:
-        row = rows[0]
-        own, votes = self._opinions(rows)
+        row, sentence, fields = rows[0], None, None
+        own, votes = self._given(rows)
         if self.labels.holds_spans:
             sentence = self._sentence(row, own, votes)
             tokens: list[str] | None = sentence.tokens
             if own is not None or votes:
-                own = self._checked_tags(sentence, _agreed(votes) if own is None else own, row.place)
-            votes = votes and [sentence.tags(sentence.place(spans)) for spans in votes]
+                own = self._checked_tags(sentence, _settled(own, votes), row.place)
+            votes = [Vote(voter, sentence.tags(sentence.place(spans))) for voter, spans in votes]
         else:
             tokens = self._tokens(row.record) if self.tokens_column else None
-        label = None if own is None else self._label(own, tokens)
-        labels = [vote for given in votes if (vote := self._label(given, tokens)) is not None] if votes else []
-        if label is None and labels:
-            label = self._majority(labels)
-        several = len(labels) > 1 or (labels and labels[0] != label)
-        text = self._text(row) if tokens is None else " ".join(tokens)
-        return Item(self._id(row.record), text, label, tokens, labels if several else None)
+        text, fields = self._content(row) if tokens is None else (" ".join(tokens), None)
+        item = Item(
+            self._id(row.record), text, None if own is None else self._label(own, tokens), tokens, fields=fields
+        )
+        if item.label is not None and len(rows) == 1:
+            item.annotator = self._author(row.record)
+        if votes:
+            self._add_votes(item, votes)
+        if self.opinions:
+            found = ((column.name, self._opinion(column, rows, tokens, sentence)) for column in self.opinions)
+            item.opinions = {name: opinion for name, opinion in found if opinion is not None} or None
+        return self._described(item, row.record)
+
+    def _add_votes(self, item: Item, votes: list[Vote]) -> None:
+        cast = [(voter, label) for voter, given in votes if (label := self._label(given, item.tokens)) is not None]
+        voters, labels = [voter for voter, _ in cast], [label for _, label in cast]
+        if item.label is None and labels:
+            item.label = self._majority(labels)
+        if labels == [item.label]:
+            item.annotator = item.annotator or voters[0]
+        elif labels:
+            item.votes, item.voters = labels, voters if any(voters) else None
+
+    def _author(self, record: Record) -> str | None:
+        name = person(cell(record, self.annotator_column)) if self.annotator_column else self.labels.author(record)
+        return name and intern(name)
+
+    def _opinion(
+        self, column: OpinionColumn, rows: list[Row], tokens: list[str] | None, sentence: Sentence | None
+    ) -> Opinion | None:
+        for row in rows:
+            try:
+                if column.labels is None:
+                    found: Opinion | None = column.probabilities(row.record)
+                elif (given := column.given(row.record)) is None:
+                    continue
+                else:
+                    found = self._label(sentence.tags(sentence.place(given)) if sentence else given, tokens)
+            except BadRecordError:
+                self._remark(row.place, f"the opinion in {column.name!r} does not fit its item, and was left out.")
+                continue
+            if found is not None:
+                return found
+        return None
+
+    def _described(self, item: Item, record: Record) -> Item:
+        if self.metadata_columns:
+            cells = ((name, as_text(cell(record, column)).strip()) for name, column in self._metadata_names.items())
+            item.metadata = {name: intern(value[:200]) for name, value in cells if value} or None
+        if self.split_column:
+            item.split = intern(as_text(cell(record, self.split_column)).strip()) or None
+        return item
+
+    @cached_property
+    def _metadata_names(self) -> dict[str, str]:
+        return _short_names(self.metadata_columns)
+
+    @cached_property
+    def _field_names(self) -> dict[str, str]:
+        return _short_names(self.text_columns)
 
     def patches(self, rows: list[Row], label: Label, confidence: float | None) -> Iterator[tuple[int, Record]]:
         """The cells to change in each of an item's rows. A `confidence` says that the label is a model's."""
-        sentence = self._sentence(rows[0], *self._opinions(rows)) if self.labels.holds_spans else None
+        sentence = self._sentence(rows[0], *self._given(rows)) if self.labels.holds_spans else None
         for number, _, record in rows:
             own, votes = self.labels.own(record), self.labels.votes(record)
-            before = own if own is not None else votes[0] if votes else []
+            before = own if own is not None else votes[0].label if votes else []
             value: Any = label
             if sentence:
                 value = sentence.spans_for(list(label), before)
@@ -95,11 +158,11 @@ class Shape:
 
     def text_and_spans(self, rows: list[Row], tags: Label | None) -> tuple[str, list[tuple[int, int, str]] | None]:
         """The text that an item's spans index, and the spans that these tags mean, in code points."""
-        own, votes = self._opinions(rows)
+        own, votes = self._given(rows)
         sentence = self._sentence(rows[0], own, votes)
         if tags is None:
             return sentence.text, None
-        spans = sentence.spans_for(list(tags), _agreed(votes) if own is None else own)
+        spans = sentence.spans_for(list(tags), _settled(own, votes))
         return sentence.text, [(*sentence.points(span), span.kind) for span in spans]
 
     def extras(self, rows: list[Row]) -> Record:
@@ -107,6 +170,8 @@ class Shape:
         extras = dict(rows[0].record)
         for column in self.own_columns:
             if column in self.text_columns and (len(self.text_columns) > 1 or self.content != "text"):
+                continue
+            if is_chat(cell(extras, column)):
                 continue
             outer, _, inner = column.partition(".")
             if column not in extras and isinstance(extras.get(outer), dict):
@@ -118,18 +183,21 @@ class Shape:
     def _remark(self, place: int, remark: str) -> None:
         self.remarks.setdefault(remark, []).append(place)
 
-    def _opinions(self, rows: list[Row]) -> tuple[list[Any] | None, list[list[Any]]]:
+    def _given(self, rows: list[Row]) -> tuple[list[Any] | None, list[Vote]]:
         if len(rows) == 1:
             return self.labels.own(rows[0].record), self.labels.votes(rows[0].record)
-        return None, [own for row in rows if (own := self.labels.own(row.record)) is not None]
+        return None, [
+            Vote(self._author(row.record), own) for row in rows if (own := self.labels.own(row.record)) is not None
+        ]
 
     def _id(self, record: Record) -> str | None:
         return as_text(cell(record, self.id_column)).strip() or None if self.id_column else None
 
-    def _text(self, row: Row) -> str:
+    def _content(self, row: Row) -> tuple[str, dict[str, str] | None]:
+        """The text, and its fields if it has several."""
         record = row.record
         if len(self.text_columns) == 1 and type(text := cell(record, self.text_columns[0])) is str:
-            return text
+            return text, None
         values = [cell(record, column) for column in self.text_columns]
         if not any(column in record or column.partition(".")[0] in record for column in self.text_columns):
             if others := names.matching(record, names.TEXT[:-2]):
@@ -140,9 +208,15 @@ class Shape:
             self._remark(row.place, f"there is no {quoted(self.text_columns)}, so the text was read as blank.")
         if names.is_named(self.text_columns[0], names.TOKENS):  # a document that is already cut into words
             values = [" ".join(map(as_text, value)) if isinstance(value, list) else value for value in values]
-        if any(isinstance(value, list | dict) for value in values):
-            raise BadRecordError(f"{quoted(self.text_columns)} holds a list or an object, not text. Mend it.")
-        return "\n\n".join(filter(None, map(as_text, values)))
+        fields: dict[str, str] = {}
+        for name, value in zip(self._field_names, values, strict=True):
+            if is_chat(value):
+                fields |= {f"{name}: {turn}" if len(values) > 1 else turn: said for turn, said in turns(value).items()}
+            elif isinstance(value, list | dict):
+                raise BadRecordError(f"{name!r} holds a list or an object, not text. Mend it.")
+            else:
+                fields[name] = as_text(value)
+        return FIELD_SEPARATOR.join(filter(None, fields.values())), fields if len(fields) > 1 else None
 
     def _tokens(self, record: Record) -> list[str]:
         value = cell(record, self.tokens_column or "")
@@ -156,9 +230,9 @@ class Shape:
             return value
         return [as_text(token.get("text") if isinstance(token, dict) else token) for token in value]
 
-    def _sentence(self, row: Row, own: list[CharSpan] | None, votes: list[list[CharSpan]]) -> Sentence:
-        spans = [*chain(own or (), *votes)] if votes else own or []
-        return Sentence(self._text(row), spans, token_offsets(row.record))
+    def _sentence(self, row: Row, own: list[CharSpan] | None, votes: list[Vote]) -> Sentence:
+        spans = [*chain(own or (), *(vote.label for vote in votes))] if votes else own or []
+        return Sentence(self._content(row)[0], spans, token_offsets(row.record))
 
     def _checked_tags(self, sentence: Sentence, spans: list[CharSpan], place: int) -> list[str]:
         placed = sentence.place(spans)
@@ -188,6 +262,16 @@ class Shape:
         if self.task == "tokens":
             return [_commonest([tag for tag in tags if tag] or [None]) for tags in zip(*labels, strict=True)]
         return str(_commonest(labels))
+
+
+def _short_names(columns: list[str]) -> dict[str, str]:
+    """Columns by name, without the object that only wraps them, as in `data.premise`."""
+    short = {re.sub(r"^(data|fields|meta|metadata)\.", "", column): column for column in columns}
+    return short if len(short) == len(columns) else {column: column for column in columns}
+
+
+def _settled(own: list[Any] | None, votes: list[Vote]) -> list[Any]:
+    return _agreed([vote.label for vote in votes]) if own is None else own
 
 
 def _commonest(values: list[Any]) -> Any:
@@ -234,7 +318,11 @@ class TokenRows(Shape):
             raise BadRecordError(f"a row of this sentence has no {self.tokens_column!r}. Add it, or remove the row.")
         tokens = [as_text(row.record[self.tokens_column or ""]) for row in rows]
         tags = [(self.labels.own(row.record) or [None])[0] for row in rows]
-        return Item(self._id(rows[0].record), " ".join(tokens), self._label(tags, tokens), tokens)
+        item = Item(self._id(rows[0].record), " ".join(tokens), self._label(tags, tokens), tokens)
+        item.annotator = self._author(rows[0].record)
+        found = ((one.name, [(one.given(row.record) or [None])[0] for row in rows]) for one in self.opinions)
+        item.opinions = {name: tags for name, tags in found if any(tags)} or None
+        return self._described(item, rows[0].record)
 
     def patches(self, rows: list[Row], label: Label, confidence: float | None) -> Iterator[tuple[int, Record]]:
         for (number, _, record), tag in zip(rows, label, strict=True):

@@ -1,6 +1,7 @@
 """The exports of Prodigy and Argilla, which wrap ordinary labels in their own bookkeeping."""
 
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from typing import Any
 
 from regild.corpus.item import TaskName
@@ -9,8 +10,9 @@ from regild.formats.base import Record
 from regild.formats.cells import BadRecordError, as_text, assign, cell, is_blank
 from regild.formats.names import quoted
 from regild.formats.schemas.annotators import group_annotators
-from regild.formats.schemas.content import find_id, find_text
-from regild.formats.schemas.fields import Cells, Field
+from regild.formats.schemas.chat import is_chat
+from regild.formats.schemas.content import find_id, find_text, holds_prose, usual_fields
+from regild.formats.schemas.fields import Cells, Field, Vote, person
 from regild.formats.schemas.label_syntax import Census
 from regild.formats.schemas.labels import span_field, spelled
 from regild.formats.schemas.profile import TableProfile
@@ -122,11 +124,15 @@ class Responses(Wrapper):
 
     def own(self, record: Record) -> list[Any] | None:
         votes = self.votes(record)
-        return votes[0] if len(votes) == 1 else None
+        return votes[0].label if len(votes) == 1 else None
 
-    def votes(self, record: Record) -> list[list[Any]]:
-        read = (self.inner.own({"": response}) for response, submitted in self._responses(record) if submitted)
-        return [vote for vote in read if vote is not None]
+    def _users(self, record: Record) -> list[Any]:
+        return users if isinstance(users := record.get(f"{self.column}.users"), list) else []
+
+    def votes(self, record: Record) -> list[Vote]:
+        given = zip(self._responses(record), chain(self._users(record), repeat(None)), strict=False)
+        read = ((user, self.inner.own({"": response})) for (response, submitted), user in given if submitted)
+        return [Vote(person(user), label) for user, label in read if label is not None]
 
     def write(self, record: Record, label: Any) -> Record:
         value, responses = self.inner.write({}, label)[""], self._responses(record)
@@ -144,6 +150,9 @@ class NestedResponses(Responses):
     @property
     def columns(self) -> list[str]:
         return [self.column]
+
+    def _users(self, record: Record) -> list[Any]:
+        return [one.get("user_id") for one in cell(record, self.column) or []]
 
     def _responses(self, record: Record) -> list[tuple[Any, bool]]:
         listed = cell(record, self.column) or []
@@ -166,6 +175,14 @@ def _questions(survey: TableProfile) -> tuple[dict[str, str], type[Responses]]:
     return {name.removesuffix(_RESPONSES): name for name in survey.columns if name.endswith(_RESPONSES)}, Responses
 
 
+def _argilla_fields(survey: TableProfile, kind: type[Responses]) -> list[str]:
+    if kind is NestedResponses:
+        fields = [name for name in survey.nested if name.startswith("fields.")]
+        return [name for name in fields if all(isinstance(v, str) or is_chat(v) for v in survey.examples(name))]
+    # In the flat export, nothing tells fields from metadata but their length.
+    return usual_fields(survey) or [name for name in survey.free if holds_prose(survey, name)]
+
+
 def argilla_shape(survey: TableProfile) -> Shape | None:
     columns, kind = _questions(survey)
     asked = (survey.options.label_column or "").removesuffix(_RESPONSES)
@@ -185,5 +202,6 @@ def argilla_shape(survey: TableProfile) -> Shape | None:
         inner = Cells("", spelling=census.spelling())
         shown = None if not census else "multi" if census.lengths else "single"
     survey.taken.update(name for name in survey.columns if "." in name or name in ("status", "_server_id"))
-    texts = find_text(survey, "fields" if kind is NestedResponses else None)
+    texts = [] if inner.holds_spans or survey.options.text_column else _argilla_fields(survey, kind)
+    texts = texts or find_text(survey, "fields" if kind is NestedResponses else None)
     return Shape(kind(column, inner=inner), survey.task(shown), find_id(survey), texts)
