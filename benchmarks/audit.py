@@ -32,7 +32,7 @@ def score_corpus(rows):
     else:
         wrong = np.array([{*np.ravel(row["silver"])} != {*np.ravel(row["gold"])} for row in rows])
     with Project.create(None, as_source(rows), keep_label_variants=True) as project:
-        workspace, stages = project._workspace, {}
+        workspace, stages = project.workspace, {}
         for stage, goal in zip(STAGES, (0, wrong.sum() / 2), strict=True):
             while project.estimate().found < goal:
                 project.answer_all(

@@ -9,6 +9,7 @@ from collections import Counter
 from common import as_source, load, parser, print_table
 
 from regild import Project
+from regild.project.review.patterns import pattern_screen
 
 ROWS_ON_SCREEN = 15  # in a window 800 pixels high
 DIGIT_KEYS = 10
@@ -42,7 +43,7 @@ def simulate(rows, wanted, use_patterns):
             pattern = offers[0].pattern
             tally["keys"] += 1  # P
             while tally["corrections"] < wanted:
-                offer, members = project.pattern_screen(pattern, ROWS_ON_SCREEN)
+                offer, members = pattern_screen(project.workspace, pattern, ROWS_ON_SCREEN)
                 if not (members and offer.supported):
                     break
                 ticked = [member for member in members if right(member) == [pattern.new]]

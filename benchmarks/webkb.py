@@ -11,6 +11,7 @@ from regild import Project
 from regild.defaults import DEFAULT_ENCODER
 from regild.features import vectors
 from regild.formats import read
+from regild.project.learn.predictions import predict_unlabelled
 
 SHOWN = (100, 250, 500)
 OPENING = 1000  # characters: about what the encoder reads
@@ -33,7 +34,7 @@ def accuracies(rows, **options):
         for run in range(RUNS):
             chosen = random.Random(run).sample(rows, SHOWN[-1])
             action = project.answer_all((project.case(row["id"]), row["gold"]) for row in chosen)
-            for row, prediction in project.predict_unlabelled().items():
+            for row, prediction in predict_unlabelled(project.workspace).items():
                 right.append(prediction.label == rows[row]["gold"])
                 long.append(rows[row]["length"] > 2 * OPENING)
             project.undo(action)

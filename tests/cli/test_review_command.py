@@ -5,6 +5,8 @@ from support import write_jsonl
 from web.corpora import parts_of_speech, topics
 
 from regild import Project
+from regild.project.review.invitations import invited_reviewer
+from regild.project.review.span_edits import case_at
 from regild.web import access, server
 
 
@@ -25,7 +27,7 @@ def corpus(tmp_path):
 
 
 def correct_first(site):
-    site.project.answer(site.project.case_at(0), "cookery")
+    site.project.answer(case_at(site.project.workspace, 0), "cookery")
 
 
 def status(folder):
@@ -114,8 +116,8 @@ def test_links_are_made_listed_and_revoked(review, cli, corpus):
     link = cli("invite", folder, "Zoë", "--url", "https://review.example").out.strip()
     address, token = link.split("/#invite=")
     with Project.open(folder) as project:
-        assert (address, project.invited_reviewer(token)) == ("https://review.example", "Zoë")
+        assert (address, invited_reviewer(project.workspace, token)) == ("https://review.example", "Zoë")
         assert "Zoë" in cli("invitations", folder).out
         assert cli("revoke", folder, "Zoë").code == 0
-        assert project.invited_reviewer(token) is None
+        assert invited_reviewer(project.workspace, token) is None
     assert "no sign-in link" in cli("revoke", folder, "Zoë").err

@@ -6,6 +6,7 @@ from web.corpora import entities, project_of
 from regild import InputError
 from regild.corpus.iob import Span, invalid_positions, spans, write_spans
 from regild.corpus.segments import Segment, retagged
+from regild.project.review.history import disputed_by
 
 LENGTH = 7
 edits = st.builds(
@@ -63,7 +64,7 @@ def test_keeping_confirms_what_was_shown_and_not_what_another_reviewer_said_sinc
     with project_of(entities()) as project:
         shown = project.case("cat", [6, 7], reviewer="bo")
         project.retag(project.case("cat", [6, 7], reviewer="al"), [(6, 8, "LOC")])
-        assert project.disputed_by(project.retag(shown)) == 2
+        assert disputed_by(project.workspace, project.retag(shown)) == 2
 
 
 def test_declared_labels_give_the_scheme_before_any_tag_exists():

@@ -7,6 +7,7 @@ from support import require_module
 
 from regild import InputError, Project
 from regild.formats.reports import write_report
+from regild.integrations.label_studio.lookup import case_with_text
 
 CLASSES = {"names": ["ham", "spam"], "_type": "ClassLabel"}
 
@@ -121,7 +122,7 @@ def test_splits_and_streams_keep_their_class_names():
     train, test = (datasets.Dataset.from_dict({"text": [f"{n} a", f"{n} b"], "label": [0, 1]}, features) for n in "xy")
     splits = datasets.DatasetDict(train=train, test=test.to_iterable_dataset())
     with Project.create(None, splits, encoder=None, prepare=False) as project:
-        project.answer(project.case_with_text("y a"), "spam")
+        project.answer(case_with_text(project.workspace, "y a"), "spam")
         corrected = project.to_dataset(by_source=True)
     assert isinstance(corrected, datasets.DatasetDict)
     assert {name: split[:]["label"] for name, split in corrected.items()} == {"train": [0, 1], "test": [1, 1]}

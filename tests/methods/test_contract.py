@@ -129,7 +129,7 @@ def test_a_seed_fixes_the_order_and_methods_only_read(task):
     def orders():
         with create(half_labelled(corpus(task)), task, seed=3) as project:
             project.answer_all((case, case.label) for case in project.next(4, method="random"))
-            workspace, found = project._workspace, {}
+            workspace, found = project.workspace, {}
             with workspace.synced():
                 pool = workspace.pool
                 for array in (pool.given, pool.current, pool.answered, pool.active):
@@ -237,7 +237,7 @@ def test_a_server_gets_the_old_ranking_until_the_refit_has_run():
     rows, gold = topic_rows(100)
     with create(half_labelled(rows)) as project:
         waiting = []
-        project.refit_in_background(waiting.append)
+        project.workspace.use_background(waiting.append)
 
         def scores():
             return {case.id: case.score for case in project.next(100, mode="learn", method="margin")}

@@ -123,7 +123,7 @@ def test_an_interrupted_add_shows_nothing_and_resumes(tmp_path, db, staged, fail
 def test_a_full_store_refuses_the_answer_clearly(tmp_path):
     with Project.create(tmp_path / "p", topic_rows(9)[0], encoder=None) as project:
         case = project.case("d0")
-        with project._workspace.database.read() as connection:
+        with project.workspace.database.read() as connection:
             connection.exec_driver_sql("PRAGMA max_page_count = 1")
         with pytest.raises(ProjectError, match="full"):
             project.answer(case, "a", note="long " * 10_000)
@@ -154,7 +154,7 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
 
 def test_the_migrations_build_the_schema(tmp_path, db):
     with Project.create(tmp_path / "p", topic_rows(3)[0], encoder=None, db=db) as project:
-        database = project._workspace.database
+        database = project.workspace.database
         with database.read() as connection:
             assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
         assert database.revision() == schema.REVISION

@@ -33,7 +33,7 @@ def served():
 def test_cases_are_served_during_a_slow_panel(served, monkeypatch, call, module, work):
     expected, compute = getattr(served, call)(), getattr(module, work)
     assert expected
-    served.refit_in_background(lambda refit: refit())
+    served.workspace.use_background(lambda refit: refit())
     with ThreadPoolExecutor(1) as reviewer:
 
         def compute_after_a_review(*arguments, **options):
@@ -47,7 +47,7 @@ def test_cases_are_served_during_a_slow_panel(served, monkeypatch, call, module,
 
 
 def test_a_servers_panels_follow_answers_and_imports(served):
-    served.refit_in_background(lambda refit: refit())
+    served.workspace.use_background(lambda refit: refit())
     assert [group.conflict for group in served.duplicates("text")] == [False]
     served.answer(served.case("copy"), "other")
     assert [group.conflict for group in served.duplicates("text")] == [True]

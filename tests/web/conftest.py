@@ -36,7 +36,7 @@ def client_of(serve):
     clients = []
 
     def connect(project, **site):
-        headers = {"X-Regild-Project": project.uid}
+        headers = {"X-Regild-Project": project.workspace.folder.id}
         clients.append(httpx2.Client(base_url=serve(project, **site), headers=headers, trust_env=False, timeout=60))
         return clients[-1]
 

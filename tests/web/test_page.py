@@ -10,7 +10,10 @@ from web.corpora import NOUNS, entities, multi_label, parts_of_speech, project_o
 from web.driving import expect, press, saved, shown_id, visit
 
 from regild import Project
+from regild.project.review.invitations import create_invitation
 from regild.project.review.pattern_scope import Pattern
+from regild.project.review.patterns import weigh_pattern
+from regild.project.review.span_edits import case_at
 from regild.web.access import Access
 
 MARKUP = '<img src="/bait" onerror="window.hit=1"><script>window.hit=1</script><link rel=prefetch href=/bait>'
@@ -145,7 +148,7 @@ def test_rows_below_the_window_are_not_applied_unseen(serve, open_page):
             page.wait_for_timeout(100)
             press(page, "Enter")
             saved(page)
-    assert project.weigh_pattern(Pattern("VERB", "AUX", ("is",))).size == len(NOUNS) - 5
+    assert weigh_pattern(project.workspace, Pattern("VERB", "AUX", ("is",))).size == len(NOUNS) - 5
 
 
 def test_a_text_cannot_turn_itself_backwards(serve, open_page):
@@ -159,9 +162,9 @@ def test_two_reviewers_get_different_cases_and_settle_a_disagreement(serve, open
     address = serve(project, access=Access(always_sign_in=True))
     al = open_page(address)
     expect(al.locator("main")).to_contain_text("Sign in to review")
-    al.goto(f"{address}/#invite={project.invite('al')}")
+    al.goto(f"{address}/#invite={create_invitation(project.workspace, 'al')}")
     item = shown_id(al)
-    bo = open_page(f"{address}/#invite={project.invite('bo')}")
+    bo = open_page(f"{address}/#invite={create_invitation(project.workspace, 'bo')}")
     assert shown_id(bo) != item
     assert "invite" not in bo.url
 
@@ -233,7 +236,7 @@ def test_markup_is_only_ever_text(serve, open_page):
     ]
     project = project_of(rows)
     project.define_label(rows[0]["label"], MARKUP, reviewer=MARKUP)
-    project.answer(project.case_at(0), rows[1]["label"], reviewer=MARKUP, note=MARKUP)
+    project.answer(case_at(project.workspace, 0), rows[1]["label"], reviewer=MARKUP, note=MARKUP)
     page = open_page(serve(project, reviewer=MARKUP))
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
@@ -342,9 +345,9 @@ def test_pages_that_share_only_a_layout_start_unticked(serve, open_page):
 def test_no_screen_has_a_serious_accessibility_finding_or_scrolls_sideways(serve, open_page):
     axe = require_module("axe_playwright_python.sync_playwright").Axe()
     documents, tokens = project_of(multi_label()), project_of(entities())
-    documents.answer(documents.case_at(0), ["money"], reviewer="al", note="odd", difficult=True)
-    documents.undo(documents.answer(documents.case_at(1), ["money"]))
-    documents.answer(documents.case_at(2), ["money"], reviewer="bo")
+    documents.answer(case_at(documents.workspace, 0), ["money"], reviewer="al", note="odd", difficult=True)
+    documents.undo(documents.answer(case_at(documents.workspace, 1), ["money"]))
+    documents.answer(case_at(documents.workspace, 2), ["money"], reviewer="bo")
 
     def check(page, where):
         violations = axe.run(page).response["violations"]

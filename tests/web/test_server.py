@@ -6,6 +6,8 @@ import pytest
 from support import write_jsonl
 from web.corpora import entities, project_of, topics
 
+from regild.project.review.invitations import create_invitation, revoke_invitation
+from regild.project.review.span_edits import case_at
 from regild.web import activity, app
 from regild.web.access import Access
 from regild.web.app import MAX_REQUEST_BYTES
@@ -111,7 +113,7 @@ def test_an_answer_follows_a_rename_that_it_did_not_see(client, project):
     ticket = tickets(client)[0]
     project.rename_label("sport", "games")
     client.post("/api/answer", json={"key": "k", "ticket": ticket, "label": "sport"})
-    assert project.case_at(ticket["row"]).label == "games"
+    assert case_at(project.workspace, ticket["row"]).label == "games"
     assert "sport" not in project.labels
 
 
@@ -120,7 +122,7 @@ def test_an_answer_follows_the_undoing_of_a_rename(client, project):
     ticket = tickets(client)[0]
     project.undo()
     client.post("/api/answer", json={"key": "k", "ticket": ticket, "label": "games"})
-    assert project.case_at(ticket["row"]).label == "sport"
+    assert case_at(project.workspace, ticket["row"]).label == "sport"
 
 
 def test_entity_kinds_are_listed_defined_and_renamed_without_prefixes(client_of):
@@ -155,7 +157,7 @@ def test_sign_in_decides_who_answers_and_can_be_revoked(client_of, tmp_path, db)
     client = client_of(project, access=Access(public_url="https://Review.example:443/"))
     client.headers.update({"Host": "review.example", "Origin": "https://review.example", "X-Regild-Reviewer": "eve"})
     assert client.get("/api/items/0").status_code == 401
-    old, token = project.invite("Zoë"), project.invite("Zoë")
+    old, token = create_invitation(project.workspace, "Zoë"), create_invitation(project.workspace, "Zoë")
     assert client.get("/api/items/0", headers={"Authorization": f"Bearer {old}"}).status_code == 401
 
     client.headers["Authorization"] = f"Bearer {token}"
@@ -163,7 +165,7 @@ def test_sign_in_decides_who_answers_and_can_be_revoked(client_of, tmp_path, db)
     assert project.history()[0].reviewer == "Zoë"
     assert client.get("/api/items/0", headers={"Host": "attacker.example"}).status_code == 403
     assert not any(token.encode() in file.read_bytes() for file in project.folder.rglob("*") if file.is_file())
-    project.revoke("Zoë")
+    revoke_invitation(project.workspace, "Zoë")
     assert client.get("/api/items/0").status_code == 401
 
 
@@ -172,7 +174,7 @@ def test_a_link_names_its_reviewer_where_no_sign_in_is_required(client, project)
         reply = client.get("/api/session", headers={"Authorization": f"Bearer {token}"}).json()
         return reply["reviewer"], reply["signedIn"]
 
-    assert session(project.invite("Zoë")) == ("Zoë", True)
+    assert session(create_invitation(project.workspace, "Zoë")) == ("Zoë", True)
     assert session("from-another-project") == ("reviewer", False)
 
 
@@ -189,7 +191,7 @@ def test_progress_is_reported_while_a_model_holds_the_project(client_of, project
     monkeypatch.setattr(activity, "_SECONDS_BEFORE_SHOWN", -1)
     shown = activity.Activity()
     client = client_of(project, activity=shown)
-    with project._workspace.synced(), shown.show("Encoding texts", 10) as advance:
+    with project.workspace.synced(), shown.show("Encoding texts", 10) as advance:
         advance(4)
         (step,) = client.get("/api/activity").json()["steps"]
         body = {"key": "k", "ticket": {"row": 0, "mode": "fix"}, "label": "sport"}

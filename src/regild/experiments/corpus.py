@@ -19,7 +19,8 @@ from regild.errors import InputError
 from regild.experiments.options import Options
 from regild.formats import Reading, read
 from regild.models.targets import Labels
-from regild.project.imports.service import Batch, infer_task, read_options
+from regild.project.imports.service import Batch, infer_task
+from regild.project.read_options import checked_read_options
 
 SMALLEST = 20  # items
 
@@ -119,7 +120,7 @@ def load_corpus(source: Any, options: Options) -> Corpus:
 
 def _readings(source: Any, options: Options, column: str | None) -> Iterator[Reading]:
     """Raises InputError at once if there is no such column. A bad record raises only when it is reached."""
-    readings = read(source, replace(read_options(options.read_options), label_column=column))
+    readings = read(source, replace(checked_read_options(options.read_options), label_column=column))
     return chain([next(readings)], readings)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from regild.corpus.item import TaskName
 from regild.corpus.labels import UNLABELLED
 from regild.project.imports.service import SMALL_CLASS
-from regild.project.state.workspace import Part
+from regild.project.state.workspace import Workspace
 from regild.store import sources
 
 RECENT_ANSWERS = 100
@@ -36,34 +36,32 @@ class Status:
     small_classes: list[str]  # too few members to judge
 
 
-class Counting(Part):
-    def status(self) -> Status:
-        workspace = self._workspace
-        with workspace.synced() as ledger:
-            with workspace.database.read() as connection:
-                names = [source.name for source in sources.load(connection)]
-            index, active = ledger.index, ledger.active
-            answered = active & ledger.answered
-            imported, changed = ledger.given != UNLABELLED, ledger.current != ledger.given
-            skipped = {unit for units in ledger.skipped.values() for unit in units}
-            hits = [found > 0 for found in ledger.recent_finds(RECENT_ANSWERS)]
-            labels = {label.name: label.count for label in ledger.label_table()}
-            return Status(
-                task=workspace.task.name,
-                encoder=workspace.settings.encoder,
-                scheme=ledger.scheme,
-                sources=names,
-                items=int(index.live.sum()),
-                excluded=int(index.live[np.unique(index.rows[ledger.excluded])].sum()),
-                units=int(active.sum()),
-                unlabelled=int((active & (ledger.current == UNLABELLED)).sum()),
-                reviewed=int((active & ledger.reviewed).sum()),
-                corrected=int((answered & imported & changed).sum()),
-                confirmed=int((answered & ~changed).sum()),
-                newly_labelled=int((answered & ~imported).sum()),
-                skipped=sum(bool(active[unit] and not ledger.reviewed[unit]) for unit in skipped),
-                disputed=sum(bool(active[unit]) for unit in ledger.disputed),
-                recent_hit_rate=float(np.mean(hits)) if hits else None,
-                labels=labels,
-                small_classes=[name for name, count in labels.items() if 0 < count <= SMALL_CLASS],
-            )
+def status(workspace: Workspace) -> Status:
+    with workspace.synced() as ledger:
+        with workspace.database.read() as connection:
+            names = [source.name for source in sources.load(connection)]
+        index, active = ledger.index, ledger.active
+        answered = active & ledger.answered
+        imported, changed = ledger.given != UNLABELLED, ledger.current != ledger.given
+        skipped = {unit for units in ledger.skipped.values() for unit in units}
+        hits = [found > 0 for found in ledger.recent_finds(RECENT_ANSWERS)]
+        labels = {label.name: label.count for label in ledger.label_table()}
+        return Status(
+            task=workspace.task.name,
+            encoder=workspace.settings.encoder,
+            scheme=ledger.scheme,
+            sources=names,
+            items=int(index.live.sum()),
+            excluded=int(index.live[np.unique(index.rows[ledger.excluded])].sum()),
+            units=int(active.sum()),
+            unlabelled=int((active & (ledger.current == UNLABELLED)).sum()),
+            reviewed=int((active & ledger.reviewed).sum()),
+            corrected=int((answered & imported & changed).sum()),
+            confirmed=int((answered & ~changed).sum()),
+            newly_labelled=int((answered & ~imported).sum()),
+            skipped=sum(bool(active[unit] and not ledger.reviewed[unit]) for unit in skipped),
+            disputed=sum(bool(active[unit]) for unit in ledger.disputed),
+            recent_hit_rate=float(np.mean(hits)) if hits else None,
+            labels=labels,
+            small_classes=[name for name, count in labels.items() if 0 < count <= SMALL_CLASS],
+        )

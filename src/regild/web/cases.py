@@ -10,6 +10,7 @@ from regild.corpus.item import Label
 from regild.corpus.segments import Segment, segments
 from regild.project import Project
 from regild.project.case import Case
+from regild.store.log import Kind
 from regild.store.values import storable
 
 FIRST_CHARACTERS = 20_000  # of a long document; the page asks for the rest when the reviewer does
@@ -54,9 +55,16 @@ class Saving(BaseModel):
     key: Name
 
 
+def label_revision(project: Project) -> tuple[str, Scheme | None]:
+    """A name that changes when a label is added, defined or renamed; and the tags' scheme."""
+    with project.workspace.synced() as ledger:
+        changes = ledger.standing(Kind.DEFINE, Kind.RENAME)
+        return f"{len(ledger.space.names)}-{len(changes)}-{changes[-1].seq if changes else 0}", ledger.scheme
+
+
 class Presenter:
     def __init__(self, project: Project) -> None:
-        self.label_revision, self._scheme = project.vantage()
+        self.label_revision, self._scheme = label_revision(project)
 
     def whole(self, case: Case, most: int | None = FIRST_CHARACTERS) -> dict[str, Any]:
         """For the review screen."""

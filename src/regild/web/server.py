@@ -35,7 +35,7 @@ def run(site: Site, listener: socket.socket) -> None:
     logging.getLogger("uvicorn.error").addFilter(lambda _record: not server.should_exit)
     # Refits and requests run side by side, and stall each other if each takes every core.
     with shown_by(site.activity.show), threadpool_limits(max(1, core_count() // 2), user_api="blas"):
-        site.project.refit_in_background(site.activity.run)
+        site.project.workspace.use_background(site.activity.run)
         site.activity.run(site.project.prepare)
         try:
             server.run([listener])

@@ -15,6 +15,7 @@ from regild.errors import InputError
 from regild.integrations.label_studio import backend, pull
 from regild.integrations.label_studio.backend import Backend, create_app
 from regild.integrations.label_studio.config import new_config
+from regild.integrations.label_studio.lookup import keyed_actions
 from regild.integrations.label_studio.pull_annotations import find_project
 from regild.web.access import Access
 
@@ -56,14 +57,14 @@ def test_the_whole_loop(project, studio, studio_url):
             )
             task = studio.call("GET", f"/api/projects/{remote}/next/")
             item_id, (prediction,) = task["data"]["regild_id"], task["predictions"]
-            assert prediction["model_version"] == f"regild-{project.revision}"
+            assert prediction["model_version"] == f"regild-{project.workspace.revision}"
             assert prediction["result"][0]["value"] == {"choices": [GOLD[item_id]]}
 
             annotation = annotate(studio, task, prediction["result"])
             wait_for(lambda: project.status().corrected == 1)
             assert [change["reviewer"] for change in project.changes()] == [EMAIL]
-            revision = project.revision
-            assert (pull(project, studio).unchanged, project.revision) == (1, revision)
+            revision = project.workspace.revision
+            assert (pull(project, studio).unchanged, project.workspace.revision) == (1, revision)
             wait_for(lambda: len(list(studio.tasks(remote))) == 4)
 
             other = next(name for name in project.labels if name != GOLD[item_id])
@@ -99,7 +100,7 @@ def test_two_annotators_are_two_reviewers_and_a_repeated_webhook_is_one_answer(p
         assert client.post("/webhook", json=event).json() == {"status": "ok"}
     (case,) = project.next(1, mode="settle")
     assert case.opinions == {"Label Studio user 1": "sport", "Label Studio user 2": "money"}
-    assert len(project.actions_with_prefix("label-studio/")) == 2
+    assert len(keyed_actions(project.workspace, "label-studio/")) == 2
 
 
 def test_spans_on_a_text_that_is_spaced_otherwise():

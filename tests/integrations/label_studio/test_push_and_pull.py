@@ -23,7 +23,7 @@ def label(project, task):
 
 
 def answers(project):
-    with project._workspace.synced() as ledger:
+    with project.workspace.synced() as ledger:
         return ledger.standing("answer")
 
 
@@ -64,8 +64,8 @@ def test_pull_records_once_and_push_tops_up(project, studio):
     assert (label(project, first), label(project, second)) == ("science", before)
     entry = answers(project)[0]
     assert (entry.reviewer, entry.mode, entry.score) == (EMAIL, "fix", first["data"]["regild_score"])
-    revision = project.revision
-    assert (pull(project, studio).unchanged, project.revision) == (2, revision)
+    revision = project.workspace.revision
+    assert (pull(project, studio).unchanged, project.workspace.revision) == (2, revision)
     ids = [task["data"]["regild_id"] for task in tasks_of(studio, push(project, studio, count=4, mode="fix"))]
     assert len(ids) == len(set(ids)) == 7
 

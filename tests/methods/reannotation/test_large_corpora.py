@@ -32,9 +32,9 @@ def test_reopening_without_scoring_everything_again_serves_the_same_cases(folder
 
 def test_a_survey_of_a_large_corpus_still_tells_wrong_labels_from_right(folder, monkeypatch):
     monkeypatch.setattr(DocumentNoiseModel, "scan_size", 200)
-    with Project.open(folder) as project, project._workspace.synced() as ledger:
+    with Project.open(folder) as project, project.workspace.synced() as ledger:
         units = np.flatnonzero(~ledger.reviewed)
-        scores = project._workspace.method("fix").survey(units)
+        scores = project.workspace.method("fix").survey(units)
     wrong = np.array([row["label"] != GOLD[row["id"]] for row in ROWS])[units]
     assert 0 <= scores.min() <= scores[~wrong].mean() < 0.2 < 0.6 < scores[wrong].mean() <= scores.max() <= 1
 

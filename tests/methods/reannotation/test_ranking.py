@@ -9,6 +9,7 @@ from support import FILLER, TOPICS, topic_rows
 
 from regild import Project
 from regild.features import bundle
+from regild.integrations.label_studio.lookup import assess_cases
 from regild.methods.reannotation import noise_models
 from regild.models.label_noise import document_model, token_model
 
@@ -218,7 +219,7 @@ def test_a_server_ranks_on_n_grams_until_the_encoder_is_done(monkeypatch):
 
     monkeypatch.setattr(bundle, "embed", embed)
     with Project.create(None, rows, prepare=False) as project:
-        project.refit_in_background(jobs.append)
+        project.workspace.use_background(jobs.append)
         cases = review(project, gold, 12)
         assert not encoded
         while jobs:
@@ -294,7 +295,7 @@ def shift_of_next(project):
     """How far, in log odds, the next case's score is from the learner's own."""
     (shown,) = project.next()
     own = project.case(shown.id)
-    project.assess([own])
+    assess_cases(project.workspace, [own])
     return logit(shown.score) - logit(own.score)
 
 

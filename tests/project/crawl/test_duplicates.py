@@ -106,8 +106,8 @@ def test_equal_pages_share_one_review_and_all_export(crawl, tmp_path):
 
 
 def families(project):
-    with project._workspace.synced():
-        return project._workspace.pool.families
+    with project.workspace.synced():
+        return project.workspace.pool.families
 
 
 def test_families_hold_every_kind_of_duplicate(crawl):

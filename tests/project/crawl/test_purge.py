@@ -33,7 +33,7 @@ def holders(project, word=SECRET):
             data += str(pq.read_table(io.BytesIO(data)).to_pylist()).encode()
         if any(word.encode(encoding) in data for encoding in ("utf-8", "utf-16-le")) or word in path.name:
             found.append(path.name)
-    with project._workspace.database.read() as connection:
+    with project.workspace.database.read() as connection:
         found += [
             name
             for name, table in schema.metadata.tables.items()
@@ -53,7 +53,7 @@ def test_a_page_goes_with_its_snapshots_address_and_notes(tmp_path, db):
         project.add(write_crawl(tmp_path / "2.warc", {URL: f"{SECRET} second"}, "2026-02-01T00:00:00Z"))
         stale = other.case(URL)
         if db:
-            with project._workspace.database.write() as connection:
+            with project.workspace.database.write() as connection:
                 connection.exec_driver_sql("ANALYZE items")
         assert holders(project)
 

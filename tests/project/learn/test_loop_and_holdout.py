@@ -75,7 +75,7 @@ def test_a_bad_setting_changes_nothing(bad):
     project = project_of(documents(6))
     with pytest.raises(InputError):
         project.set_loop(holdout_share=0.3, **bad)
-    assert project.loop.holdout_share == 0.2
+    assert project.set_loop().holdout_share == 0.2
 
 
 def test_test_labels_never_reach_the_model():

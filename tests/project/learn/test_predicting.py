@@ -12,6 +12,7 @@ from support import read_jsonl, write_jsonl
 
 from regild import Classifier, InputError, Project
 from regild.corpus import iob
+from regild.project.learn.predictions import predict_unlabelled
 
 SPORT, MONEY = "match goal coach league", "shares bank profit market"
 
@@ -89,7 +90,7 @@ def test_predicted_spans_are_valid_and_known_tags_are_kept():
     assert project.predict([[]])[0].label == []
     project.add(source(rows[30:]))
     project.answer(project.case("s30", [5]), ["O"])
-    found = project.predict_unlabelled()
+    found = predict_unlabelled(project.workspace)
     assert found[30].label == [*rows[30]["gold"][:5], "O"]
     assert found[31].label == rows[31]["gold"]
     assert len(found) == 10

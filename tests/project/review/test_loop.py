@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support import topic_rows
 
 from regild import InputError, Project, ProjectError
+from regild.integrations.label_studio.lookup import assess_cases
 
 SENTENCES = [
     {"id": "s1", "tokens": ["Ana", "Ruiz", "left", "Lyon"], "tags": ["B-PER", "I-PER", "O", "B-LOC"]},
@@ -170,7 +171,7 @@ def test_no_label_applies_is_a_label_and_null_is_not():
 
 def test_an_answer_does_not_wait_for_a_model(project):
     case = project.case("d0")
-    with project._workspace.synced():  # held for as long as `next` is fitting
+    with project.workspace.synced():  # held for as long as `next` is fitting
         saver = threading.Thread(target=project.answer, args=(case, "a"))
         saver.start()
         saver.join(20)
@@ -196,7 +197,7 @@ def test_replaying_the_log_gives_the_running_state(steps):
             project.undo(reviewer=name)
         else:
             getattr(project, verb)(case)
-    running = project._workspace
+    running = project.workspace
     replayed = Project(type(running)(running.database, running.folder))
     assert replayed.status() == project.status()
     assert [replayed.case(f"d{row}").label for row in range(9)] == [project.case(f"d{row}").label for row in range(9)]
@@ -209,5 +210,5 @@ def test_scores_follow_how_the_served_cases_turned_out(all_wrong):
         project.answer(case, "art" if all_wrong else case.label)
     (shown,) = project.next()
     own = project.case(shown.id)
-    project.assess([own])
+    assess_cases(project.workspace, [own])
     assert shown.score > own.score if all_wrong else shown.score < own.score

@@ -2,7 +2,9 @@ import pytest
 from web.corpora import NOUNS, entities, multi_label, parts_of_speech, project_of, topics
 
 from regild import InputError
+from regild.project.review.history import disputed_by
 from regild.project.review.pattern_scope import Pattern
+from regild.project.review.patterns import weigh_pattern
 
 IS = Pattern("VERB", "AUX", words=("is",))
 
@@ -38,7 +40,7 @@ def test_only_the_ticked_members_change_and_one_undo_restores_them(tagged):
     assert {case.id for case in tagged.pattern_members(IS)} == set(NOUNS) - {member.id for member in members}
     tagged.undo()
     assert tagged.changes() == []
-    assert tagged.weigh_pattern(IS).size == len(NOUNS)
+    assert weigh_pattern(tagged.workspace, IS).size == len(NOUNS)
 
 
 def test_two_reviewers_get_different_members(tagged):
@@ -49,7 +51,7 @@ def test_two_reviewers_get_different_members(tagged):
 def test_a_member_that_someone_answered_meanwhile_is_disputed_not_overwritten(tagged):
     members = tagged.pattern_members(IS, 2, reviewer="al")
     tagged.answer(members[0], ["VERB"], reviewer="bo")
-    assert tagged.disputed_by(tagged.apply_pattern(IS, members)) == 1
+    assert disputed_by(tagged.workspace, tagged.apply_pattern(IS, members)) == 1
 
 
 def test_entities_change_whole_and_stay_valid():

@@ -7,6 +7,7 @@ import typer
 
 from regild.cli import output
 from regild.cli.options import JsonOption, ProjectArgument
+from regild.project.review.invitations import create_invitation, list_invitations, revoke_invitation
 from regild.web.access import DEFAULT_PORT, Access, checked_origin
 
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="The reviewer.", show_default=False)]
@@ -29,7 +30,7 @@ def invite(
 
     address = checked_origin(url or Access("0.0.0.0").address(DEFAULT_PORT))
     with Project.open(folder) as project:
-        output.say(f"{address}/#invite={project.invite(name)}")
+        output.say(f"{address}/#invite={create_invitation(project.workspace, name)}")
     output.say(
         f"Anyone with this link can read the corpus and answer as {name}. It cannot be shown again.", errors=True
     )
@@ -43,7 +44,7 @@ def invitations(folder: ProjectArgument, as_json: JsonOption = False) -> None:
     from regild import Project
 
     with Project.open(folder) as project:
-        found = project.invitations()
+        found = list_invitations(project.workspace)
     if as_json:
         output.show_json(found)
     elif found:
@@ -58,7 +59,7 @@ def revoke(folder: ProjectArgument, name: NameArgument) -> None:
     from regild import Project
 
     with Project.open(folder) as project:
-        project.revoke(name)
+        revoke_invitation(project.workspace, name)
     output.say(f"Revoked the link of {name}.")
 
 

@@ -11,6 +11,8 @@ from regild.cli import options, output
 from regild.cli.cluster import SchedulerOption
 from regild.cli.read_options import with_read_options
 from regild.errors import InputError
+from regild.project.exports.service import check_target
+from regild.project.learn.predictions import unlabelled_with_predictions
 from regild.wording import plural
 
 _COLUMNS = ("id", "label", "label_source", "label_confidence")
@@ -57,12 +59,12 @@ def predict(
             task, found = classifier.task, classifier.stream(files, min_confidence=min_confidence, **read_options)
         else:
             with Project.open(source) as project:
-                project.check_target(target)
+                check_target(project.workspace, target)
                 task = project.task
                 if files:
                     found = project.classifier().stream(files, min_confidence=min_confidence, **read_options)
                 else:
-                    found = iter(project.unlabelled_with_predictions(min_confidence=min_confidence))
+                    found = iter(unlabelled_with_predictions(project.workspace, min_confidence=min_confidence))
         content = "tokens" if task == "tokens" else "text"
 
         def records() -> Iterator[dict[str, Any]]:
@@ -87,6 +89,6 @@ def save_classifier(
     from regild.project import Project
 
     with Project.open(folder) as project:
-        project.check_target(target)
+        check_target(project.workspace, target)
         project.classifier().save(target)
     output.say(f"Saved the classifier. To use it: {output.command('predict', target)} FILE -o labels.csv")

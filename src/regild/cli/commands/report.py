@@ -9,6 +9,7 @@ from regild.cli import output
 from regild.cli.options import ProjectArgument
 from regild.errors import InputError
 from regild.files import atomic_path
+from regild.project.exports.service import check_target
 
 
 def register(app: typer.Typer) -> None:
@@ -31,7 +32,7 @@ def report(
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
         raise InputError(f"The report is a web page, so give a file name that ends in .html, not {target}.")
     with Project.open(folder) as project:
-        project.check_target(target)
+        check_target(project.workspace, target)
         page = render_report(project, include_text=not no_text)
     with atomic_path(target) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -20,6 +20,7 @@ from regild.errors import InputError, RegildError
 from regild.formats.base import Record
 from regild.formats.schemas.spans import Sentence
 from regild.integrations.label_studio.config import Config
+from regild.integrations.label_studio.lookup import assess_cases
 from regild.integrations.label_studio.recorder import Recorder
 from regild.integrations.label_studio.tasks import MODEL_VERSION, Translator
 from regild.project import Project
@@ -52,7 +53,7 @@ class Backend:
         translator, version = Translator(self.project, Config.parse(schema, self.project)), self._version()
         texts = [translator.text_of(task) or "" for task in request["tasks"]]
         known = [translator.case(task) for task in request["tasks"]]
-        self.project.assess([case for case in known if case])
+        assess_cases(self.project.workspace, [case for case in known if case])
         guessed = iter(self._guess([text for text, case in zip(texts, known, strict=True) if case is None]))
         cases = [case or next(guessed) for case in known]
         return {"results": [translator.prediction(*pair, version) for pair in zip(cases, texts, strict=True)]}
@@ -77,7 +78,7 @@ class Backend:
 
     def _version(self) -> str:
         """It changes with every answer, so that Label Studio asks again instead of showing an old suggestion."""
-        return f"{MODEL_VERSION}-{self.project.revision}"
+        return f"{MODEL_VERSION}-{self.project.workspace.revision}"
 
     def _guess(self, texts: list[str]) -> list[Case]:
         """Cases for texts that are not in the project, with the classifier's labels if there is one yet."""

@@ -63,7 +63,7 @@ def with_all_labels(source: str, project: Project) -> str | None:
     view = _view(source)
     control = _control(view, project)
     names = project.labels
-    if project.scheme:
+    if project.workspace.scheme:
         names = [kind for name in names if (kind := iob.split_tag(name)[1])]
     offered = set(_paths(control, nested=control.tag == "Taxonomy"))
     missing = [name for name in dict.fromkeys(names) if name not in offered]

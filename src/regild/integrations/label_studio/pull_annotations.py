@@ -22,7 +22,7 @@ def pull(project: Project, studio: LabelStudio, project_id: int | None = None) -
 
 def marker(project: Project) -> str:
     """It stands in the description of the Label Studio project that `push` made for this one."""
-    return f"[regild {project.uid}]"
+    return f"[regild {project.workspace.folder.id}]"
 
 
 def find_project(project: Project, studio: LabelStudio, project_id: int | None) -> Record | None:

@@ -16,6 +16,7 @@ from regild.errors import InputError
 from regild.formats.base import Record
 from regild.formats.cells import BadRecordError
 from regild.integrations.label_studio.config import Config
+from regild.integrations.label_studio.lookup import keyed_actions
 from regild.integrations.label_studio.tasks import Translator
 from regild.project import Project
 from regild.project.review.queue import MAX_NAME_LENGTH
@@ -64,7 +65,7 @@ class Recorder:
     def recall(self, annotation_id: int | None = None) -> None:
         """Read what is recorded for one annotation, or for all. Call it before the other methods."""
         prefix = self._prefix if annotation_id is None else f"{self._prefix}{annotation_id}/"
-        for key, action in self.project.actions_with_prefix(prefix).items():
+        for key, action in keyed_actions(self.project.workspace, prefix).items():
             annotation, task, _, digest = key.removeprefix(self._prefix).split("/")
             self._latest[annotation] = Version(task, digest, action)
             self._versions[annotation] += 1

@@ -70,7 +70,7 @@ def run(project: Project, app: ASGIApp, listener: socket.socket, supplier: Suppl
         def refit(work: Callable[[], None]) -> None:
             refits.submit(_attempt, work)
 
-        project.refit_in_background(refit)
+        project.workspace.use_background(refit)
         if supplier:
             threading.Thread(target=supplier.run, args=[stopping], daemon=True).start()
         try:

@@ -13,9 +13,11 @@ from regild.corpus.tasks import names_in
 from regild.formats.base import Record
 from regild.formats.cells import as_text
 from regild.integrations.label_studio.config import NOTE, Config
+from regild.integrations.label_studio.lookup import case_with_text
 from regild.integrations.label_studio.spans import to_spans, to_tags
 from regild.project import Project
 from regild.project.case import Case, beside
+from regild.project.review.labels import present_name
 
 MODEL_VERSION = "regild"
 _ORIGIN = "regild_case"  # the field of a pushed task that says which case it is
@@ -59,7 +61,7 @@ class Translator:
 
     @cached_property
     def _scheme(self) -> iob.Scheme | None:
-        return self.project.scheme
+        return self.project.workspace.scheme
 
     @cached_property
     def _labels(self) -> set[str]:
@@ -105,7 +107,7 @@ class Translator:
         if text is None:
             return None
         item_id = as_text(task["data"].get("regild_id", task["data"].get("id", task.get("id"))))
-        case = self.project.case_with_text(text, item_id=item_id, row=origin.get("row"))
+        case = case_with_text(self.project.workspace, text, item_id=item_id, row=origin.get("row"))
         if case is None or origin.get("row") != case.row or origin.get("mode") not in _MODES:
             return case
         score, method = task["data"].get("regild_score"), origin.get("method")
@@ -141,7 +143,7 @@ class Translator:
 
     def _present(self, name: str) -> str:
         """Label Studio goes on offering a label under the name that it had before a rename."""
-        return name if name in self._labels else self.project.present_name(name, 0)
+        return name if name in self._labels else present_name(self.project.workspace, name, 0)
 
 
 def _likelier(case: Case) -> Label | None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from regild.arrays import Ints
 from regild.corpus.labels import UNLABELLED
+from regild.errors import InputError
 from regild.progress import step
 from regild.project.case import excerpt
 from regild.project.state.workspace import Workspace
@@ -57,9 +58,12 @@ def keys(workspace: Workspace, kind: DuplicateKind) -> Ints:
 
 
 def duplicate_groups(
-    workspace: Workspace, kinds: tuple[DuplicateKind, ...], *, conflicts_only: bool, limit: int | None
+    workspace: Workspace, only: str | None, *, conflicts_only: bool, limit: int | None
 ) -> list[DuplicateGroup]:
     """Call it inside `synced`."""
+    kinds = [kind for kind in KINDS if only in (None, kind)]
+    if not kinds:
+        raise InputError(f"There is no kind of duplicate {only!r}. Choose from: {', '.join(KINDS)}.")
     found = [(kind, rows, _conflict(workspace, kind, rows)) for kind in kinds for rows in _members(workspace, kind)]
     found = sorted(
         (group for group in found if group[2] or not conflicts_only),

@@ -42,7 +42,7 @@ def find(
     method = method or registry.DEFAULT
     registry.look_up("fix", method)  # a mistyped name should not wait for the corpus to be read
     with Project.create(None, source, **options) as project:
-        workspace = project._workspace
+        workspace = project.workspace
         with workspace.synced() as ledger:
             available = ledger.active & (ledger.current != UNLABELLED)
             if not available.any():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import logging
 import os
 import tempfile
@@ -21,7 +20,9 @@ from regild.project.exports import plan
 from regild.project.exports.plan import ExportPlan
 from regild.project.exports.rebase import Misfit, transplant
 from regild.project.imports import service as importing
-from regild.project.state.workspace import Part, Workspace
+from regild.project.learn.predictions import predict_unlabelled
+from regild.project.read_options import checked_read_options
+from regild.project.state.workspace import Workspace
 from regild.store import sources
 from regild.wording import listing, plural
 
@@ -70,121 +71,97 @@ class ExportReport:
         return notes
 
 
-class Exporting(Part):
-    def export(
-        self,
-        path: str | os.PathLike[str],
-        *,
-        format: str | None = None,
-        changes: bool = False,
-        keep_excluded: bool = False,
-        predict: bool = False,
-        min_confidence: float = 0.0,
-        apply_to: Any = None,
-        overwrite: bool = False,
-    ) -> ExportReport:
-        """Write the corpus with its corrections, in its own shape unless the name or `format` says otherwise.
+def export(
+    workspace: Workspace,
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    changes: bool = False,
+    keep_excluded: bool = False,
+    predict: bool = False,
+    min_confidence: float = 0.0,
+    apply_to: Any = None,
+    overwrite: bool = False,
+) -> ExportReport:
+    from regild.formats import catalogue, reports  # slow to import, and opening a project never needs them
+    from regild.project.exports import destination
 
-        Several sources go into a folder, or together into one file. `changes` lists only what changed. `predict`
-        gives unlabelled items the model's label, marked as such. `apply_to` is a newer version of the source, to
-        correct in its place. A source is replaced only with `overwrite`.
-        """
-        from regild.formats import catalogue, reports  # slow to import, and opening a project never needs them
-        from regild.project.exports import destination
+    target = os.path.expanduser(os.fspath(path))  # noqa: PTH111 - keeps a final slash
+    format = format and catalogue.checked(format)
+    if changes + predict + (apply_to is not None) > 1:
+        raise InputError("Use only one of --changes, --predict and --apply-to in an export.")
+    with workspace.database.read() as connection:
+        known = sources.load(connection)
+    options = checked_read_options(known[-1].layout.get("options", {}), workspace.task.name)
+    newer = [] if apply_to is None else importing.read_batches(apply_to, options)
+    predictions = predict_unlabelled(workspace, min_confidence=min_confidence) if predict else {}
 
-        workspace, target = self._workspace, os.path.expanduser(os.fspath(path))  # noqa: PTH111 - keeps a final slash
-        format = format and catalogue.checked(format)
-        if changes + predict + (apply_to is not None) > 1:
-            raise InputError("Use only one of --changes, --predict and --apply-to in an export.")
+    with workspace.synced() as ledger:
         with workspace.database.read() as connection:
-            known = sources.load(connection)
-        options = importing.read_options(known[-1].layout.get("options", {}), workspace.task.name)
-        newer = [] if apply_to is None else importing.read_batches(apply_to, options)
-        predictions = self.predict_unlabelled(min_confidence=min_confidence) if predict else {}  # type: ignore[attr-defined]
-
-        with workspace.synced() as ledger:
-            with workspace.database.read() as connection:
-                known = [
-                    source for source in sources.load(connection) if source.rows.max(initial=0) < len(ledger.index)
-                ]
-            dropped = plan.rows_with(workspace, ledger.excluded & (not keep_excluded)) & ledger.index.live
-            report = _review(workspace, dropped)
-            if changes:
-                listed, parts = _changes(workspace, dropped), list[ExportPlan]()
-            elif newer:
-                parts, report.misfits = transplant(workspace, known, newer, dropped)
-            else:
-                latest, gone = plan.latest_versions(workspace, known)
-                report.gone = [str(item.id) for item in workspace.items(gone).values()]
-                merged = len(latest) > 1 and not destination.is_folder(target, len(latest), format)
-                parts = plan.plan(workspace, latest, dropped, predictions, merged=merged)
-
-        planned = [] if changes else destination.deliveries(parts, target, format)
-        if predict and not predictions:
-            report.remarks.append(
-                "Nothing was predicted. That needs unlabelled items, and labelled ones to learn from."
-            )
-        if bare := next((one for one in planned if one.format in _BARE_FORMATS), None):
-            report.remarks.append(
-                f"{bare.path.name} is in {_BARE_FORMATS[bare.format]}, which has no ids or other columns."
-            )
-        report.files = [delivery.path for delivery in planned] or [Path(target)]
-        _check_outside(workspace, report.files)
-        if not overwrite:
-            files = [batch.reading.original for batch in newer if isinstance(batch.reading.original, Path)]
-            destination.protect(
-                report.files, _origins(known) + files, "Choose another name, or replace it with --overwrite."
-            )
+            known = [source for source in sources.load(connection) if source.rows.max(initial=0) < len(ledger.index)]
+        dropped = plan.rows_with(workspace, ledger.excluded & (not keep_excluded)) & ledger.index.live
+        report = _review(workspace, dropped)
         if changes:
-            with destination.drafted(Path(target)) as draft:
-                reports.write_report(CHANGE_COLUMNS, listed, draft, reports.report_format(Path(target).name, format))
-            report.items = len(listed)
+            listed, parts = _changes(workspace, dropped), list[ExportPlan]()
+        elif newer:
+            parts, report.misfits = transplant(workspace, known, newer, dropped)
         else:
-            destination.deliver(planned, workspace.task.name)
-            _count(report, parts, applied=bool(newer))
-        for note in report.notes:
-            logger.warning("%s", note)
-        return report
+            latest, gone = plan.latest_versions(workspace, known)
+            report.gone = [str(item.id) for item in workspace.items(gone).values()]
+            merged = len(latest) > 1 and not destination.is_folder(target, len(latest), format)
+            parts = plan.plan(workspace, latest, dropped, predictions, merged=merged)
 
-    def changes(self) -> list[Record]:
-        """One dict for each unit whose label differs from its source's, and for each excluded item."""
-        with self._workspace.synced() as ledger:
-            return _changes(self._workspace, plan.rows_with(self._workspace, ledger.excluded) & ledger.index.live)
+    planned = [] if changes else destination.deliveries(parts, target, format)
+    if predict and not predictions:
+        report.remarks.append("Nothing was predicted. That needs unlabelled items, and labelled ones to learn from.")
+    if bare := next((one for one in planned if one.format in _BARE_FORMATS), None):
+        report.remarks.append(
+            f"{bare.path.name} is in {_BARE_FORMATS[bare.format]}, which has no ids or other columns."
+        )
+    report.files = [delivery.path for delivery in planned] or [Path(target)]
+    _check_outside(workspace, report.files)
+    if not overwrite:
+        files = [batch.reading.original for batch in newer if isinstance(batch.reading.original, Path)]
+        destination.protect(
+            report.files, _origins(known) + files, "Choose another name, or replace it with --overwrite."
+        )
+    if changes:
+        with destination.drafted(Path(target)) as draft:
+            reports.write_report(CHANGE_COLUMNS, listed, draft, reports.report_format(Path(target).name, format))
+        report.items = len(listed)
+    else:
+        destination.deliver(planned, workspace.task.name)
+        _count(report, parts, applied=bool(newer))
+    for note in report.notes:
+        logger.warning("%s", note)
+    return report
 
-    def check_target(self, path: str | os.PathLike[str]) -> None:
-        """Raise InputError if writing here would harm the project, or one of its source files."""
-        from regild.project.exports import destination
 
-        with self._workspace.database.read() as connection:
-            origins = _origins(sources.load(connection))
-        _check_outside(self._workspace, [Path(path)])
-        destination.protect([Path(path)], origins)
+def list_changes(workspace: Workspace) -> list[Record]:
+    with workspace.synced() as ledger:
+        return _changes(workspace, plan.rows_with(workspace, ledger.excluded) & ledger.index.live)
 
-    def to_pandas(self, **options: Any) -> Any:
-        """The corrected corpus as a data frame. The options are those of `export`.
 
-        Several sources are merged, unless `by_source=True` asks for a dict with a frame for each.
-        """
-        return self._frame("pandas", **options)
+def check_target(workspace: Workspace, path: str | os.PathLike[str]) -> None:
+    """Raise InputError if writing here would harm the project, or one of its source files."""
+    from regild.project.exports import destination
 
-    def to_polars(self, **options: Any) -> Any:
-        return self._frame("polars", **options)
+    with workspace.database.read() as connection:
+        origins = _origins(sources.load(connection))
+    _check_outside(workspace, [Path(path)])
+    destination.protect([Path(path)], origins)
 
-    def to_dataset(self, **options: Any) -> Any:
-        """A Hugging Face dataset, or with `by_source=True` a DatasetDict."""
-        found = self._frame("datasets", **options)
-        return importlib.import_module("datasets").DatasetDict(found) if isinstance(found, dict) else found
 
-    def _frame(self, library: str, *, by_source: bool = False, **options: Any) -> Any:
-        from regild.formats import frames
-        from regild.formats.containers import parquet
+def to_frame(workspace: Workspace, library: str, *, by_source: bool = False, **options: Any) -> Any:
+    from regild.formats import frames
+    from regild.formats.containers import parquet
 
-        with tempfile.TemporaryDirectory() as folder:
-            target, found = folder if by_source else Path(folder, "corpus.parquet"), {}
-            for file in self.export(target, format="parquet", **options).files:
-                with parquet.opened(file.name, file) as reader:
-                    found[file.stem] = frames.from_arrow(reader.read_all(), library)
-        return found if by_source else found["corpus"]
+    with tempfile.TemporaryDirectory() as folder:
+        target, found = folder if by_source else Path(folder, "corpus.parquet"), {}
+        for file in export(workspace, target, format="parquet", **options).files:
+            with parquet.opened(file.name, file) as reader:
+                found[file.stem] = frames.from_arrow(reader.read_all(), library)
+    return found if by_source else found["corpus"]
 
 
 def _origins(known: list[sources.Source]) -> list[str | Path]:

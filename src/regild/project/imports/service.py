@@ -5,9 +5,9 @@ from __future__ import annotations
 import gc
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -66,14 +66,6 @@ def _without_garbage_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def read_options(options: dict[str, Any], task: TaskName | None = None, labels: Iterable[str] = ()) -> ReadOptions:
-    """The user's options, with what the project already knows."""
-    known = [option.name for option in fields(ReadOptions) if option.name != "known_labels"]
-    if unknown := sorted(options.keys() - known):
-        raise InputError(f"There is no option {unknown[0]!r}. The options for reading are: {', '.join(known)}.")
-    return replace(ReadOptions(task=task, known_labels=tuple(labels)), **options)
 
 
 @_without_garbage_collection()

@@ -11,7 +11,7 @@ import numpy as np
 from regild.corpus.item import Item, TaskName
 from regild.errors import InputError
 from regild.formats.base import NO_COLUMN
-from regild.project.imports import service as importing
+from regild.project.read_options import checked_read_options
 
 _TEXT_TYPES = (str, list, tuple, np.ndarray)  # a text, or a sentence's tokens
 
@@ -43,7 +43,7 @@ def _items(source: Any, task: TaskName, read_options: dict[str, Any]) -> Iterato
             yield from (_item(member, place) for place, member in enumerate(source))
             return
     options = {"label_column": NO_COLUMN, "task": task, **read_options}
-    for reading in read(source, importing.read_options(options)):
+    for reading in read(source, checked_read_options(options)):
         yield from reading.items
         for note in reading.notes:
             logger.warning("%s", note)

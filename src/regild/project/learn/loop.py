@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from regild.errors import InputError
 from regild.methods import registry
 from regild.project.modes.holdout import HOLDOUT
+from regild.project.review import queue
 from regild.project.state.ledger import Ledger
-from regild.project.state.workspace import Part
+from regild.project.state.workspace import Workspace
 from regild.store import log, settings
 from regild.store.log import Entry, Kind
-
-if TYPE_CHECKING:
-    from regild.project import Project
 
 DEFAULT = registry.DEFAULT
 # (model, strategy, detector)
@@ -42,57 +40,38 @@ class Step:
     why: str
 
 
-class Looping(Part):
-    @property
-    def loop(self) -> Loop:
-        with self._workspace.synced():
-            return _loop_of(self._workspace.settings)
+def set_loop(workspace: Workspace, **changes: Any) -> Loop:
+    with workspace.database.write() as connection:
+        old = settings.load(connection)
+        new = with_loop(old, **changes)
+        if _loop_of(new) != _loop_of(old):
+            settings.save(connection, new)
+            log.append(connection, [Entry(kind=Kind.SETTINGS)])
+    return _loop_of(new)
 
-    def set_loop(
-        self,
-        *,
-        recipe: str | None = None,
-        model: str | None = None,
-        strategy: str | None = None,
-        detector: str | None = None,
-        batch: int | None = None,
-        threshold: float | None = None,
-        holdout_share: float | None = None,
-    ) -> Loop:
-        """Change parts of the loop, for everyone and for good. A recipe sets the model, strategy and detector."""
-        parts: dict[str, Any] = {"model": model, "strategy": strategy, "detector": detector}
-        with self._workspace.database.write() as connection:
-            old = settings.load(connection)
-            new = with_loop(old, recipe=recipe, **parts, batch=batch, threshold=threshold, holdout_share=holdout_share)
-            if _loop_of(new) != _loop_of(old):
-                settings.save(connection, new)
-                log.append(connection, [Entry(kind=Kind.SETTINGS)])
-        return _loop_of(new)
 
-    def learning_step(self, reviewer: str | None = None) -> Step:
-        """Which mode is due. It follows from the whole team's answers, so asking again changes nothing."""
-        project = cast("Project", self)
-        with self._workspace.synced() as ledger:
-            loop, answers = _loop_of(self._workspace.settings), ledger.standing(Kind.ANSWER, Kind.SKIP)
-            labelled = [entry.seq for entry in answers if entry.mode == "learn" and entry.kind == Kind.ANSWER]
-            unlabelled = project.left("learn", reviewer=reviewer)
-            done = len(labelled) - (len(labelled) % loop.batch if unlabelled else 0)  # in finished batches
-            if done:
-                looks = [entry for entry in answers if entry.mode == "recheck" and entry.seq > labelled[done - 1]]
-                count = _rechecks_due([_changed(ledger, entry) for entry in looks], loop)
-                if count and (left := project.left("recheck", reviewer=reviewer)):
-                    why = "The last batch is labelled, so its most suspect labels come back."
-                    return Step("recheck", min(count, left), _named(loop.detector), why)
-                wanted = min(round(done * loop.holdout_share / (1 - loop.holdout_share)), _ENOUGH_HOLDOUT)
-                count = wanted - sum(entry.mode == HOLDOUT for entry in answers)
-                if count > 0 and (left := project.left(HOLDOUT, reviewer=reviewer)):
-                    return Step(HOLDOUT, min(count, left), None, "Random items are labelled to test the classifier.")
-            if unlabelled:
-                why = f"Batch {done // loop.batch + 1}: the items that teach the classifier most."
-                return Step("learn", min(done + loop.batch - len(labelled), unlabelled), _named(loop.strategy), why)
-            if left := project.left(HOLDOUT, reviewer=reviewer) and _held_unlabelled(ledger):
-                return Step(HOLDOUT, left, None, "Only items that were set aside for testing are left.")
-            return Step(None, 0, None, "Nothing is left to label.")
+def learning_step(workspace: Workspace, reviewer: str | None) -> Step:
+    with workspace.synced() as ledger:
+        loop, answers = _loop_of(workspace.settings), ledger.standing(Kind.ANSWER, Kind.SKIP)
+        labelled = [entry.seq for entry in answers if entry.mode == "learn" and entry.kind == Kind.ANSWER]
+        unlabelled = queue.left(workspace, "learn", reviewer)
+        done = len(labelled) - (len(labelled) % loop.batch if unlabelled else 0)  # in finished batches
+        if done:
+            looks = [entry for entry in answers if entry.mode == "recheck" and entry.seq > labelled[done - 1]]
+            count = _rechecks_due([_changed(ledger, entry) for entry in looks], loop)
+            if count and (left := queue.left(workspace, "recheck", reviewer)):
+                why = "The last batch is labelled, so its most suspect labels come back."
+                return Step("recheck", min(count, left), _named(loop.detector), why)
+            wanted = min(round(done * loop.holdout_share / (1 - loop.holdout_share)), _ENOUGH_HOLDOUT)
+            count = wanted - sum(entry.mode == HOLDOUT for entry in answers)
+            if count > 0 and (left := queue.left(workspace, HOLDOUT, reviewer)):
+                return Step(HOLDOUT, min(count, left), None, "Random items are labelled to test the classifier.")
+        if unlabelled:
+            why = f"Batch {done // loop.batch + 1}: the items that teach the classifier most."
+            return Step("learn", min(done + loop.batch - len(labelled), unlabelled), _named(loop.strategy), why)
+        if left := queue.left(workspace, HOLDOUT, reviewer) and _held_unlabelled(ledger):
+            return Step(HOLDOUT, left, None, "Only items that were set aside for testing are left.")
+        return Step(None, 0, None, "Nothing is left to label.")
 
 
 def with_loop(old: settings.Settings, *, recipe: str | None = None, **changes: Any) -> settings.Settings:

@@ -15,7 +15,7 @@ from regild.errors import InputError
 from regild.progress import step
 from regild.project.learn.classifier import Classifier, Prediction, check_confidence, content_of
 from regild.project.learn.inputs import incoming_items
-from regild.project.state.workspace import Part, Workspace
+from regild.project.state.workspace import Workspace
 from regild.store import items
 
 if TYPE_CHECKING:
@@ -23,45 +23,41 @@ if TYPE_CHECKING:
     from regild.models.classifier.decisions import Decisions
 
 
-class Predicting(Part):
-    def classifier(self) -> Classifier:
-        """The classifier for the labels as they stand, imported ones included. It can be saved and used alone."""
-        with self._workspace.synced():
-            return _classifier(self._workspace, self._workspace.pool.features.featuriser)
+def classifier_of(workspace: Workspace) -> Classifier:
+    with workspace.synced():
+        return _classifier(workspace, workspace.pool.features.featuriser)
 
-    def predict(
-        self, source: Any, *, min_confidence: float = 0.0, embeddings: Floats | None = None, **read_options: Any
-    ) -> list[Prediction]:
-        """Label a list of texts (or of token lists), or any source that `add` takes. Nothing is added.
 
-        The classifier abstains where its confidence is below `min_confidence`. A project that was given its own
-        `embeddings` needs them for these texts too.
-        """
-        if embeddings is None:
-            return self.classifier().predict(source, min_confidence=min_confidence, **read_options)
-        from regild.features import Featuriser  # slow to import
-        from regild.features.projection import unit_length
+def predict(
+    workspace: Workspace, source: Any, min_confidence: float, embeddings: Floats | None, **read_options: Any
+) -> list[Prediction]:
+    if embeddings is None:
+        return classifier_of(workspace).predict(source, min_confidence=min_confidence, **read_options)
+    from regild.features import Featuriser  # slow to import
+    from regild.features.projection import unit_length
 
-        check_confidence(min_confidence)
-        with self._workspace.synced():
-            features = self._workspace.pool.features
-            classifier = _classifier(self._workspace, Featuriser(features.vocabulary, ""))
-        found = list(incoming_items(source, classifier.task, {"clean": classifier.clean} | read_options))
-        contents = [content_of(item, classifier.task) for item in found]
-        shape = sum(map(len, contents)) if features.tokenised else len(found), features.dense.shape[1]
-        if np.shape(embeddings) != shape:
-            raise InputError(f"The embeddings have the shape {np.shape(embeddings)}, but these texts need {shape}.")
-        return classifier.predictions(found, classifier.judge(contents, unit_length(embeddings)), min_confidence)
+    check_confidence(min_confidence)
+    with workspace.synced():
+        features = workspace.pool.features
+        classifier = _classifier(workspace, Featuriser(features.vocabulary, ""))
+    found = list(incoming_items(source, classifier.task, {"clean": classifier.clean} | read_options))
+    contents = [content_of(item, classifier.task) for item in found]
+    shape = sum(map(len, contents)) if features.tokenised else len(found), features.dense.shape[1]
+    if np.shape(embeddings) != shape:
+        raise InputError(f"The embeddings have the shape {np.shape(embeddings)}, but these texts need {shape}.")
+    return classifier.predictions(found, classifier.judge(contents, unit_length(embeddings)), min_confidence)
 
-    def predict_unlabelled(self, *, min_confidence: float = 0.0) -> dict[int, Prediction]:
-        """A prediction for each of the project's items that lacks a label, by row. A sentence keeps its known tags."""
-        return {row: prediction for row, _, prediction in _unlabelled(self._workspace, min_confidence)}
 
-    def unlabelled_with_predictions(self, *, min_confidence: float = 0.0) -> list[tuple[Item, Prediction]]:
-        """The same, each with its item. Here it is an error if there is no label to learn from."""
-        with self._workspace.synced():
-            _check_taught(self._workspace.pool)
-            return [(item, prediction) for _, item, prediction in _unlabelled(self._workspace, min_confidence)]
+def predict_unlabelled(workspace: Workspace, *, min_confidence: float = 0.0) -> dict[int, Prediction]:
+    """A prediction for each of the project's items that lacks a label, by row. A sentence keeps its known tags."""
+    return {row: prediction for row, _, prediction in _unlabelled(workspace, min_confidence)}
+
+
+def unlabelled_with_predictions(workspace: Workspace, *, min_confidence: float = 0.0) -> list[tuple[Item, Prediction]]:
+    """The same, each with its item. Here it is an error if there is no label to learn from."""
+    with workspace.synced():
+        _check_taught(workspace.pool)
+        return [(item, prediction) for _, item, prediction in _unlabelled(workspace, min_confidence)]
 
 
 def _unlabelled(workspace: Workspace, min_confidence: float) -> Iterator[tuple[int, Item, Prediction]]:

@@ -10,7 +10,7 @@ from regild.errors import InputError
 from regild.project.case import Case
 from regild.project.review.queue import reviewer_name
 from regild.project.state.ledger import OVERRULING_MODES
-from regild.project.state.workspace import Part, Workspace
+from regild.project.state.workspace import Workspace
 from regild.store.log import Entry, Kind
 from regild.store.values import storable_all
 
@@ -45,106 +45,43 @@ def case_entry(kind: Kind, case: Case, reviewer: str | None, **values: Any) -> E
     )
 
 
-class Answering(Part):
-    """Each method returns its action's number. A repeat with the same `key` is recorded only once."""
+def answer_all(
+    workspace: Workspace, answers: Iterable[tuple[Case, Label]], reviewer: str | None, key: str | None, **values: Any
+) -> int:
+    entries, pairs = [], list(answers)
+    check_cases(workspace, [case for case, _ in pairs])
+    for case, label in pairs:
+        entry = case_entry(Kind.ANSWER, case, reviewer, **values)
+        entry.label = storable_all(workspace.task.check(label, case.positions))
+        entries.append(entry)
+    return workspace.append(entries, key)
 
-    def answer(
-        self,
-        case: Case,
-        label: Label,
-        *,
-        reviewer: str | None = None,
-        note: str | None = None,
-        difficult: bool = False,
-        key: str | None = None,
-    ) -> int:
-        """Record the right label for this case alone. To confirm its label, answer with that label."""
-        return self.answer_all([(case, label)], reviewer=reviewer, note=note, difficult=difficult, key=key)
 
-    def answer_all(
-        self,
-        answers: Iterable[tuple[Case, Label]],
-        *,
-        reviewer: str | None = None,
-        note: str | None = None,
-        difficult: bool = False,
-        key: str | None = None,
-    ) -> int:
-        """Record several answers as one action."""
-        entries, pairs = [], list(answers)
-        check_cases(self._workspace, [case for case, _ in pairs])
-        for case, label in pairs:
-            entry = case_entry(Kind.ANSWER, case, reviewer, note=note, difficult=difficult)
-            entry.label = storable_all(self._workspace.task.check(label, case.positions))
-            entries.append(entry)
-        return self._workspace.append(entries, key)
+def undo(workspace: Workspace, action: int | None, reviewer: str | None, key: str | None) -> int | None:
+    with workspace.synced() as ledger:
+        if key is not None and (earlier := workspace.action_with_key(key)) is not None:
+            return int((ledger.actions[earlier][0].detail or {}).get("action", earlier))
+        if action is None:
+            standing = (
+                entry
+                for entry in reversed(ledger.entries)
+                if entry.kind in UNDOABLE and entry.action not in ledger.undone
+            )
+            own = (entry for entry in standing if reviewer is None or entry.reviewer == reviewer_name(reviewer))
+            action = next((entry.action for entry in own), None)
+        elif not isinstance(action, Integral):
+            raise InputError("Give undo the number that the answer returned, or nothing for the latest action.")
+        elif action not in ledger.actions or ledger.actions[action][0].kind not in UNDOABLE:
+            raise InputError(f"There is no action {action!r} that can be undone.")
+        if action is None or action in ledger.undone:
+            return None
+        entry = Entry(kind=Kind.UNDO, reviewer=reviewer_name(reviewer), detail={"action": action})
+        workspace.append([entry], key)
+        return action
 
-    def skip(
-        self,
-        case: Case,
-        *,
-        reviewer: str | None = None,
-        note: str | None = None,
-        difficult: bool = False,
-        key: str | None = None,
-    ) -> int:
-        """Pass on a case. Its label stays, and other reviewers can still be given it."""
-        return self._record(Kind.SKIP, [case], reviewer, key, note=note, difficult=difficult)
 
-    def exclude(
-        self,
-        cases: Case | Iterable[Case],
-        *,
-        uninformative: bool = True,
-        reviewer: str | None = None,
-        note: str | None = None,
-        key: str | None = None,
-    ) -> int:
-        """Take whole items out of the queues, the models and the export.
-
-        `uninformative` says that the text holds nothing to label, so that similar texts can be offered too.
-        """
-        chosen = [cases] if isinstance(cases, Case) else list(cases)
-        return self._record(Kind.EXCLUDE, chosen, reviewer, key, note=note, detail={"uninformative": uninformative})
-
-    def note(
-        self,
-        case: Case,
-        note: str | None = None,
-        *,
-        difficult: bool = False,
-        reviewer: str | None = None,
-        key: str | None = None,
-    ) -> int:
-        """Attach a note to a case, or mark it as difficult, without answering it."""
-        return self._record(Kind.NOTE, [case], reviewer, key, note=note, difficult=difficult)
-
-    def undo(self, action: int | None = None, *, reviewer: str | None = None, key: str | None = None) -> int | None:
-        """Take back an action and return its number, or None when there is nothing to take back.
-
-        The default is the reviewer's latest action; with no `reviewer`, anyone's.
-        """
-        with self._workspace.synced() as ledger:
-            if key is not None and (earlier := self._workspace.action_with_key(key)) is not None:
-                return int((ledger.actions[earlier][0].detail or {}).get("action", earlier))
-            if action is None:
-                standing = (
-                    entry
-                    for entry in reversed(ledger.entries)
-                    if entry.kind in UNDOABLE and entry.action not in ledger.undone
-                )
-                own = (entry for entry in standing if reviewer is None or entry.reviewer == reviewer_name(reviewer))
-                action = next((entry.action for entry in own), None)
-            elif not isinstance(action, Integral):
-                raise InputError("Give undo the number that the answer returned, or nothing for the latest action.")
-            elif action not in ledger.actions or ledger.actions[action][0].kind not in UNDOABLE:
-                raise InputError(f"There is no action {action!r} that can be undone.")
-            if action is None or action in ledger.undone:
-                return None
-            entry = Entry(kind=Kind.UNDO, reviewer=reviewer_name(reviewer), detail={"action": action})
-            self._workspace.append([entry], key)
-            return action
-
-    def _record(self, kind: Kind, cases: list[Case], reviewer: str | None, key: str | None, **values: Any) -> int:
-        check_cases(self._workspace, cases)
-        return self._workspace.append([case_entry(kind, case, reviewer, **values) for case in cases], key)
+def record(
+    workspace: Workspace, kind: Kind, cases: list[Case], reviewer: str | None, key: str | None, **values: Any
+) -> int:
+    check_cases(workspace, cases)
+    return workspace.append([case_entry(kind, case, reviewer, **values) for case in cases], key)

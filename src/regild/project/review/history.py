@@ -11,7 +11,7 @@ from regild.corpus.labels import UNLABELLED
 from regild.project.case import excerpt
 from regild.project.review.answers import UNDOABLE
 from regild.project.state.ledger import Ledger
-from regild.project.state.workspace import Part
+from regild.project.state.workspace import Workspace
 from regild.store.log import Entry, Kind
 
 MOST_CHANGES = 50  # listed for one action
@@ -58,62 +58,57 @@ class Overview:
     corrections: list[Correction]  # commonest first
 
 
-class History(Part):
-    def history(
-        self, *, reviewer: str | None = None, row: int | None = None, before: int | None = None, limit: int = 50
-    ) -> list[Action]:
-        """Actions, newest first, undone ones included. For the next page, give the last one's number as `before`."""
-        with self._workspace.synced() as ledger:
-            wanted = (
-                entries
-                for number, entries in reversed(ledger.actions.items())
-                if entries
-                and entries[0].kind in UNDOABLE
-                and (before is None or number < before)
-                and reviewer in (None, entries[0].reviewer)
-                and (row is None or any(entry.row == row for entry in entries))
+def history(
+    workspace: Workspace, reviewer: str | None, row: int | None, before: int | None, limit: int
+) -> list[Action]:
+    with workspace.synced() as ledger:
+        wanted = (
+            entries
+            for number, entries in reversed(ledger.actions.items())
+            if entries
+            and entries[0].kind in UNDOABLE
+            and (before is None or number < before)
+            and reviewer in (None, entries[0].reviewer)
+            and (row is None or any(entry.row == row for entry in entries))
+        )
+        page = list(islice(wanted, limit))
+        listed = [[entry for entry in entries if row in (None, entry.row)][:MOST_CHANGES] for entries in page]
+        items = workspace.items(entry.row for part in listed for entry in part if entry.row is not None)
+        return [
+            Action(
+                number=entries[0].action,
+                time=entries[0].time,
+                reviewer=entries[0].reviewer,
+                kind=entries[0].kind,
+                mode=entries[0].mode,
+                undone=entries[0].action in ledger.undone,
+                size=sum(entry.kind == entries[0].kind for entry in entries),
+                changes=[_change(ledger, entry, items) for entry in part],
             )
-            page = list(islice(wanted, limit))
-            listed = [[entry for entry in entries if row in (None, entry.row)][:MOST_CHANGES] for entries in page]
-            items = self._workspace.items(entry.row for part in listed for entry in part if entry.row is not None)
-            return [
-                Action(
-                    number=entries[0].action,
-                    time=entries[0].time,
-                    reviewer=entries[0].reviewer,
-                    kind=entries[0].kind,
-                    mode=entries[0].mode,
-                    undone=entries[0].action in ledger.undone,
-                    size=sum(entry.kind == entries[0].kind for entry in entries),
-                    changes=[_change(ledger, entry, items) for entry in part],
-                )
-                for entries, part in zip(page, listed, strict=True)
-            ]
+            for entries, part in zip(page, listed, strict=True)
+        ]
 
-    def action_with_key(self, key: str) -> int | None:
-        """The action that was recorded with this `key`, if any."""
-        return self._workspace.action_with_key(key)
 
-    def disputed_by(self, action: int) -> int:
-        """How many of an action's units now wait in mode="settle", because another reviewer answered otherwise."""
-        with self._workspace.synced() as ledger:
-            answers = (entry for entry in ledger.actions.get(action, ()) if entry.kind == Kind.ANSWER)
-            return sum(unit in ledger.disputed for entry in answers for unit in ledger.units_of(entry))
+def disputed_by(workspace: Workspace, action: int) -> int:
+    """How many of an action's units now wait in mode="settle", because another reviewer answered otherwise."""
+    with workspace.synced() as ledger:
+        answers = (entry for entry in ledger.actions.get(action, ()) if entry.kind == Kind.ANSWER)
+        return sum(unit in ledger.disputed for entry in answers for unit in ledger.units_of(entry))
 
-    def overview(self) -> Overview:
-        """Errors found against reviews, and which corrections were made. Only imported labels can be errors."""
-        with self._workspace.synced() as ledger:
-            units = np.flatnonzero(ledger.active & ledger.reviewed & (ledger.given != UNLABELLED))
-            units = units[np.argsort([_first_answer(ledger, unit) for unit in units.tolist()], kind="stable")]
-            old, new = ledger.given[units], ledger.current[units]
-            found = np.cumsum([0, *(old != new)])
-            points = np.unique(np.linspace(0, len(units), _CURVE_POINTS).astype(int))
-            pairs = Counter(zip(old[old != new].tolist(), new[old != new].tolist(), strict=True))
-            describe = ledger.space.describe
-            return Overview(
-                curve=[(int(point), int(found[point])) for point in points],
-                corrections=[Correction(describe(was), describe(now), n) for (was, now), n in pairs.most_common()],
-            )
+
+def overview(workspace: Workspace) -> Overview:
+    with workspace.synced() as ledger:
+        units = np.flatnonzero(ledger.active & ledger.reviewed & (ledger.given != UNLABELLED))
+        units = units[np.argsort([_first_answer(ledger, unit) for unit in units.tolist()], kind="stable")]
+        old, new = ledger.given[units], ledger.current[units]
+        found = np.cumsum([0, *(old != new)])
+        points = np.unique(np.linspace(0, len(units), _CURVE_POINTS).astype(int))
+        pairs = Counter(zip(old[old != new].tolist(), new[old != new].tolist(), strict=True))
+        describe = ledger.space.describe
+        return Overview(
+            curve=[(int(point), int(found[point])) for point in points],
+            corrections=[Correction(describe(was), describe(now), n) for (was, now), n in pairs.most_common()],
+        )
 
 
 def _first_answer(ledger: Ledger, unit: int) -> int:

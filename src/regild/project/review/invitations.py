@@ -2,30 +2,32 @@
 
 from regild.errors import InputError
 from regild.project.review.queue import reviewer_name
-from regild.project.state.workspace import Part
+from regild.project.state.workspace import Workspace
 from regild.store import invitations
 from regild.store.invitations import Invitation
 
 
-class Inviting(Part):
-    def invite(self, reviewer: str) -> str:
-        """A new sign-in token, which cannot be shown again. The reviewer's earlier token stops working."""
-        name = reviewer_name(reviewer)
-        with self._workspace.database.write() as connection:
-            invitations.revoke(connection, name)
-            return invitations.create(connection, name)
+def create_invitation(workspace: Workspace, reviewer: str) -> str:
+    """A new sign-in token, which cannot be shown again. The reviewer's earlier token stops working."""
+    name = reviewer_name(reviewer)
+    with workspace.database.write() as connection:
+        invitations.revoke(connection, name)
+        return invitations.create(connection, name)
 
-    def revoke(self, reviewer: str) -> None:
-        """End a reviewer's access at once. The reviewer's answers stay."""
-        with self._workspace.database.write() as connection:
-            if not invitations.revoke(connection, reviewer_name(reviewer)):
-                raise InputError(f"{reviewer!r} has no sign-in link to revoke. `regild invitations` lists them.")
 
-    def invitations(self) -> list[Invitation]:
-        with self._workspace.database.read() as connection:
-            return invitations.load(connection)
+def revoke_invitation(workspace: Workspace, reviewer: str) -> None:
+    """End a reviewer's access at once. The reviewer's answers stay."""
+    with workspace.database.write() as connection:
+        if not invitations.revoke(connection, reviewer_name(reviewer)):
+            raise InputError(f"{reviewer!r} has no sign-in link to revoke. `regild invitations` lists them.")
 
-    def invited_reviewer(self, token: str) -> str | None:
-        """Whose token this is, or None if it is unknown or revoked."""
-        with self._workspace.database.read() as connection:
-            return invitations.reviewer_of(connection, token)
+
+def list_invitations(workspace: Workspace) -> list[Invitation]:
+    with workspace.database.read() as connection:
+        return invitations.load(connection)
+
+
+def invited_reviewer(workspace: Workspace, token: str) -> str | None:
+    """Whose token this is, or None if it is unknown or revoked."""
+    with workspace.database.read() as connection:
+        return invitations.reviewer_of(connection, token)

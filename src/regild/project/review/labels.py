@@ -1,53 +1,40 @@
 """The label set: which labels there are, what they mean, and renaming or merging them."""
 
 from regild.corpus.iob import OUTSIDE, Scheme, split_tag
-from regild.corpus.segments import lone_tag
+from regild.corpus.segments import lone_tag, plain_name
 from regild.corpus.tasks import label_name
 from regild.errors import InputError
 from regild.project.review.queue import reviewer_name
-from regild.project.state.ledger import LabelInfo
-from regild.project.state.workspace import Part
+from regild.project.state.workspace import Workspace
 from regild.store.log import Entry, Kind
 from regild.store.values import storable
 from regild.wording import listing
 
 
-class Labelling(Part):
-    @property
-    def labels(self) -> list[str]:
-        return [label.name for label in self.label_table()]
+def define_label(workspace: Workspace, name: str, definition: str, reviewer: str | None, key: str | None) -> int:
+    name = storable(label_name(name))
+    with workspace.synced() as ledger:
+        if name not in ledger.space.columns and not split_tag(name)[1]:
+            name = lone_tag(name, ledger.scheme)
+    detail = {"label": name, "definition": storable(definition)}
+    return workspace.append([Entry(kind=Kind.DEFINE, reviewer=reviewer_name(reviewer), detail=detail)], key)
 
-    def label_table(self) -> list[LabelInfo]:
-        with self._workspace.synced() as ledger:
-            return ledger.label_table()
 
-    def define_label(
-        self, name: str, definition: str = "", *, reviewer: str | None = None, key: str | None = None
-    ) -> int:
-        """Say what a label means. An unknown label is added to the set. An entity kind defines its lone tag."""
-        name = storable(label_name(name))
-        with self._workspace.synced() as ledger:
-            if name not in ledger.space.columns and not split_tag(name)[1]:
-                name = lone_tag(name, ledger.scheme)
-        detail = {"label": name, "definition": storable(definition)}
-        return self._workspace.append([Entry(kind=Kind.DEFINE, reviewer=reviewer_name(reviewer), detail=detail)], key)
-
-    def rename_label(self, old: str, new: str, *, reviewer: str | None = None, key: str | None = None) -> int:
-        """Rename a label everywhere. If `new` exists, the two are merged. An entity kind renames all of its tags."""
-        old, new = label_name(old), storable(label_name(new))
-        with self._workspace.synced() as ledger:
-            if key is not None and (earlier := self._workspace.action_with_key(key)) is not None:
-                return earlier
-            names = [label.name for label in ledger.label_table()]
-            entries = [
-                Entry(
-                    kind=Kind.RENAME,
-                    reviewer=reviewer_name(reviewer),
-                    detail={"old": was, "new": now, "merge": now in names},
-                )
-                for was, now in _renamings(names, old, new, ledger.scheme)
-            ]
-            return self._workspace.append(entries, key)
+def rename_label(workspace: Workspace, old: str, new: str, reviewer: str | None, key: str | None) -> int:
+    old, new = label_name(old), storable(label_name(new))
+    with workspace.synced() as ledger:
+        if key is not None and (earlier := workspace.action_with_key(key)) is not None:
+            return earlier
+        names = [label.name for label in ledger.label_table()]
+        entries = [
+            Entry(
+                kind=Kind.RENAME,
+                reviewer=reviewer_name(reviewer),
+                detail={"old": was, "new": now, "merge": now in names},
+            )
+            for was, now in _renamings(names, old, new, ledger.scheme)
+        ]
+        return workspace.append(entries, key)
 
 
 def _renamings(names: list[str], old: str, new: str, scheme: Scheme | None) -> list[tuple[str, str]]:
@@ -63,3 +50,11 @@ def _renamings(names: list[str], old: str, new: str, scheme: Scheme | None) -> l
     if kind := split_tag(new)[1]:
         raise InputError(f"{old!r} is a kind of entity, so give its new name without a prefix, as in {kind!r}.")
     return [(tag, f"{split_tag(tag)[0]}-{new}") for tag in tags]
+
+
+def present_name(workspace: Workspace, label: str, revision: int) -> str:
+    """What a label, tag or entity kind that was seen at `revision` is called now."""
+    with workspace.synced() as ledger:
+        if plain_name(label, ledger.scheme) != label:
+            return ledger.present_name(label, revision)
+        return plain_name(ledger.present_name(lone_tag(label, ledger.scheme), revision), ledger.scheme)

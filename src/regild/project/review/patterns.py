@@ -1,7 +1,7 @@
 """Fixing a systematic error at once: noticing it in the answers, listing its members, and applying it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
@@ -17,7 +17,7 @@ from regild.project.review.pattern_scope import MODE, Pattern, check, likelihood
 from regild.project.review.queue import leased_to_others, reviewer_name
 from regild.project.review.span_edits import current_tags, hold, item_units
 from regild.project.state.ledger import Ledger
-from regild.project.state.workspace import Part, Workspace
+from regild.project.state.workspace import Workspace
 from regild.store.log import Entry, Kind
 from regild.store.values import storable_all
 
@@ -49,87 +49,83 @@ class Offer:
         return self.agreeing >= max(agreeing, share * (self.agreeing + self.against))
 
 
-class Patterns(Part):
-    def patterns(self, action: int | None = None, *, reviewer: str | None = None) -> list[Offer]:
-        """The systematic errors that the answers reveal, or that one action's answers do. Narrow ones come first."""
-        workspace = self._workspace
-        with workspace.synced() as ledger:
-            entries = ledger.standing(Kind.ANSWER) if action is None else ledger.actions.get(action, [])
-            by_kind: dict[str, dict[Pattern, None]] = defaultdict(dict)
-            for pattern in _candidates(workspace, [entry for entry in reversed(entries) if entry.kind == Kind.ANSWER]):
-                by_kind[pattern.kind][pattern] = None
-        offers: list[Offer] = []
-        for kind, most in _MOST_EXAMINED.items():
-            found = [self.weigh_pattern(pattern, reviewer=reviewer) for pattern in islice(by_kind[kind], most)]
-            worthwhile = (offer for offer in found if offer.supported and offer.size >= _SMALLEST_OFFER)
-            offers += sorted(worthwhile, key=lambda offer: -offer.size)
-        return list(_distinct(workspace, offers))
+def patterns(workspace: Workspace, action: int | None, reviewer: str | None) -> list[Offer]:
+    with workspace.synced() as ledger:
+        entries = ledger.standing(Kind.ANSWER) if action is None else ledger.actions.get(action, [])
+        by_kind: dict[str, dict[Pattern, None]] = defaultdict(dict)
+        for pattern in _candidates(workspace, [entry for entry in reversed(entries) if entry.kind == Kind.ANSWER]):
+            by_kind[pattern.kind][pattern] = None
+    offers: list[Offer] = []
+    for kind, most in _MOST_EXAMINED.items():
+        found = [weigh_pattern(workspace, pattern, reviewer=reviewer) for pattern in islice(by_kind[kind], most)]
+        worthwhile = (offer for offer in found if offer.supported and offer.size >= _SMALLEST_OFFER)
+        offers += sorted(worthwhile, key=lambda offer: -offer.size)
+    return list(_distinct(workspace, offers))
 
-    def weigh_pattern(self, pattern: Pattern, *, reviewer: str | None = None) -> Offer:
-        """How many members any pattern has, and how the answers so far bear on it."""
-        selected = scope(self._workspace, pattern)
-        with self._workspace.synced() as ledger:
-            found = standing(ledger, pattern, selected, reviewer_name(reviewer))
-        recent = found.recent()
-        return Offer(pattern, len(found.starts), recent.count(True), recent.count(False))
 
-    def pattern_members(self, pattern: Pattern, limit: int | None = None, *, reviewer: str | None = None) -> list[Case]:
-        """The cases that a pattern would change, likeliest first, for a person to look over. They are leased."""
-        workspace, reviewer = self._workspace, reviewer_name(reviewer)
-        selected = scope(workspace, pattern)
-        with workspace.synced() as ledger:
-            found = standing(ledger, pattern, selected, reviewer)
-            taken = leased_to_others(workspace, reviewer)
-            chances = likelihoods(workspace, pattern, found)
-            order = highest(chances, len(chances) if limit is None else limit + len(taken)).tolist()
-            free = [at for at in order if taken.isdisjoint(range(found.starts[at], found.stops[at]))][:limit]
-            cases = plain_cases(workspace, [range(found.starts[at], found.stops[at]) for at in free], MODE, reviewer)
-            hold(workspace, cases, reviewer, MODE)
-        for case, at in zip(cases, free, strict=True):
-            case.score = float(chances[at])
-        return cases
+def weigh_pattern(workspace: Workspace, pattern: Pattern, *, reviewer: str | None = None) -> Offer:
+    """How many members any pattern has, and how the answers so far bear on it."""
+    selected = scope(workspace, pattern)
+    with workspace.synced() as ledger:
+        found = standing(ledger, pattern, selected, reviewer_name(reviewer))
+    recent = found.recent()
+    return Offer(pattern, len(found.starts), recent.count(True), recent.count(False))
 
-    def pattern_screen(self, pattern: Pattern, room: int, *, reviewer: str | None = None) -> tuple[Offer, list[Case]]:
-        """The members worth showing next, in a list with `room` rows.
 
-        A wrong member costs an untick. So a pattern that answers revealed shows few while its evidence is thin or
-        mixed, and stops where the members become unlikely.
-        """
-        offer = self.weigh_pattern(pattern, reviewer=reviewer)
-        rows = min(room, _TRIAL_ROWS) if offer.supported and not offer.proven else room
-        cases = self.pattern_members(pattern, rows, reviewer=reviewer)
-        if offer.supported and cases:
-            least = max(_FAR_LESS * cases[0].score, _LIKELY if offer.proven else 0)
-            cases = cases[: max(_SMALLEST_OFFER, sum(case.score >= least for case in cases))]
-        return offer, cases
+def pattern_members(workspace: Workspace, pattern: Pattern, limit: int | None, reviewer: str | None) -> list[Case]:
+    reviewer = reviewer_name(reviewer)
+    selected = scope(workspace, pattern)
+    with workspace.synced() as ledger:
+        found = standing(ledger, pattern, selected, reviewer)
+        taken = leased_to_others(workspace, reviewer)
+        chances = likelihoods(workspace, pattern, found)
+        order = highest(chances, len(chances) if limit is None else limit + len(taken)).tolist()
+        free = [at for at in order if taken.isdisjoint(range(found.starts[at], found.stops[at]))][:limit]
+        cases = plain_cases(workspace, [range(found.starts[at], found.stops[at]) for at in free], MODE, reviewer)
+        hold(workspace, cases, reviewer, MODE)
+    for case, at in zip(cases, free, strict=True):
+        case.score = float(chances[at])
+    return cases
 
-    def apply_pattern(
-        self,
-        pattern: Pattern,
-        members: Iterable[Case],
-        *,
-        unticked: Iterable[Case] = (),
-        reviewer: str | None = None,
-        key: str | None = None,
-    ) -> int:
-        """Make the pattern's correction in `members`, and nowhere else, as one action.
 
-        `unticked` members keep their labels and stay unreviewed, and are not offered this correction again.
-        """
-        workspace, members, unticked = self._workspace, list(members), list(unticked)
-        check(workspace, pattern)
-        check_cases(workspace, [*members, *unticked])
-        with workspace.synced() as ledger:
-            answers = (
-                _retagged(ledger, pattern, members) if ledger.task.tokenised else _relabelled(ledger, pattern, members)
-            )
-            entries = [
-                case_entry(Kind.ANSWER, replace(case, mode=MODE, method=None), reviewer, label=storable_all(label))
-                for case, label in answers
-            ]
-        detail = {"unticked": storable_all([pattern.old, pattern.new])}
-        entries += [case_entry(Kind.NOTE, replace(case, mode=MODE), reviewer, detail=detail) for case in unticked]
-        return workspace.append(entries, key)
+def pattern_screen(
+    workspace: Workspace, pattern: Pattern, room: int, *, reviewer: str | None = None
+) -> tuple[Offer, list[Case]]:
+    """The members worth showing next, in a list with `room` rows.
+
+    A wrong member costs an untick. So a pattern that answers revealed shows few while its evidence is thin or
+    mixed, and stops where the members become unlikely.
+    """
+    offer = weigh_pattern(workspace, pattern, reviewer=reviewer)
+    rows = min(room, _TRIAL_ROWS) if offer.supported and not offer.proven else room
+    cases = pattern_members(workspace, pattern, rows, reviewer)
+    if offer.supported and cases:
+        least = max(_FAR_LESS * cases[0].score, _LIKELY if offer.proven else 0)
+        cases = cases[: max(_SMALLEST_OFFER, sum(case.score >= least for case in cases))]
+    return offer, cases
+
+
+def apply_pattern(
+    workspace: Workspace,
+    pattern: Pattern,
+    members: list[Case],
+    unticked: list[Case],
+    reviewer: str | None,
+    key: str | None,
+) -> int:
+    check(workspace, pattern)
+    check_cases(workspace, [*members, *unticked])
+    with workspace.synced() as ledger:
+        answers = (
+            _retagged(ledger, pattern, members) if ledger.task.tokenised else _relabelled(ledger, pattern, members)
+        )
+        entries = [
+            case_entry(Kind.ANSWER, replace(case, mode=MODE, method=None), reviewer, label=storable_all(label))
+            for case, label in answers
+        ]
+    detail = {"unticked": storable_all([pattern.old, pattern.new])}
+    entries += [case_entry(Kind.NOTE, replace(case, mode=MODE), reviewer, detail=detail) for case in unticked]
+    return workspace.append(entries, key)
 
 
 def _candidates(workspace: Workspace, answers: Sequence[Entry]) -> Iterator[Pattern]:

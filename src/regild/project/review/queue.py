@@ -1,6 +1,6 @@
 """Handing cases to reviewers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 
 import numpy as np
@@ -12,7 +12,7 @@ from regild.project.case import Case, add_opinion, plain_cases
 from regild.project.modes import mode_named
 from regild.project.modes.base import Mode
 from regild.project.review.score_calibration import calibrate
-from regild.project.state.workspace import Part, Workspace
+from regild.project.state.workspace import Workspace
 from regild.store import leases, log
 from regild.store.log import DEFAULT_REVIEWER, Kind
 from regild.store.values import storable
@@ -36,60 +36,48 @@ def leased_to_others(workspace: Workspace, reviewer: str) -> set[int]:
     return {int(index.offsets[row]) + position for row, position in held if row < len(index)}
 
 
-class Serving(Part):
-    def next(
-        self, n: int = 1, *, mode: str = "fix", method: str | None = None, reviewer: str | None = None
-    ) -> list[Case]:
-        """The `n` cases most worth this reviewer's time, or as many as are left.
+def next_cases(workspace: Workspace, n: int, mode: str, method: str | None, reviewer: str | None) -> list[Case]:
+    if not isinstance(n, Integral) or n < 0:
+        raise InputError(f"The number of cases must be a whole number, zero or more, not {n!r}.")
+    chosen, reviewer = mode_named(mode), reviewer_name(reviewer)
+    with workspace.synced():
+        method = method or workspace.settings.methods.get(mode)
+        if method not in (None, DEFAULT):
+            chosen.method(workspace, method)  # an unknown name is an error even when no case is left
+        owed, picked = _claim(workspace, chosen, method, reviewer, int(n))
+        first = plain_cases(workspace, owed, mode, reviewer, fresh_eyes=chosen.fresh_eyes)
+        for case, units in zip(first, owed, strict=True):
+            chosen.introduce(workspace, case, units)
+        rest = plain_cases(workspace, picked, mode, reviewer)
+        for case in rest:
+            case.method = method or DEFAULT
+        if rest and not chosen.blind:
+            add_opinion(workspace, rest, picked, chosen.method(workspace, method))
+            if (mode, rest[0].method) == ("fix", DEFAULT):
+                calibrate(workspace, rest)
+        return first + rest
 
-        They are leased to the reviewer, in place of the ones that the reviewer last got in this mode.
-        """
-        if not isinstance(n, Integral) or n < 0:
-            raise InputError(f"The number of cases must be a whole number, zero or more, not {n!r}.")
-        workspace, chosen, reviewer = self._workspace, mode_named(mode), reviewer_name(reviewer)
-        with workspace.synced():
-            method = method or workspace.settings.methods.get(mode)
-            if method not in (None, DEFAULT):
-                chosen.method(workspace, method)  # an unknown name is an error even when no case is left
-            owed, picked = _claim(workspace, chosen, method, reviewer, int(n))
-            first = plain_cases(workspace, owed, mode, reviewer, fresh_eyes=chosen.fresh_eyes)
-            for case, units in zip(first, owed, strict=True):
-                chosen.introduce(workspace, case, units)
-            rest = plain_cases(workspace, picked, mode, reviewer)
-            for case in rest:
-                case.method = method or DEFAULT
-            if rest and not chosen.blind:
-                add_opinion(workspace, rest, picked, chosen.method(workspace, method))
-                if (mode, rest[0].method) == ("fix", DEFAULT):
-                    calibrate(workspace, rest)
-            return first + rest
 
-    def case(self, item_id: str, positions: Iterable[int] | None = None, *, reviewer: str | None = None) -> Case:
-        """A case for any item, to answer outside the queue. For tokens, `positions` defaults to the whole sentence."""
-        workspace = self._workspace
-        with workspace.synced() as ledger:
-            units: Sequence[int] = ledger.index.units(workspace.row_of(item_id))
-            if positions is not None and workspace.task.tokenised:
-                wanted = list(dict.fromkeys(positions))
-                if outside := [position for position in wanted if position not in range(len(units))]:
-                    raise InputError(f"Item {item_id!r} has {len(units)} tokens, so it has no position {outside[0]}.")
-                units = [units[position] for position in wanted]
-            if not units:
-                raise InputError(f"A case needs at least one token of item {item_id!r}.")
-            return plain_cases(workspace, [units], "edit", reviewer_name(reviewer))[0]
+def case_of(workspace: Workspace, item_id: str, positions: Iterable[int] | None, reviewer: str | None) -> Case:
+    with workspace.synced() as ledger:
+        units: Sequence[int] = ledger.index.units(workspace.row_of(item_id))
+        if positions is not None and workspace.task.tokenised:
+            wanted = list(dict.fromkeys(positions))
+            if outside := [position for position in wanted if position not in range(len(units))]:
+                raise InputError(f"Item {item_id!r} has {len(units)} tokens, so it has no position {outside[0]}.")
+            units = [units[position] for position in wanted]
+        if not units:
+            raise InputError(f"A case needs at least one token of item {item_id!r}.")
+        return plain_cases(workspace, [units], "edit", reviewer_name(reviewer))[0]
 
-    def left(self, mode: str = "fix", *, reviewer: str | None = None) -> int:
-        """How many units this mode could still serve to the reviewer."""
-        chosen, reviewer = mode_named(mode), reviewer_name(reviewer)
-        with self._workspace.synced() as ledger:
-            available = chosen.available(self._workspace, reviewer)
-            available[chosen.owed(self._workspace, reviewer)] = True
-            available[list(ledger.skipped.get(reviewer, ()))] = False
-            return int(available.sum())
 
-    def refit_in_background(self, run: Callable[[Callable[[], None]], None]) -> None:
-        """Let methods hand their slow refits to `run`. Replies come sooner, but their order then depends on timing."""
-        self._workspace.use_background(run)
+def left(workspace: Workspace, mode: str, reviewer: str | None) -> int:
+    chosen, reviewer = mode_named(mode), reviewer_name(reviewer)
+    with workspace.synced() as ledger:
+        available = chosen.available(workspace, reviewer)
+        available[chosen.owed(workspace, reviewer)] = True
+        available[list(ledger.skipped.get(reviewer, ()))] = False
+        return int(available.sum())
 
 
 def _claim(

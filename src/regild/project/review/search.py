@@ -13,7 +13,7 @@ from regild.errors import InputError
 from regild.project.case import Case, plain_cases
 from regild.project.review import word_index
 from regild.project.state.ledger import Ledger
-from regild.project.state.workspace import Part, Workspace
+from regild.project.state.workspace import Workspace
 from regild.store import items
 from regild.store.log import DEFAULT_REVIEWER, Entry, Kind
 
@@ -68,50 +68,42 @@ STATES: dict[str, Callable[[Ledger], Bools]] = {
 }
 
 
-class Browsing(Part):
-    def search(
-        self,
-        text: str = "",
-        *,
-        label: str | None = None,
-        state: str | None = None,
-        min_score: float = 0.0,
-        max_score: float = 1.0,
-        by_score: bool = False,
-        offset: int = 0,
-        limit: int = 50,
-    ) -> SearchResult:
-        """Documents, tokens or entity spans that pass every filter, in corpus order or most suspect first.
-
-        `text` is an item's id, or words in any case; a "quoted phrase" must occur whole. In a tokenised corpus it
-        is a word or a phrase, and failing that, part of a word.
-        """
-        if state is not None and state not in STATES:
-            raise InputError(f"There is no state {state!r}. Choose from: {', '.join(STATES)}.")
-        if offset < 0 or limit < 0:
-            raise InputError("The offset and the limit cannot be negative.")
-        workspace = self._workspace
-        with_text = _units_with(workspace, text.strip()) if text.strip() else None
-        with workspace.synced() as ledger:
-            index = ledger.index
-            wanted = index.live[index.rows]
-            if label is not None:
-                wanted &= carries(ledger, label)[ledger.current]
-            if state is not None:
-                wanted &= STATES[state](ledger)
-            units = np.flatnonzero(wanted) if with_text is None else with_text[wanted[with_text]]
-        scores = np.full(len(wanted), np.nan)  # by unit; each is scored once, so what is shown is what was sorted
-        if min_score > 0 or max_score < 1:
-            _score(workspace, units, scores)
-            units = units[(scores[units] >= min_score) & (scores[units] <= max_score)]
-        if by_score:
-            units = _most_suspect_first(workspace, units, scores)
-        if index.scheme:  # an entity is one hit, at the rank of its first token to pass
-            units = units[np.sort(np.unique(index.cases[units], return_index=True)[1])]
-        shown = units[offset : offset + limit]
-        _score(workspace, shown, scores)
-        with workspace.synced():
-            return SearchResult(len(units), _hits(workspace, shown, scores[shown]))
+def search(
+    workspace: Workspace,
+    text: str,
+    label: str | None,
+    state: str | None,
+    min_score: float,
+    max_score: float,
+    by_score: bool,
+    offset: int,
+    limit: int,
+) -> SearchResult:
+    if state is not None and state not in STATES:
+        raise InputError(f"There is no state {state!r}. Choose from: {', '.join(STATES)}.")
+    if offset < 0 or limit < 0:
+        raise InputError("The offset and the limit cannot be negative.")
+    with_text = _units_with(workspace, text.strip()) if text.strip() else None
+    with workspace.synced() as ledger:
+        index = ledger.index
+        wanted = index.live[index.rows]
+        if label is not None:
+            wanted &= carries(ledger, label)[ledger.current]
+        if state is not None:
+            wanted &= STATES[state](ledger)
+        units = np.flatnonzero(wanted) if with_text is None else with_text[wanted[with_text]]
+    scores = np.full(len(wanted), np.nan)  # by unit; each is scored once, so what is shown is what was sorted
+    if min_score > 0 or max_score < 1:
+        _score(workspace, units, scores)
+        units = units[(scores[units] >= min_score) & (scores[units] <= max_score)]
+    if by_score:
+        units = _most_suspect_first(workspace, units, scores)
+    if index.scheme:  # an entity is one hit, at the rank of its first token to pass
+        units = units[np.sort(np.unique(index.cases[units], return_index=True)[1])]
+    shown = units[offset : offset + limit]
+    _score(workspace, shown, scores)
+    with workspace.synced():
+        return SearchResult(len(units), _hits(workspace, shown, scores[shown]))
 
 
 def _units_with(workspace: Workspace, text: str) -> Ints:

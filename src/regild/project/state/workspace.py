@@ -15,6 +15,7 @@ from sqlalchemy import Connection
 
 from regild.arrays import Ints
 from regild.corpus.index import CorpusIndex
+from regild.corpus.iob import Scheme
 from regild.corpus.item import Item, Label
 from regild.corpus.labels import UNLABELLED
 from regild.corpus.tasks import TASKS
@@ -118,6 +119,17 @@ class Workspace:
             self.background = run
             if Pool in self._kept:
                 self.pool.background = run
+
+    @property
+    def scheme(self) -> Scheme | None:
+        with self.synced() as ledger:
+            return ledger.scheme
+
+    @property
+    def revision(self) -> int:
+        """The number of the log's latest entry."""
+        with self.synced() as ledger:
+            return ledger.entries[-1].seq
 
     @property
     def pool(self) -> Pool:
@@ -242,9 +254,3 @@ def _check_places(connection: Connection, entries: Sequence[Entry], tokenised: b
         missing = tokenised and entry.kind == Kind.ANSWER and not entry.positions
         if missing or any(position not in allowed for position in entry.positions or ()):
             raise InputError(f"The positions {entry.positions or []} do not fit this case's item.")
-
-
-class Part:
-    """One job of `Project`, which inherits from every part."""
-
-    _workspace: Workspace

@@ -6,6 +6,10 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from regild.project import Project
+from regild.project.review.history import disputed_by
+from regild.project.review.labels import present_name
+from regild.store import log
+from regild.store.log import Kind
 from regild.web.cases import Name, Number, Prose, Saving, Ticket
 from regild.web.context import Visiting, reply
 
@@ -30,7 +34,16 @@ def renamed(project: Project, label: Any, revision: int) -> Any:
     """Someone may have renamed a label while its case was on the screen, and the old name must not come back."""
     if isinstance(label, list | tuple):
         return [renamed(project, part, revision) for part in label]
-    return project.present_name(label, revision) if isinstance(label, str) and label.strip() else label
+    return present_name(project.workspace, label, revision) if isinstance(label, str) and label.strip() else label
+
+
+def _overtaken(project: Project, row: int, revision: int) -> bool:
+    """Whether this item was answered after `revision`, or a label may have a new name. It waits for no model."""
+    with project.workspace.database.read() as connection:
+        later = log.entries_after(connection, revision)
+    return any(
+        entry.row == row if entry.kind == Kind.ANSWER else entry.kind in (Kind.RENAME, Kind.UNDO) for entry in later
+    )
 
 
 @router.post("/answer")
@@ -39,7 +52,7 @@ def answer(given: Answer, visit: Visiting) -> Response:
     label: Any = given.label
     edits = given.edits
     # The usual answer needs only the store, and so is saved even while a model holds the project.
-    overtaken = project.overtaken(case.row, revision)
+    overtaken = _overtaken(project, case.row, revision)
     if overtaken:
         case.label, label, edits = renamed(project, [case.label, label, edits], revision)
     if project.task == "tokens":
@@ -47,7 +60,7 @@ def answer(given: Answer, visit: Visiting) -> Response:
     else:
         action = project.answer(case, label, **given.keywords())
     may_differ = overtaken or case.mode == "edit" or bool(edits)
-    return reply({"action": action, "disputed": project.disputed_by(action) if may_differ else 0})
+    return reply({"action": action, "disputed": disputed_by(project.workspace, action) if may_differ else 0})
 
 
 @router.post("/skip")

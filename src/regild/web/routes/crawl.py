@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from regild.project.review.history import disputed_by
 from regild.web.cases import Name, Number, Presenter, Saving, Ticket
 from regild.web.context import Visiting, reply
 from regild.web.routes.answers import renamed
@@ -70,4 +71,4 @@ def exclude_all(given: Excluding, visit: Visiting) -> Response:
 def answer_all(given: Labelling, visit: Visiting) -> Response:
     label = renamed(visit.project, given.label, given.tickets[0].revision)
     action = visit.project.answer_all([(ticket.case(visit.reviewer), label) for ticket in given.tickets], key=given.key)
-    return reply({"action": action, "disputed": visit.project.disputed_by(action)})
+    return reply({"action": action, "disputed": disputed_by(visit.project.workspace, action)})

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Response
 
+from regild.project.review.span_edits import hold
 from regild.web.cases import Name, Number, Saving, Ticket
 from regild.web.context import Visiting, reply
 
@@ -26,10 +27,10 @@ def history(
 @router.post("/undo")
 def undo(given: Undoing, visit: Visiting) -> Response:
     project = visit.project
-    action = given.action if given.of is None else project.action_with_key(given.of)
+    action = given.action if given.of is None else project.workspace.action_with_key(given.of)
     if given.of is not None and action is None:  # it was refused, so there is nothing to take back
         return reply({"undone": None})
     if given.returning:  # or another reviewer could be served it the moment that it is open again
-        project.hold([given.returning.case(visit.reviewer)], reviewer=visit.reviewer, purpose="undo")
+        hold(project.workspace, [given.returning.case(visit.reviewer)], visit.reviewer, "undo")
     undone = project.undo(action, reviewer=visit.reviewer, key=given.key)
     return reply({"undone": undone and project.history(before=undone + 1, limit=1)[0]})

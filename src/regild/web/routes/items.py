@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
+from regild.project.review.span_edits import case_at
 from regild.web.cases import Name, Number, Presenter
 from regild.web.context import Visiting, reply
 
@@ -37,5 +38,8 @@ def search(query: Search, visit: Visiting) -> Response:
 def item(
     row: Number, visit: Visiting, at: Annotated[list[Number], Query(default_factory=list)], whole: bool = False
 ) -> Response:
-    presenter, case = Presenter(visit.project), visit.project.case_at(row, sorted(set(at)), reviewer=visit.reviewer)
+    presenter, case = (
+        Presenter(visit.project),
+        case_at(visit.project.workspace, row, sorted(set(at)), reviewer=visit.reviewer),
+    )
     return reply(presenter.whole(case, None) if whole else presenter.whole(case))

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from regild.corpus.iob import OUTSIDE
 from regild.corpus.segments import lone_tag, plain_name
-from regild.web.cases import Name, Prose, Saving
+from regild.web.cases import Name, Prose, Saving, label_revision
 from regild.web.context import Visiting, reply
 
 router = APIRouter()
@@ -25,7 +25,7 @@ class Renaming(Saving):
 @router.get("/labels")
 def labels(visit: Visiting) -> Response:
     project = visit.project
-    revision, scheme = project.vantage()
+    revision, scheme = label_revision(project)
     table: dict[str, dict[str, Any]] = {OUTSIDE: {"name": OUTSIDE, "count": 0, "definition": ""}} if scheme else {}
     for label in project.label_table():
         name = plain_name(label.name, scheme)

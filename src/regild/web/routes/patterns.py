@@ -5,7 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from regild.project.review.history import disputed_by
 from regild.project.review.pattern_scope import Pattern
+from regild.project.review.patterns import pattern_screen
+from regild.project.review.span_edits import case_at
 from regild.web.cases import Name, Number, Presenter, Saving, Ticket
 from regild.web.context import Visiting, reply
 from regild.web.routes.answers import renamed
@@ -42,13 +45,13 @@ def offers(visit: Visiting, action: Number | None = None) -> Response:
 @router.post("/patterns/members")
 def members(wanted: Listing, visit: Visiting) -> Response:
     project, pattern, presenter = visit.project, wanted.pattern.pattern(), Presenter(visit.project)
-    offer, cases = project.pattern_screen(pattern, wanted.limit, reviewer=visit.reviewer)
+    offer, cases = pattern_screen(project.workspace, pattern, wanted.limit, reviewer=visit.reviewer)
     return reply(
         {
             "size": offer.size,
             "supported": offer.supported,
             "members": [presenter.listed(case, pattern.words) for case in cases],
-            "like": None if pattern.like is None else presenter.listed(project.case_at(pattern.like)),
+            "like": None if pattern.like is None else presenter.listed(case_at(project.workspace, pattern.like)),
         }
     )
 
@@ -60,4 +63,4 @@ def apply(given: Applying, visit: Visiting) -> Response:
     described.old, described.new = renamed(visit.project, [described.old, described.new], seen)
     ticked, unticked = ([ticket.case(reviewer) for ticket in part] for part in (given.ticked, given.unticked))
     action = visit.project.apply_pattern(described.pattern(), ticked, unticked=unticked, key=given.key)
-    return reply({"action": action, "disputed": visit.project.disputed_by(action)})
+    return reply({"action": action, "disputed": disputed_by(visit.project.workspace, action)})

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from regild.methods import registry
+from regild.project.review.span_edits import hold
 from regild.web.cases import Name, Presenter, QueueMode, Ticket
 from regild.web.context import Visiting, reply
 
@@ -22,7 +23,7 @@ class Wanted(BaseModel):
 @router.post("/next")
 def next_cases(wanted: Wanted, visit: Visiting) -> Response:
     project, reviewer, presenter = visit.project, visit.reviewer, Presenter(visit.project)
-    project.hold([ticket.case(reviewer) for ticket in wanted.holding], reviewer=reviewer)
+    hold(project.workspace, [ticket.case(reviewer) for ticket in wanted.holding], reviewer, "screen")
     if wanted.mode == "auto":
         cases = project.next_mixed(wanted.count, reviewer=reviewer, method=wanted.method)
     else:

@@ -12,7 +12,7 @@ def session(visit: Visiting) -> Response:
     site, project = visit.site, visit.project
     return reply(
         {
-            "project": project.uid,
+            "project": project.workspace.folder.id,
             "name": project.folder.name.removesuffix(".regild") if project.folder else "corpus",
             "task": project.task,
             "reviewer": visit.reviewer,

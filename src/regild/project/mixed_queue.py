@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, cast
 
 from regild.corpus.labels import UNLABELLED
 from regild.methods import registry
 from regild.project.audits.draws import AUDIT, DrawLog, unreviewed
+from regild.project.audits.service import current_estimate
 from regild.project.audits.targets import recent_hit_rate, standing_target
 from regild.project.case import Case
+from regild.project.learn.loop import learning_step
 from regild.project.modes import MODES
-from regild.project.review.queue import leased_to_others, reviewer_name
+from regild.project.review.queue import leased_to_others, next_cases, reviewer_name
 from regild.project.state.ledger import Ledger
-from regild.project.state.workspace import Part, Workspace
+from regild.project.state.workspace import Workspace
 from regild.store.log import Kind
-
-if TYPE_CHECKING:
-    from regild.project import Project
 
 _SLIP = "slip"  # "recheck", but only for an answer that may well be wrong
 _STAND_INS = ("fix", "learn", "settle")  # for a turn whose own mode has nothing
@@ -31,21 +29,15 @@ _WORTH_A_LOOK = 0.2  # the chance of a slip
 _DRY_HIT_RATE = 0.1
 
 
-class Mixing(Part):
-    def next_mixed(self, n: int = 1, reviewer: str | None = None, method: str | None = None) -> list[Case]:
-        """The reviewer's next `n` cases from whichever modes have the best use for them. Each names its `mode`.
-
-        The mix follows from the log, so asking again without answering changes nothing. `method` is used in each of
-        "fix" and "learn" that has it.
-        """
-        project, reviewer = cast("Project", self), reviewer_name(reviewer)
-        methods = _methods_by_mode(method)
-        project.next(0 if isinstance(n, int) and n > 0 else n, reviewer=reviewer)  # refuses a bad count
-        with self._workspace.synced():
-            turns = _turns(project, self._workspace, reviewer, n)
-        queues = _Queues(project, reviewer, methods, Counter(turns))
-        taken = (next(filter(None, map(queues.take, (turn, *_STAND_INS))), None) for turn in turns)
-        return list(filter(None, taken)) or project.next(n, mode="recheck", reviewer=reviewer)
+def next_mixed(workspace: Workspace, n: int, reviewer: str | None, method: str | None) -> list[Case]:
+    reviewer = reviewer_name(reviewer)
+    methods = _methods_by_mode(method)
+    next_cases(workspace, 0 if isinstance(n, int) and n > 0 else n, "fix", None, reviewer)  # refuses a bad count
+    with workspace.synced():
+        turns = _turns(workspace, reviewer, n)
+    queues = _Queues(workspace, reviewer, methods, Counter(turns))
+    taken = (next(filter(None, map(queues.take, (turn, *_STAND_INS))), None) for turn in turns)
+    return list(filter(None, taken)) or next_cases(workspace, n, "recheck", None, reviewer)
 
 
 def _methods_by_mode(method: str | None) -> dict[str, str | None]:
@@ -57,14 +49,14 @@ def _methods_by_mode(method: str | None) -> dict[str, str | None]:
     return {mode: method for mode in ("fix", "learn") if mode in modes}
 
 
-def _turns(project: Project, workspace: Workspace, reviewer: str, count: int) -> list[str]:
+def _turns(workspace: Workspace, reviewer: str, count: int) -> list[str]:
     ledger = workspace.ledger
     done = sum(
         entry.reviewer == reviewer and entry.mode in MODES and entry.action not in ledger.undone
         for entry in ledger.entries
         if entry.kind in (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE) and entry.seq == entry.action
     )
-    audit_share, audits = _audit_need(project, workspace, reviewer, count)
+    audit_share, audits = _audit_need(workspace, reviewer, count)
     fix_turn = 1
     if (ledger.active & ~ledger.reviewed & (ledger.given == UNLABELLED)).any():
         fix_turn = _FIX_TURN_WHEN_DRY if _is_dry(ledger) else _FIX_TURN_WHILE_LEARNING
@@ -84,7 +76,7 @@ def _turns(project: Project, workspace: Workspace, reviewer: str, count: int) ->
     return turns
 
 
-def _audit_need(project: Project, workspace: Workspace, reviewer: str, count: int) -> tuple[float, int]:
+def _audit_need(workspace: Workspace, reviewer: str, count: int) -> tuple[float, int]:
     """The share of turns for the audit, and the most cases that it wants."""
     draws = DrawLog.of(workspace)
     if (plan := draws.latest_plan()) is not None and (left := draws.plan_left(plan)):
@@ -95,7 +87,7 @@ def _audit_need(project: Project, workspace: Workspace, reviewer: str, count: in
         return _PLAN_SHARE, min(left, len(waiting - barred))
     if standing_target(workspace.ledger) is None or not unreviewed(workspace.ledger).any():
         return 0, 0
-    target = project.estimate().target
+    target = current_estimate(workspace).target
     if target is None or target.met:
         return 0, 0
     if target.fixes_left is None or target.audits_left is None:
@@ -113,8 +105,10 @@ def _is_dry(ledger: Ledger) -> bool:
 class _Queues:
     """Each mode's cases, fetched when first wanted. No unit is handed out twice."""
 
-    def __init__(self, project: Project, reviewer: str, methods: dict[str, str | None], turns: Counter[str]) -> None:
-        self._project, self._reviewer, self._methods, self._turns = project, reviewer, methods, turns
+    def __init__(
+        self, workspace: Workspace, reviewer: str, methods: dict[str, str | None], turns: Counter[str]
+    ) -> None:
+        self._workspace, self._reviewer, self._methods, self._turns = workspace, reviewer, methods, turns
         self._cases: dict[str, list[Case]] = {}
         self._taken: set[tuple[int, int]] = set()
 
@@ -132,14 +126,14 @@ class _Queues:
         return None
 
     def _fetch(self, turn: str, count: int) -> list[Case]:
-        project, reviewer = self._project, self._reviewer
+        workspace, reviewer = self._workspace, self._reviewer
         if turn == _SLIP:
-            cases = project.next(count, mode="recheck", reviewer=reviewer)
+            cases = next_cases(workspace, count, "recheck", None, reviewer)
             return [case for case in cases if case.method is None or case.score >= _WORTH_A_LOOK]
         if turn != "learn":
-            return project.next(count, mode=turn, method=self._methods.get(turn), reviewer=reviewer)
-        step = project.learning_step(reviewer)
+            return next_cases(workspace, count, turn, self._methods.get(turn), reviewer)
+        step = learning_step(workspace, reviewer)
         if step.mode is None:
             return []
         method = self._methods.get(step.mode, step.method)
-        return project.next(min(count, step.count), mode=step.mode, method=method, reviewer=reviewer)
+        return next_cases(workspace, min(count, step.count), step.mode, method, reviewer)

@@ -1,0 +1,532 @@
+"""The library's API. Each call delegates to a service."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Self
+
+from regild.arrays import Floats
+from regild.corpus.item import Label, TaskName
+from regild.corpus.tasks import label_name, task_named
+from regild.defaults import DEFAULT_ENCODER
+from regild.errors import InputError
+from regild.formats.base import Record
+from regild.project import mixed_queue, status
+from regild.project.audits import error_map
+from regild.project.audits import service as audits
+from regild.project.audits.estimate import DEFAULT_CONFIDENCE, Estimate
+from regild.project.audits.faults import FaultRow
+from regild.project.case import Case
+from regild.project.crawl import duplicates, purge, uninformative
+from regild.project.crawl.duplicates import DuplicateGroup
+from regild.project.crawl.purge import PurgeReport
+from regild.project.exports import service as exporting
+from regild.project.folder import ProjectFolder
+from regild.project.imports import draft
+from regild.project.imports import service as importing
+from regild.project.imports.service import ImportReport
+from regild.project.learn import curve, drift, loop, predictions
+from regild.project.learn.classifier import Classifier, Prediction
+from regild.project.learn.drift import Drift
+from regild.project.overrides import Overrides
+from regild.project.read_options import checked_read_options
+from regild.project.review import flags, history, labels, patterns, queue, search, span_edits, teams
+from regild.project.review.answers import answer_all, record, undo
+from regild.project.review.history import Action, Overview
+from regild.project.review.pattern_scope import Pattern
+from regild.project.review.patterns import Offer
+from regild.project.review.search import SearchResult
+from regild.project.state.ledger import LabelInfo
+from regild.project.state.workspace import Workspace
+from regild.project.status import Status
+from regild.store.log import Kind
+from regild.store.settings import Settings
+
+
+class Project:
+    """A corpus, the answers about it, and the queues that they lead to. It can be shared between threads."""
+
+    def __init__(self, workspace: Workspace, last_import: ImportReport | None = None) -> None:
+        if not isinstance(workspace, Workspace):
+            raise InputError("Use Project.open(folder), or Project.create(folder, source) for a new project.")
+        self.workspace = workspace  # what the services work on; not part of the documented API
+        self.last_import = last_import  # what `create` or the latest `add` did
+
+    @classmethod
+    def create(
+        cls,
+        folder: str | os.PathLike[str] | None,
+        source: Any,
+        *,
+        task: TaskName | None = None,
+        labels: Iterable[str] | None = None,
+        encoder: str | os.PathLike[str] | None = DEFAULT_ENCODER,
+        seed: int = 0,
+        db: str | None = None,
+        overlap: float = Settings.overlap,
+        lease_seconds: float = Settings.lease_seconds,
+        keep_label_variants: bool = False,
+        recipe: str | None = None,
+        prepare: bool = True,
+        model: Any = None,
+        embeddings: Any = None,
+        probabilities: Any = None,
+        **read_options: Any,
+    ) -> Self:
+        """Make a project from a path, several paths, a data frame or an iterable of dicts.
+
+        With `folder=None` it lives in memory. With `prepare=False`, encoding and fitting wait until they are needed.
+        `read_options` are the fields of `regild.formats.base.ReadOptions`, such as `label_column`.
+        """
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"A seed is a whole number, zero or more, not {seed!r}.")
+        wanted = Settings(
+            task=task_named(task or "single").name,
+            encoder=_encoder_name(encoder),
+            labels=_label_names(labels),
+            seed=int(seed),
+            keep_label_variants=keep_label_variants,
+            page_options={name: read_options[name] for name in ("clean", "language") if read_options.get(name)},
+            overlap=overlap,
+            lease_seconds=lease_seconds,
+        )
+        wanted = teams.check_team_settings(wanted if recipe is None else loop.with_loop(wanted, recipe=recipe))
+        options = checked_read_options(read_options, task, wanted.labels)
+        overrides = Overrides(model, embeddings, probabilities)
+
+        def read() -> tuple[Settings, list[importing.Batch]]:
+            batches = importing.read_batches(source, options)
+            return replace(wanted, task=task or importing.infer_task(batches)), batches
+
+        if folder is None:
+            if db is not None:
+                raise InputError("A project in PostgreSQL still needs a folder, for its sources and caches.")
+            memory = ProjectFolder(None)
+            return cls(*draft.fill(memory, memory.connect(), *read(), overrides))
+        path = Path(folder).expanduser().resolve()
+        report = draft.create_folder(path, read, overrides, db=db, prepare=prepare)
+        project = cls.open(path, model=model, embeddings=embeddings, probabilities=probabilities)
+        project.last_import = report
+        return project
+
+    @classmethod
+    def open(
+        cls,
+        folder: str | os.PathLike[str],
+        *,
+        model: Any = None,
+        embeddings: Any = None,
+        probabilities: Any = None,
+    ) -> Self:
+        found = ProjectFolder.load(Path(folder).expanduser())
+        return cls(Workspace(found.connect(), found, Overrides(model, embeddings, probabilities)))
+
+    def add(self, source: Any, *, prepare: bool = True, **read_options: Any) -> ImportReport:
+        """Add items. A known id with a new text is a newer snapshot of that item; a repeated source changes nothing.
+
+        With `prepare=False`, the new items are not yet encoded, and the report has no drift.
+        """
+        from regild.formats.pages import resumable  # slow to import, and reopening a project never needs it
+
+        read_options = self.workspace.settings.page_options | read_options
+        options, cache = checked_read_options(read_options, self.task, self.labels), self.workspace.folder.cache
+        with resumable(cache and cache / "extracted"):
+            report = importing.import_batches(self.workspace, importing.read_batches(source, options))
+        self.last_import = report
+        if prepare and report.rows:
+            report.drift = self.drift(report.rows)
+        return report
+
+    def prepare(self) -> None:
+        """Encode and fit now, so that the next case comes quickly, here or in a later process."""
+        self.workspace.prepare()
+
+    @property
+    def task(self) -> TaskName:
+        return self.workspace.task.name
+
+    @property
+    def folder(self) -> Path | None:
+        return self.workspace.folder.path
+
+    @property
+    def labels(self) -> list[str]:
+        return [label.name for label in self.label_table()]
+
+    def label_table(self) -> list[LabelInfo]:
+        with self.workspace.synced() as ledger:
+            return ledger.label_table()
+
+    def status(self) -> Status:
+        return status.status(self.workspace)
+
+    # Cases
+
+    def next(
+        self, n: int = 1, *, mode: str = "fix", method: str | None = None, reviewer: str | None = None
+    ) -> list[Case]:
+        """The `n` cases most worth this reviewer's time, or as many as are left.
+
+        They are leased to the reviewer, in place of the ones that the reviewer last got in this mode.
+        """
+        return queue.next_cases(self.workspace, n, mode, method, reviewer)
+
+    def next_mixed(self, n: int = 1, reviewer: str | None = None, method: str | None = None) -> list[Case]:
+        """The reviewer's next `n` cases from whichever modes have the best use for them. Each names its `mode`.
+
+        The mix follows from the log, so asking again without answering changes nothing. `method` is used in each of
+        "fix" and "learn" that has it.
+        """
+        return mixed_queue.next_mixed(self.workspace, n, reviewer, method)
+
+    def case(self, item_id: str, positions: Iterable[int] | None = None, *, reviewer: str | None = None) -> Case:
+        """A case for any item, to answer outside the queue. For tokens, `positions` defaults to the whole sentence."""
+        return queue.case_of(self.workspace, item_id, positions, reviewer)
+
+    def left(self, mode: str = "fix", *, reviewer: str | None = None) -> int:
+        """How many units this mode could still serve to the reviewer."""
+        return queue.left(self.workspace, mode, reviewer)
+
+    def flag_count(self, method: str | None = None, error_rate: float | None = None) -> int:
+        """How many of the first units that "fix" would serve are flagged as wrong.
+
+        With an `error_rate`, any method is cut at that share. Without one, a flagger or seeder gives its own flags,
+        the default gives the sum of its chances, and a scorer is cut at the rate that Confident Learning estimates.
+        """
+        return flags.flag_count(self.workspace, method, error_rate)
+
+    def search(
+        self,
+        text: str = "",
+        *,
+        label: str | None = None,
+        state: str | None = None,
+        min_score: float = 0.0,
+        max_score: float = 1.0,
+        by_score: bool = False,
+        offset: int = 0,
+        limit: int = 50,
+    ) -> SearchResult:
+        """Documents, tokens or entity spans that pass every filter, in corpus order or most suspect first.
+
+        `text` is an item's id, or words in any case; a "quoted phrase" must occur whole. In a tokenised corpus it
+        is a word or a phrase, and failing that, part of a word.
+        """
+        return search.search(self.workspace, text, label, state, min_score, max_score, by_score, offset, limit)
+
+    # Actions. Each is durable when it returns its number. A repeat with the same `key` is recorded only once.
+
+    def answer(
+        self,
+        case: Case,
+        label: Label,
+        *,
+        reviewer: str | None = None,
+        note: str | None = None,
+        difficult: bool = False,
+        key: str | None = None,
+    ) -> int:
+        """Record the right label for this case alone. To confirm its label, answer with that label."""
+        return self.answer_all([(case, label)], reviewer=reviewer, note=note, difficult=difficult, key=key)
+
+    def answer_all(
+        self,
+        answers: Iterable[tuple[Case, Label]],
+        *,
+        reviewer: str | None = None,
+        note: str | None = None,
+        difficult: bool = False,
+        key: str | None = None,
+    ) -> int:
+        """Record several answers as one action."""
+        return answer_all(self.workspace, answers, reviewer, key, note=note, difficult=difficult)
+
+    def retag(
+        self,
+        case: Case,
+        edits: Iterable[tuple[int, int, str | None]] = (),
+        *,
+        reviewer: str | None = None,
+        note: str | None = None,
+        difficult: bool = False,
+        key: str | None = None,
+    ) -> int:
+        """Answer a token case by labelling any runs of its sentence, each (start, stop, label), as one action.
+
+        Under an IOB scheme the label is an entity kind or "O", and the prefixes are written validly.
+        The case's tokens that no edit covers are confirmed.
+        """
+        return span_edits.retag(self.workspace, case, edits, reviewer, note, difficult, key)
+
+    def skip(
+        self,
+        case: Case,
+        *,
+        reviewer: str | None = None,
+        note: str | None = None,
+        difficult: bool = False,
+        key: str | None = None,
+    ) -> int:
+        """Pass on a case. Its label stays, and other reviewers can still be given it."""
+        return record(self.workspace, Kind.SKIP, [case], reviewer, key, note=note, difficult=difficult)
+
+    def exclude(
+        self,
+        cases: Case | Iterable[Case],
+        *,
+        uninformative: bool = True,
+        reviewer: str | None = None,
+        note: str | None = None,
+        key: str | None = None,
+    ) -> int:
+        """Take whole items out of the queues, the models and the export.
+
+        `uninformative` says that the text holds nothing to label, so that similar texts can be offered too.
+        """
+        chosen, detail = [cases] if isinstance(cases, Case) else list(cases), {"uninformative": uninformative}
+        return record(self.workspace, Kind.EXCLUDE, chosen, reviewer, key, note=note, detail=detail)
+
+    def note(
+        self,
+        case: Case,
+        note: str | None = None,
+        *,
+        difficult: bool = False,
+        reviewer: str | None = None,
+        key: str | None = None,
+    ) -> int:
+        """Attach a note to a case, or mark it as difficult, without answering it."""
+        return record(self.workspace, Kind.NOTE, [case], reviewer, key, note=note, difficult=difficult)
+
+    def define_label(
+        self, name: str, definition: str = "", *, reviewer: str | None = None, key: str | None = None
+    ) -> int:
+        """Say what a label means. An unknown label is added to the set. An entity kind defines its lone tag."""
+        return labels.define_label(self.workspace, name, definition, reviewer, key)
+
+    def rename_label(self, old: str, new: str, *, reviewer: str | None = None, key: str | None = None) -> int:
+        """Rename a label everywhere. If `new` exists, the two are merged. An entity kind renames all of its tags."""
+        return labels.rename_label(self.workspace, old, new, reviewer, key)
+
+    def undo(self, action: int | None = None, *, reviewer: str | None = None, key: str | None = None) -> int | None:
+        """Take back an action and return its number, or None when there is nothing to take back.
+
+        The default is the reviewer's latest action; with no `reviewer`, anyone's.
+        """
+        return undo(self.workspace, action, reviewer, key)
+
+    def history(
+        self, *, reviewer: str | None = None, row: int | None = None, before: int | None = None, limit: int = 50
+    ) -> list[Action]:
+        """Actions, newest first, undone ones included. For the next page, give the last one's number as `before`."""
+        return history.history(self.workspace, reviewer, row, before, limit)
+
+    def overview(self) -> Overview:
+        """Errors found against reviews, and which corrections were made. Only imported labels can be errors."""
+        return history.overview(self.workspace)
+
+    # Patterns
+
+    def patterns(self, action: int | None = None, *, reviewer: str | None = None) -> list[Offer]:
+        """The systematic errors that the answers reveal, or that one action's answers do. Narrow ones come first."""
+        return patterns.patterns(self.workspace, action, reviewer)
+
+    def pattern_members(self, pattern: Pattern, limit: int | None = None, *, reviewer: str | None = None) -> list[Case]:
+        """The cases that a pattern would change, likeliest first, for a person to look over. They are leased."""
+        return patterns.pattern_members(self.workspace, pattern, limit, reviewer)
+
+    def apply_pattern(
+        self,
+        pattern: Pattern,
+        members: Iterable[Case],
+        *,
+        unticked: Iterable[Case] = (),
+        reviewer: str | None = None,
+        key: str | None = None,
+    ) -> int:
+        """Make the pattern's correction in `members`, and nowhere else, as one action.
+
+        `unticked` members keep their labels and stay unreviewed, and are not offered this correction again.
+        """
+        return patterns.apply_pattern(self.workspace, pattern, list(members), list(unticked), reviewer, key)
+
+    # Teams
+
+    def configure_team(self, *, overlap: float | None = None, lease_seconds: float | None = None) -> None:
+        """Set the share of cases that two reviewers answer, or how long a case waits for its reviewer."""
+        teams.configure_team(self.workspace, overlap, lease_seconds)
+
+    def agreement(self) -> teams.Agreement:
+        """Agreement between independent answers. Settling a dispute does not raise it."""
+        return teams.agreement(self.workspace)
+
+    # Audits
+
+    def estimate(self, confidence: float = DEFAULT_CONFIDENCE) -> Estimate:
+        """The wrong labels that remain, taking the reviewers to be right. It rests on the cases of mode "audit"."""
+        return audits.current_estimate(self.workspace, confidence)
+
+    def plan_audit(self, n: int) -> int:
+        """Draw an audit of `n` units now. Once all are answered, the interval is tighter than a watched one.
+
+        Returns the number drawn, which is less if fewer units are unreviewed. An unfinished plan is given up.
+        """
+        return audits.plan_audit(self.workspace, n)
+
+    def set_target(
+        self,
+        *,
+        error_rate: float | None = None,
+        share_found: float | None = None,
+        confidence: float = DEFAULT_CONFIDENCE,
+    ) -> None:
+        """Aim for under `error_rate` of labels wrong, or for `share_found` of the errors found. Neither clears it.
+
+        `next_mixed` then serves audit cases among the rest, and `estimate().target` says how it stands.
+        """
+        audits.set_target(self.workspace, error_rate, share_found, confidence)
+
+    def fault_kinds(self, confidence: float = DEFAULT_CONFIDENCE) -> list[FaultRow]:
+        """Correct, uninformative, wrong and difficult: one row for each group that reviewers have seen some of."""
+        return audits.fault_kinds(self.workspace, confidence)
+
+    def label_errors(self, limit: int = 25) -> list[error_map.LabelErrors]:
+        """The labels with the most corrections, and then the largest. Each interval holds on its own, at 95%."""
+        return error_map.label_errors(self.workspace, limit)
+
+    def data_map(self) -> list[error_map.MapPoint]:
+        """How a network fares with imported labels as it trains (Swayamdipta et al.), for a sample of each verdict."""
+        return error_map.data_map(self.workspace)
+
+    # The classifier
+
+    def classifier(self) -> Classifier:
+        """The classifier for the labels as they stand, imported ones included. It can be saved and used alone."""
+        return predictions.classifier_of(self.workspace)
+
+    def predict(
+        self, source: Any, *, min_confidence: float = 0.0, embeddings: Floats | None = None, **read_options: Any
+    ) -> list[Prediction]:
+        """Label a list of texts (or of token lists), or any source that `add` takes. Nothing is added.
+
+        The classifier abstains where its confidence is below `min_confidence`. A project that was given its own
+        `embeddings` needs them for these texts too.
+        """
+        return predictions.predict(self.workspace, source, min_confidence, embeddings, **read_options)
+
+    def set_loop(
+        self,
+        *,
+        recipe: str | None = None,
+        model: str | None = None,
+        strategy: str | None = None,
+        detector: str | None = None,
+        batch: int | None = None,
+        threshold: float | None = None,
+        holdout_share: float | None = None,
+    ) -> loop.Loop:
+        """Change parts of the loop, for everyone and for good. A recipe sets the model, strategy and detector."""
+        parts = {"recipe": recipe, "model": model, "strategy": strategy, "detector": detector}
+        return loop.set_loop(self.workspace, **parts, batch=batch, threshold=threshold, holdout_share=holdout_share)
+
+    def learning_step(self, reviewer: str | None = None) -> loop.Step:
+        """Which mode is due. It follows from the whole team's answers, so asking again changes nothing."""
+        return loop.learning_step(self.workspace, reviewer)
+
+    def learning_curve(self) -> curve.LearningCurve:
+        """How the classifier does on the holdout, and whether more labels still help."""
+        with self.workspace.aside() as workspace:
+            return curve.learning_curve(workspace)
+
+    def drift(self, rows: Iterable[int] | None = None) -> Drift | None:
+        """How the items of the latest `add`, or these `rows`, differ from the others.
+
+        It is None when there is nothing to compare: no new item, fewer than ten others, or no label on any of those.
+        """
+        with self.workspace.aside() as workspace:
+            return drift.drift(workspace, rows)
+
+    # Crawls
+
+    def duplicates(
+        self, kind: str | None = None, *, conflicts_only: bool = False, limit: int | None = None
+    ) -> list[DuplicateGroup]:
+        """Groups with equal "bytes", "text" or tag "tree", or "near" texts: conflicts first, then the largest."""
+        with self.workspace.aside() as workspace:
+            return duplicates.duplicate_groups(workspace, kind, conflicts_only=conflicts_only, limit=limit)
+
+    def uninformative(self, limit: int | None = None, *, reviewer: str | None = None) -> list[Case]:
+        """Blank items, and those like the ones excluded as uninformative, likeliest first. Confirm with `exclude`."""
+        return uninformative.uninformative(self.workspace, limit, reviewer)
+
+    def purge(self, ids: str | Iterable[str], *, with_copies: bool = False, reviewer: str | None = None) -> PurgeReport:
+        """Remove these items, with all their snapshots and notes, from the store and the caches. It cannot be undone.
+
+        `with_copies` also removes every item that has the same text as one of them.
+        """
+        chosen = [ids] if isinstance(ids, str | int) else ids
+        return purge.purge_items(
+            self.workspace, chosen, with_copies=with_copies, reviewer=queue.reviewer_name(reviewer)
+        )
+
+    # Exports
+
+    def export(self, path: str | os.PathLike[str], **options: Any) -> exporting.ExportReport:
+        """Write the corpus with its corrections, in its own shape unless the name or `format=` says otherwise.
+
+        Several sources go into a folder, or together into one file. `changes=True` lists only what changed, and
+        `keep_excluded=True` keeps excluded items. `predict=True` gives unlabelled items the model's label, marked as
+        such, where it reaches `min_confidence=`. `apply_to=` is a newer version of the source, to correct in its
+        place. A source is replaced only with `overwrite=True`.
+        """
+        return exporting.export(self.workspace, path, **options)
+
+    def changes(self) -> list[Record]:
+        """One dict for each unit whose label differs from its source's, and for each excluded item."""
+        return exporting.list_changes(self.workspace)
+
+    def to_pandas(self, **options: Any) -> Any:
+        """The corrected corpus as a data frame. The options are those of `export`.
+
+        Several sources are merged, unless `by_source=True` asks for a dict with a frame for each.
+        """
+        return exporting.to_frame(self.workspace, "pandas", **options)
+
+    def to_polars(self, **options: Any) -> Any:
+        return exporting.to_frame(self.workspace, "polars", **options)
+
+    def to_dataset(self, **options: Any) -> Any:
+        """A Hugging Face dataset, or with `by_source=True` a DatasetDict."""
+        found = exporting.to_frame(self.workspace, "datasets", **options)
+        return importlib.import_module("datasets").DatasetDict(found) if isinstance(found, dict) else found
+
+    def close(self) -> None:
+        self.workspace.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<regild.Project {self.folder or 'in memory'}, task {self.task!r}>"
+
+
+def _encoder_name(encoder: str | os.PathLike[str] | None) -> str | None:
+    if encoder is None or str(encoder).lower() == "none":
+        return None
+    folder = Path(encoder).expanduser()
+    # The project may next be opened from another working directory.
+    return str(folder.resolve()) if folder.is_dir() else str(encoder)
+
+
+def _label_names(labels: Iterable[str] | None) -> list[str]:
+    if isinstance(labels, str):
+        raise InputError(f"Give the labels as a list, such as {labels.split(',')}.")
+    return list(dict.fromkeys(map(label_name, () if labels is None else labels)))
