@@ -5,16 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from regild.arrays import Bools, Ints
 from regild.corpus.evidence import Evidence
 from regild.corpus.iob import Scheme
 from regild.corpus.labels import LabelSpace
+from regild.methods.memo import Memo
 
 if TYPE_CHECKING:
     from regild.features import Features
+    from regild.features.cache import Arrays
+
+
+class ArrayCache(Protocol):
+    """Arrays that outlive the process, by name. Any of them may vanish."""
+
+    def __call__(self, name: str, compute: Callable[[], Arrays]) -> Arrays: ...
+    def __contains__(self, name: str) -> bool: ...
+    def load(self, name: str) -> Arrays | None: ...
+    def save(self, name: str, arrays: Arrays) -> None: ...
 
 
 @dataclass
@@ -35,6 +45,8 @@ class Pool:
     rows: Ints  # each unit's item; ascending
     groups: Ints  # shared by the units of one text and of its exact copies
     cases: Ints  # the first unit of each unit's case: itself, or the start of its imported entity span
+    cached_arrays: ArrayCache  # for fits to these items and label codes
+    lasting_arrays: ArrayCache  # for fits that can be carried over an `add`
     scheme: Scheme | None = None
     votes: dict[int, list[int]] = field(default_factory=dict)  # unit -> its imported annotators' codes
     evidence: Evidence = field(default_factory=Evidence)
@@ -48,10 +60,11 @@ class Pool:
     seed: int = 0
     model: Any = None  # the user's choice of model: None, a registered name, or a scikit-learn classifier
     probabilities: Any = None  # the user's own out-of-sample probabilities, units by labels
-    shared: dict[Any, Any] = field(default_factory=dict)  # fits that several methods use
-    cache: Path | None = None  # a folder for this corpus state; anything in it may vanish
     # Set by servers: runs slow refits off the request. None means refit in line, so that order is repeatable.
     background: Callable[[Callable[[], None]], None] | None = None
+
+    def __post_init__(self) -> None:
+        self.cached = Memo(self)  # fits that several methods use
 
     def __len__(self) -> int:
         return len(self.given)

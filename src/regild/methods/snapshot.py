@@ -1,8 +1,6 @@
 """A pool's labels at one moment, and the fits that several methods share."""
 
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -10,12 +8,11 @@ from regild.arrays import Floats, Ints
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
 from regild.methods.checks import as_probabilities
+from regild.methods.memo import Memo
 from regild.methods.pool import Pool
 from regild.models.choice import Fitted, fit_model
 from regild.models.folds import cross_validated
 from regild.models.targets import Labels
-
-Shared = TypeVar("Shared")
 
 _UNUSABLE = -2  # in place of the label of a unit that is excluded or held out
 
@@ -68,29 +65,32 @@ class Snapshot:
 
     def fitted(self) -> Fitted:
         """The chosen model, trained on every labelled unit."""
-        return self.shared(
-            "model", lambda: fit_model(self.model, self.vectors(self.labelled), self.labels, self.width, self.seed)
-        )
+        return self.cached(Snapshot._fit)
 
     def out_of_sample(self, default_model: str = "network") -> Floats:
         """Probabilities for the `labelled` units: the user's own, or else from five folds."""
         own = self.own_probabilities(self.labelled)
-        if own is not None:
-            return own
-        model = default_model if self.model is None else self.model
+        return self.cached(Snapshot._validate, default_model) if own is None else own
 
-        def validate() -> Floats:
-            groups = self.pool.families[self.labelled]
-            return cross_validated(self.vectors(self.labelled), self.labels, model=model, groups=groups, seed=self.seed)
+    @property
+    def cached(self) -> "Memo[Snapshot]":
+        """Makes something once for these labels and this model, whichever method asks."""
+        latest = self.pool.cached(_LatestFits)
+        if (memo := latest.memo) is None or not self._equals(memo.owner):
+            memo = latest.memo = Memo(self)
+        return memo
 
-        return self.shared(f"out of sample, {default_model}", validate)
+    def _fit(self) -> Fitted:
+        return fit_model(self.model, self.vectors(self.labelled), self.labels, self.width, self.seed)
 
-    def shared(self, name: str, make: Callable[[], Shared]) -> Shared:
-        """Make something once for these labels and this model, whichever method asks."""
-        kept: tuple[Snapshot, Any] | None = self.pool.shared.get((Snapshot, name))
-        if kept is None or not self._equals(kept[0]):
-            kept = self.pool.shared[Snapshot, name] = (self, make())
-        return cast(Shared, kept[1])
+    def _validate(self, default_model: str) -> Floats:
+        model, groups = default_model if self.model is None else self.model, self.pool.families[self.labelled]
+        return cross_validated(self.vectors(self.labelled), self.labels, model=model, groups=groups, seed=self.seed)
 
     def _equals(self, other: "Snapshot") -> bool:
         return (self.model, self.width) == (other.model, other.width) and np.array_equal(self.codes, other.codes)
+
+
+class _LatestFits:
+    def __init__(self, _: Pool) -> None:
+        self.memo: Memo[Snapshot] | None = None

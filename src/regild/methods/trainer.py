@@ -2,9 +2,7 @@
 
 import re
 import threading
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +11,7 @@ from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
 from regild.arrays import Floats, Ints
 from regild.errors import InputError
-from regild.features.cache import Arrays, cached_arrays, load_arrays, save_arrays
+from regild.features.cache import Arrays
 from regild.methods.pool import Pool
 from regild.methods.ranking import lots
 from regild.methods.snapshot import Snapshot
@@ -30,6 +28,7 @@ _SPARE = 500  # room that is left there for new answers when the bulk model is t
 ANSWER_NOISE, _IMPORTED_NOISE, _NAME_NOISE, _RESIDUAL_NOISE = 0.05, 0.3, 0.05, 1.0
 _MOST_NAMES = 500
 _MOST_PLACED = 40_000
+_BASE_FILE = "bulk-1"
 
 
 class Trained(NamedTuple):
@@ -39,27 +38,18 @@ class Trained(NamedTuple):
 
 
 class ClassifierTrainer:
-    """Keeps what does not change from one round of answers to the next. Any thread may use it."""
+    """Keeps what one round of answers does not change. Any thread may use it: get it with `pool.cached`."""
 
     def __init__(self, pool: Pool) -> None:
         self.pool, self.features = pool, pool.features
         self.landmarks = np.random.default_rng(0).permutation(len(pool))[:LANDMARKS]
-        self.terrain = NeighbourSmoother(
-            **cached_arrays(pool.cache and pool.cache / "terrain-2.arrays", self._map_corpus)
-        )
+        self.terrain = NeighbourSmoother(**pool.cached_arrays("terrain-2", self._map_corpus))
         self._lock = threading.Lock()
         self._slots = np.full(len(pool), -1)
         self._placed = self.terrain.place(self.features.dense[:0], self.features.sparse[:0])
         self._names: dict[str, Examples] = {}
         self._trained: _Trained | None = None
         self._latest: tuple[object, Trained] | None = None
-
-    @classmethod
-    def of(cls, pool: Pool) -> "ClassifierTrainer":
-        if cls not in pool.shared:
-            pool.shared[cls] = cls(pool)
-        teacher: ClassifierTrainer = pool.shared[cls]
-        return teacher
 
     def examples(self, units: Ints) -> Examples:
         return Examples(self.points(units), self.features.sparse[units])
@@ -140,10 +130,9 @@ class ClassifierTrainer:
             featuriser, texts = self.features.featuriser, list(phrases.values())
         except InputError:  # the vectors are the user's own, so the names have none
             return None
-        key, cache = xxh3_64_hexdigest(repr(texts).encode()), self.pool.cache
+        key = xxh3_64_hexdigest(repr(texts).encode())
         if key not in self._names:
-            path = cache and cache / f"names-{key}.arrays"
-            dense = cached_arrays(path, lambda: {"dense": featuriser.transform(texts)[0]})["dense"]
+            dense = self.pool.cached_arrays(f"names-{key}", lambda: {"dense": featuriser.transform(texts)[0]})["dense"]
             self._names[key] = Examples(self.terrain.place_names(dense), self.features.vocabulary.transform(texts))
         return np.array(list(phrases)), self._names[key]
 
@@ -188,15 +177,14 @@ class _Trained:
     stamps: Ints  # a checksum of each unit's label
 
     def save(self, pool: Pool) -> None:
-        if isinstance(self.bulk, SgdLogistic) and (path := _bulk_path(pool)):  # centroids are quick to make again
+        if isinstance(self.bulk, SgdLogistic):  # centroids are quick to make again
             names = np.array(pool.space.names[: len(self.bulk.bias)])
             extras = {"units": self.units, "stamps": self.stamps, "buckets": pool.features.vocabulary.buckets}
-            with suppress(OSError):  # a cache that cannot be written costs only time
-                save_arrays(path, vars(self.bulk) | extras | {"names": names})
+            pool.lasting_arrays.save(_BASE_FILE, vars(self.bulk) | extras | {"names": names})
 
     @classmethod
     def load(cls, pool: Pool) -> "_Trained | None":
-        arrays = load_arrays(path) if (path := _bulk_path(pool)) else None
+        arrays = pool.lasting_arrays.load(_BASE_FILE)
         if arrays is None:
             return None
         names, units, stamps, buckets = (arrays.pop(key) for key in ("names", "units", "stamps", "buckets"))
@@ -212,12 +200,6 @@ def oldest_first(state: Snapshot, units: Ints) -> Ints:
     changed, first = np.unique(np.array(pool.changes[: state.changes], int), return_index=True)
     times[changed] = (1 + first) * pool.answered[changed]
     return units[np.lexsort((lots(state)[pool.groups[units]], times[units]))]
-
-
-def _bulk_path(pool: Pool) -> Path | None:
-    # Dense vectors that are made from the n-grams change with every `add`, and weights for them do not carry over.
-    folder = pool.features.cache if pool.cache and pool.features.encoder else pool.cache
-    return folder and folder / "bulk-1.arrays"
 
 
 def _phrase(name: str, definition: str) -> str:

@@ -28,27 +28,33 @@ def uninformative_chance(pool: Pool) -> Floats:
         return np.zeros(len(pool), np.float32)
     marked, answered = np.flatnonzero(pool.uninformative), pool.answered & ~pool.uninformative
     state = marked.tobytes(), pool.features.dense_is_ready
-    fitted_to, known, chance = pool.shared.get(__name__, (None, None, None))
-    # An answer matters at once if it proves the fit wrong, and otherwise only in bulk.
+    latest = pool.cached(_LatestFit)
+    fitted_to, known, chance = latest.fit
+    # An answer matters at once if it proves the fit wrong, and otherwise only with many others.
     if fitted_to != state or (len(marked) and _outdated(answered & ~known, known, chance)):
         chance = _fit(pool, marked, answered, chance) if len(marked) else np.zeros(len(pool), np.float32)
-        chance[_blank(pool)] = 1
-        pool.shared[__name__] = state, answered, chance
+        chance[pool.cached(_blank)] = 1
+        latest.fit = state, answered, chance
     return np.where(answered, np.float32(0), chance)
+
+
+class _LatestFit:
+    def __init__(self, pool: Pool) -> None:
+        # What it was fitted to, the answers that it knew, and its chances
+        self.fit: tuple[object, Bools, Floats] = None, np.zeros(len(pool), bool), np.ones(len(pool), np.float32)
 
 
 def _outdated(new: Bools, known: Bools, chance: Floats) -> bool:
     return bool((chance[new] >= LIKELY).any() or new.sum() > max(20, known.sum() // 2))
 
 
-def _fit(pool: Pool, marked: Ints, answered: Bools, before: Floats | None) -> Floats:
+def _fit(pool: Pool, marked: Ints, answered: Bools, before: Floats) -> Floats:
     """Kernel ridge regression of marked pages against answered ones and a sample of the rest."""
     rng, sparse = np.random.default_rng(pool.seed), pool.features.sparse
     dense = pool.features.dense if pool.features.semantic and pool.features.dense_is_ready else None
     positive = _one_of_each(pool, rng.permutation(marked))[:_MARKED]
     sure = rng.permutation(np.flatnonzero(answered))
-    if before is not None:  # those that looked uninformative teach the most
-        sure = sure[np.argsort(before[sure] < LIKELY / 2, kind="stable")]
+    sure = sure[np.argsort(before[sure] < LIKELY / 2, kind="stable")]  # those that looked uninformative teach the most
     unseen = np.flatnonzero(pool.active & ~answered)
     unseen = rng.choice(unseen, min(_UNSEEN, len(unseen)), replace=False)
     examples = np.concatenate([positive, sure[:_ANSWERED], unseen])
@@ -77,9 +83,7 @@ def _one_of_each(pool: Pool, units: Ints) -> Ints:
 
 
 def _blank(pool: Pool) -> list[int]:
-    if (__name__, "blank") not in pool.shared:
-        # A text with no n-grams may only have rare ones, so these are read to be sure.
-        bare = np.diff(pool.features.sparse.indptr) == 0
-        texts = compress(enumerate(pool.features.content.texts()), bare) if bare.any() else ()
-        pool.shared[__name__, "blank"] = [unit for unit, text in texts if not text.strip()]
-    return list(pool.shared[__name__, "blank"])
+    # A text with no n-grams may only have rare ones, so these are read to be sure.
+    bare = np.diff(pool.features.sparse.indptr) == 0
+    texts = compress(enumerate(pool.features.content.texts()), bare) if bare.any() else ()
+    return [unit for unit, text in texts if not text.strip()]

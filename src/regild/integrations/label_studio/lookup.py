@@ -29,7 +29,7 @@ def case_with_text(
         same = (row for row in named if ledger.index.live[row] and "".join(stored[row].text.split()) == wanted)
         found = next(same, None)
         if found is None:
-            found = workspace.kept("rows by text", lambda: _rows_by_text(workspace)).get(text_key(text))
+            found = workspace.cached(_rows_by_text).get(text_key(text))
         if found is None or not ledger.index.units(found):
             return None
         return plain_cases(workspace, [ledger.index.units(found)], "edit", DEFAULT_REVIEWER)[0]

@@ -48,7 +48,7 @@ class VarianceReduction(BatchRanker):
         return growing_round(len(state.labelled))
 
     def rank(self, state: Snapshot) -> Ranking:
-        teacher, rng = ClassifierTrainer.of(self.pool), np.random.default_rng([state.seed, len(state.labelled)])
+        teacher, rng = self.pool.cached(ClassifierTrainer), np.random.default_rng([state.seed, len(state.labelled)])
         units = rng.permutation(state.unlabelled[self._worthwhile()[state.unlabelled]])[:_SCREENED]
         if not _can_learn(state):
             teacher.named(state)  # now, so that the first answers do not wait for the encoder to load
@@ -75,7 +75,7 @@ class VarianceReduction(BatchRanker):
         )
         if len(best) < count:
             return None
-        examples = ClassifierTrainer.of(self.pool).examples(survey.units[best])
+        examples = self.pool.cached(ClassifierTrainer).examples(survey.units[best])
         covariance = survey.taught.process.covariance(examples) if survey.taught else kernel(examples, examples)
         picks = most_telling(covariance, survey.scores[best].astype(np.float32), count)
         return np.searchsorted(candidates, survey.units[best[picks]])
@@ -85,11 +85,11 @@ class VarianceReduction(BatchRanker):
         taught = self._survey().taught
         if taught is None:
             return Assessment(np.ones(len(units)), np.full(len(units), UNLABELLED), np.full(len(units), np.nan))
-        labels, confidences = ClassifierTrainer.of(self.pool).judge(taught.model, units)
+        labels, confidences = self.pool.cached(ClassifierTrainer).judge(taught.model, units)
         return Assessment(1 - confidences, self._encode(labels), confidences)
 
     def explain(self, units: Ints) -> list[list[Reason]]:
-        taught, teacher = self._survey().taught, ClassifierTrainer.of(self.pool)
+        taught, teacher = self._survey().taught, self.pool.cached(ClassifierTrainer)
         if taught is None:
             return [[Reason("Nothing is labelled yet, and it stands for one part of the corpus.")] for _ in units]
         known, explanations = taught.process.examples.points.take(slice(len(taught.units))), []
@@ -122,7 +122,7 @@ class VarianceReduction(BatchRanker):
     @cached_property
     def _sketch(self) -> tuple[Points, Floats]:
         """Some units' points, and the matrix that turns scores for them into the weights of a ridge regression."""
-        teacher = ClassifierTrainer.of(self.pool)
+        teacher = self.pool.cached(ClassifierTrainer)
         sample = teacher.landmarks[:_SKETCH]
         inputs = np.pad(self.pool.features.dense[sample], ((0, 0), (0, 1)), constant_values=1)
         moments = inputs.T @ inputs + _SKETCH_RIDGE * np.eye(inputs.shape[1], dtype=np.float32)

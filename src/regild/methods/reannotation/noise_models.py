@@ -1,12 +1,10 @@
 """Chooses the learner for a pool, and fits its prior or reads it from the cache."""
 
-from pathlib import Path
-
 import numpy as np
 from xxhash import xxh3_64
 
 from regild.arrays import Bools, Floats, Ints
-from regild.features.cache import Arrays, cached_arrays
+from regild.features.cache import Arrays
 from regild.methods.pool import Pool
 from regild.models.label_noise.candidates import Focus
 from regild.models.label_noise.carelessness import carelessness
@@ -45,7 +43,7 @@ def final_learner(pool: Pool) -> NoiseModel:
         _heed_votes(pool, prior)
         return prior._asdict() | weights
 
-    arrays = cached_arrays(_path(pool), compute)
+    arrays = pool.cached_arrays(name, compute) if (name := _cache_name(pool)) else compute()
     prior = Prior(**{name: arrays[name] for name in Prior._fields})
     if features.tokenised:
         return TokenNoiseModel(pool.space, pool.given, prior, features.windows, pool.rows)
@@ -54,8 +52,9 @@ def final_learner(pool: Pool) -> NoiseModel:
 
 def provisional_learner(pool: Pool) -> NoiseModel | None:
     """A quick stand-in that judges a sample by n-grams alone, or None if the final learner is about as quick."""
-    features, path = pool.features, _path(pool)
-    if features.tokenised or (features.dense_is_ready and (len(pool) <= 2 * _SAMPLE or (path and path.exists()))):
+    features, name = pool.features, _cache_name(pool)
+    quick = len(pool) <= 2 * _SAMPLE or (name and name in pool.cached_arrays)
+    if features.tokenised or (features.dense_is_ready and quick):
         return None
     sample, vectors, labels = _sample(_trainable(pool)), Space(features, False), pool.space.matrix(pool.given)
     prior = fit_exactly(vectors, labels, np.flatnonzero(sample))
@@ -98,9 +97,9 @@ def _starting_weights(pool: Pool, prior: Prior, judged: Bools) -> Floats:
     return Signals(Focus(pool.space, pool.given, prior)).starting_weights(np.flatnonzero(_sample(judged)))
 
 
-def _path(pool: Pool) -> Path | None:
-    if pool.cache is None or pool.probabilities is not None:
+def _cache_name(pool: Pool) -> str | None:
+    if pool.probabilities is not None:
         return None
     key = xxh3_64(repr((_VERSION, pool.features.encoder)).encode())
     key.update(np.where(pool.held_out, -1, pool.given).tobytes())
-    return pool.cache / f"prior-{key.hexdigest()}.arrays"
+    return f"prior-{key.hexdigest()}"

@@ -89,7 +89,7 @@ class Seeder(Detector):
     def detect(self, state: Snapshot) -> Ranking:
         units = state.labelled
         vectors = state.vectors(units)
-        columns = state.shared("strong features", lambda: strong_features(vectors, state.labels, seed=state.seed))
+        columns = state.cached(_strong_columns)
         classes = np.zeros(len(units), np.intp) if self.blind else state.codes[units]
         shares = _shares_beyond(self.scorer, vectors[:, columns], classes, state.seed)
         flags, doubts, draws = shares < CONTAMINATION, 1 - shares, lots(state)[units]
@@ -100,3 +100,7 @@ class Seeder(Detector):
         among = "the corpus" if self.blind else "those with this label"
         ranking.reason = lambda row: Reason(f"It is an outlier among {among}.") if flags[row] else None
         return ranking
+
+
+def _strong_columns(state: Snapshot) -> Bools:
+    return strong_features(state.vectors(state.labelled), state.labels, seed=state.seed)

@@ -38,9 +38,7 @@ class Shortlist:
     @classmethod
     def of(cls, pool: Pool) -> "Shortlist":
         """The pool's one shortlist, up to date with its answers."""
-        if cls not in pool.shared:
-            pool.shared[cls] = cls(pool)
-        shortlist: Shortlist = pool.shared[cls]
+        shortlist = pool.cached(cls)
         shortlist._catch_up()
         return shortlist
 

@@ -40,7 +40,7 @@ class DrawLog:
 
     @classmethod
     def of(cls, workspace: Workspace) -> DrawLog:
-        draws, entries = workspace.kept(cls, lambda: cls(workspace)), workspace.ledger.entries
+        draws, entries = workspace.cached(cls), workspace.ledger.entries
         draws._absorb(entries[draws._read :])
         draws._read = len(entries)
         return draws

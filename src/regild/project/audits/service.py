@@ -15,12 +15,16 @@ from regild.store.log import Entry
 def current_estimate(workspace: Workspace, confidence: float = DEFAULT_CONFIDENCE) -> Estimate:
     with workspace.synced() as ledger:
         # After each answer, the page and the mixed queue both ask.
-        latest: dict[tuple[int, float], Estimate] = workspace.kept(Estimate, dict)
+        latest = workspace.cached(_latest_estimate)
         state = len(ledger.entries), _checked_confidence(confidence)
         if state not in latest:
             latest.clear()
             latest[state] = estimate.estimate(workspace, state[1])
         return latest[state]
+
+
+def _latest_estimate(_: Workspace) -> dict[tuple[int, float], Estimate]:
+    return {}
 
 
 def plan_audit(workspace: Workspace, n: int) -> int:

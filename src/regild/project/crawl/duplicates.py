@@ -4,23 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
-from typing import Literal, TypeAlias
 
 import numpy as np
 
-from regild.arrays import Ints
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
-from regild.progress import step
 from regild.project.case import excerpt
+from regild.project.state.duplicate_keys import DuplicateKind, keys
 from regild.project.state.workspace import Workspace
-from regild.store.pages import pages
 
-DuplicateKind: TypeAlias = Literal["bytes", "text", "tree", "near"]
 KINDS: tuple[DuplicateKind, ...] = ("bytes", "text", "tree", "near")
-# A tag tree that more of the corpus shares is a site's layout. As one family it would leave nothing to split.
-LAYOUT_SHARE, LAYOUT_PAGES = 0.05, 3
 
 
 @dataclass
@@ -31,30 +24,6 @@ class DuplicateGroup:
     ids: list[str]
     labels: list[str]  # each member's, in words
     excerpt: str  # of the first member
-
-
-def families(workspace: Workspace) -> Ints:
-    """For each item, a number that its duplicates and its other snapshots share."""
-    from regild.features.minhash import join_groups  # slow to import
-
-    def find() -> Ints:
-        index = workspace.ledger.index
-        rows, trees = np.arange(len(index)), keys(workspace, "tree")
-        is_layout = np.bincount(trees)[trees] > max(LAYOUT_PAGES, LAYOUT_SHARE * len(index))
-        snapshots = rows.copy()
-        snapshots[~index.live] = [index.latest(row) for row in rows[~index.live].tolist()]
-        return join_groups(keys(workspace, "near"), np.where(is_layout, -1 - rows, trees), snapshots)
-
-    return workspace.kept("families", find)
-
-
-def keys(workspace: Workspace, kind: DuplicateKind) -> Ints:
-    """For each item, a number from zero that its duplicates of this kind share."""
-    if kind == "text":
-        return workspace.ledger.index.copies
-    if kind == "near":
-        return workspace.kept("near", lambda: _near_keys(workspace))
-    return workspace.kept("page keys", lambda: _page_keys(workspace))[kind]
 
 
 def duplicate_groups(
@@ -88,8 +57,8 @@ def _members(workspace: Workspace, kind: DuplicateKind) -> Iterator[list[int]]:
     ledger = workspace.ledger
     shown = ledger.index.live.copy()
     shown[ledger.index.rows[ledger.excluded]] = False
-    own = keys(workspace, kind)
-    stricter = np.arange(len(own)) if kind == "bytes" else keys(workspace, "bytes" if kind == "text" else "text")
+    own = keys(workspace.corpus, kind)
+    stricter = np.arange(len(own)) if kind == "bytes" else keys(workspace.corpus, "bytes" if kind == "text" else "text")
     rows = np.flatnonzero(shown & (np.bincount(own[shown], minlength=len(own))[own] > 1))
     rows = rows[np.argsort(own[rows], kind="stable")]
     for group in np.split(rows, np.flatnonzero(np.diff(own[rows])) + 1):
@@ -111,32 +80,3 @@ def _conflict(workspace: Workspace, kind: DuplicateKind, rows: list[int]) -> boo
 def _label_in_words(workspace: Workspace, row: int) -> str:
     ledger = workspace.ledger
     return " ".join(ledger.space.describe(ledger.current[unit]) for unit in ledger.index.units(row))
-
-
-def _page_keys(workspace: Workspace) -> dict[str, Ints]:
-    """Equal pages share the row of the first of them. Any other item has its own."""
-    size = len(workspace.ledger.index)
-    by_bytes, by_tree = np.arange(size), np.arange(size)
-    first: dict[tuple[str, str], int] = {}
-    with workspace.database.read() as connection:
-        for row, page in pages(connection, size):
-            by_bytes[row] = first.setdefault(("bytes", page.bytes_key), row)
-            by_tree[row] = first.setdefault(("tree", page.tree_key), row)
-    return {"bytes": by_bytes, "tree": by_tree}
-
-
-def _near_keys(workspace: Workspace) -> Ints:
-    from regild.features.cache import Arrays, cached_arrays  # slow to import
-    from regild.features.minhash import near_groups, signatures
-
-    copies, content = workspace.ledger.index.copies, workspace.content
-
-    def compute() -> Arrays:
-        distinct = np.zeros(len(copies), bool)
-        distinct[np.unique(copies, return_index=True)[1]] = True
-        by_copy = np.empty(int(distinct.sum()), np.int32)
-        with step("Finding near duplicates", len(by_copy)) as advance:
-            by_copy[copies[distinct]] = near_groups(signatures(compress(content.texts(), distinct), advance))
-        return {"groups": by_copy[copies]}
-
-    return cached_arrays(workspace.derived_path("near.arrays"), compute)["groups"]

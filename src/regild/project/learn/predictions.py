@@ -89,7 +89,7 @@ def judge_units(pool: Pool, units: Ints, known: Ints | None = None) -> Decisions
 
     state = Snapshot(pool)
     if pool.model is None:
-        teacher = ClassifierTrainer.of(pool)
+        teacher = pool.cached(ClassifierTrainer)
         return teacher.judge((teacher.taught(state) if known is None else teacher.teach(state, known)).model, units)
     if known is None:
         model = state.fitted()
@@ -104,7 +104,7 @@ def _classifier(workspace: Workspace, featuriser: Any) -> Classifier:
 
     pool, state = workspace.pool, Snapshot(workspace.pool)
     _check_taught(pool)
-    model = ClassifierTrainer.of(pool).taught(state).model if pool.model is None else state.fitted()
+    model = pool.cached(ClassifierTrainer).taught(state).model if pool.model is None else state.fitted()
     clean = bool(workspace.settings.page_options.get("clean"))
     return Classifier(workspace.task.name, list(pool.space.names), workspace.ledger.scheme, featuriser, model, clean)
 

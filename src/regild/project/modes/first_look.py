@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regild.arrays import Bools
+from regild.arrays import Bools, Floats
 from regild.corpus.labels import UNLABELLED
 from regild.project.audits.draws import unreviewed
 from regild.project.case import Case
@@ -20,9 +20,7 @@ class _FirstLook(Mode):
         if not share or not ledger.lone:
             return []
         units = np.sort(np.fromiter(ledger.lone, np.int64))
-        draws = workspace.kept(
-            "overlap", lambda: np.random.default_rng(workspace.settings.seed).random(len(ledger.given))
-        )
+        draws = workspace.cached(_overlap_draws)
         wanted = (draws[ledger.index.cases[units]] < share) & ledger.active[units]
         wanted &= (ledger.given[units] == UNLABELLED) == (self.name == "learn")
         return [unit for unit in units[wanted].tolist() if ledger.reviewers[unit] != reviewer]
@@ -45,3 +43,7 @@ class Learn(_FirstLook):
         ledger = workspace.ledger
         available: Bools = ledger.active & ~ledger.reviewed & (ledger.given == UNLABELLED) & ~ledger.held_out
         return available
+
+
+def _overlap_draws(workspace: Workspace) -> Floats:
+    return np.random.default_rng(workspace.settings.seed).random(len(workspace.ledger.given))

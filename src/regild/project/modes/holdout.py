@@ -28,7 +28,7 @@ class Holdout(Mode):
         ledger = workspace.ledger
         available: Bools = ledger.active & ~ledger.reviewed
         if ((ledger.current >= 0) & ~ledger.held_out).any():
-            available &= _tickets(workspace) < _FURTHEST
+            available &= workspace.cached(_tickets) < _FURTHEST
         return available
 
     def method(self, workspace: Workspace, name: str | None) -> Method:
@@ -43,7 +43,7 @@ class _Draw(Method):
         self._workspace = workspace
 
     def pick(self, count: int, available: Bools) -> Ints:
-        numbers, pool = _tickets(self._workspace), self.pool
+        numbers, pool = self._workspace.cached(_tickets), self.pool
         last = numbers[highest(-numbers, count, available)].max(initial=-1)
         drawn = pool.active & (numbers <= last)
         related = np.isin(pool.families, pool.families[drawn])
@@ -56,7 +56,7 @@ class _Draw(Method):
 
 def sample(workspace: Workspace) -> tuple[Ints, int]:
     """The test units, as far into the draw as the reviewers have got, and how many drawn units have no answer."""
-    ledger, numbers = workspace.ledger, _tickets(workspace)
+    ledger, numbers = workspace.ledger, workspace.cached(_tickets)
     rows = [entry.row for entry in ledger.standing(Kind.ANSWER) if entry.mode == HOLDOUT and entry.row is not None]
     drawn = ledger.active & (numbers <= numbers[ledger.index.offsets[rows]].max(initial=-1))
     return np.flatnonzero(drawn & ledger.answered & ledger.held_out), int((drawn & ~ledger.answered).sum())
@@ -64,12 +64,8 @@ def sample(workspace: Workspace) -> tuple[Ints, int]:
 
 def _tickets(workspace: Workspace) -> Floats:
     """By unit. A sentence's tokens are drawn together, and a page keeps its number when it is crawled again."""
-
-    def deal() -> Floats:
-        index = workspace.ledger.index
-        numbers = tickets(workspace.settings.seed, len(index))
-        for row in np.flatnonzero(index.successor != NO_ROW):
-            numbers[index.successor[row]] = numbers[row]
-        return numbers[index.rows]
-
-    return workspace.kept(HOLDOUT, deal)
+    index = workspace.ledger.index
+    numbers = tickets(workspace.settings.seed, len(index))
+    for row in np.flatnonzero(index.successor != NO_ROW):
+        numbers[index.successor[row]] = numbers[row]
+    return numbers[index.rows]

@@ -23,11 +23,12 @@ _LARGEST_SHIFT = 4.0  # in log odds
 class _Filter:
     """A Kalman filter over the answers to default "fix" cases: the score that each was shown with, and its verdict."""
 
-    def __init__(self) -> None:
-        self._read = 0
+    def __init__(self, workspace: Workspace) -> None:
+        self._ledger, self._read = workspace.ledger, 0
         self._seqs, self._states = [0], [(0.0, _FIRST_VARIANCE)]  # the shift and its variance after each answer
 
-    def shift(self, ledger: Ledger) -> float:
+    def shift(self) -> float:
+        ledger = self._ledger
         for entry in ledger.entries[self._read :]:
             if entry.kind == Kind.UNDO and entry.detail:  # go back to before that action
                 kept = bisect(self._seqs, entry.detail["action"] - 1)
@@ -53,7 +54,7 @@ class _Filter:
 
 def calibrate(workspace: Workspace, cases: Sequence[Case]) -> None:
     """Adjust cases that the default method has just scored in "fix"."""
-    shift = workspace.kept(_Filter, _Filter).shift(workspace.ledger)
+    shift = workspace.cached(_Filter).shift()
     for case in cases:
         before, case.score = case.score, _shifted(case.score, shift)
         if case.suggestion == case.label:

@@ -4,16 +4,14 @@ a scan of a large corpus is slow, and reviewers must not wait for it."""
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache, partial
 from itertools import chain, count
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regild.arrays import Ints, highest
-from regild.corpus.content import Content
 from regild.progress import step
 from regild.project.review.span_edits import item_units
 from regild.project.state.workspace import Workspace
@@ -65,8 +63,8 @@ class WordIndex:
 class FoldedTexts:
     """A corpus's documents, folded and end to end, which can be searched ten times as fast as the store."""
 
-    def __init__(self, content: Content, path: Path | None) -> None:
-        self._content, self._path = content, path
+    def __init__(self, workspace: Workspace) -> None:
+        self._content, self._path = workspace.content, workspace.derived_path("folded.arrays")
         self.rows_with = lru_cache(_REMEMBERED)(self._rows_with)
 
     def _rows_with(self, term: str) -> Ints:
@@ -89,9 +87,13 @@ class FoldedTexts:
         return {"text": codes, "ends": np.flatnonzero(codes == 0)}
 
 
+def _word_index_slot(_: Workspace) -> list[WordIndex]:
+    return []  # filled outside the lock
+
+
 def word_index(workspace: Workspace) -> WordIndex:
     with workspace.synced() as ledger:
-        content, rows, memory = workspace.content, ledger.index.rows, workspace.kept("word index", list[WordIndex])
+        content, rows, memory = workspace.content, ledger.index.rows, workspace.cached(_word_index_slot)
     if not memory:
         memory.append(WordIndex(content.sentences(), rows))
     return memory[0]
@@ -102,8 +104,7 @@ def documents_with(workspace: Workspace, query: str) -> Ints:
     parts = fold(query).split('"')
     terms = [term for number, part in enumerate(parts) for term in ([part] if number % 2 else part.split()) if term]
     with workspace.synced():
-        content = workspace.content
-        texts = workspace.kept(FoldedTexts, lambda: FoldedTexts(content, workspace.derived_path("folded.arrays")))
+        content, texts = workspace.content, workspace.cached(FoldedTexts)
     rows: Ints = np.arange(len(content))
     for term in terms:
         rows = rows[np.isin(rows, texts.rows_with(term), kind="table")]
@@ -114,9 +115,12 @@ def documents_like(workspace: Workspace, row: int) -> Ints:
     """The documents very similar to one, itself included, most similar first."""
     with workspace.synced() as ledger:
         item_units(ledger, row)
-        features = workspace.pool.features
-        like = workspace.kept("similar texts", lambda: lru_cache(_REMEMBERED)(partial(_compare, features)))
+        features, like = workspace.pool.features, workspace.cached(_recent_comparisons)
     return like(row, features.semantic and features.dense_is_ready)
+
+
+def _recent_comparisons(workspace: Workspace) -> Callable[[int, bool], Ints]:
+    return lru_cache(_REMEMBERED)(partial(_compare, workspace.pool.features))
 
 
 def _compare(features: "Features", row: int, by_meaning: bool) -> Ints:

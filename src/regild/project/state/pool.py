@@ -1,0 +1,72 @@
+"""What the methods get of a project: its arrays, and somewhere to keep their fits."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from regild.features import Features
+from regild.features.cache import Arrays, cached_arrays, load_arrays, save_arrays
+from regild.methods.pool import Pool
+from regild.project.overrides import Overrides
+from regild.project.state.duplicate_keys import families
+from regild.project.state.follower import LogFollower
+
+
+@dataclass(frozen=True)
+class ArrayFolder:
+    """An `ArrayCache` on disk. Without a folder, nothing is kept."""
+
+    folder: Path | None
+
+    def __call__(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        return cached_arrays(self._path(name), compute)
+
+    def __contains__(self, name: str) -> bool:
+        return (path := self._path(name)) is not None and path.exists()
+
+    def load(self, name: str) -> Arrays | None:
+        return load_arrays(path) if (path := self._path(name)) else None
+
+    def save(self, name: str, arrays: Arrays) -> None:
+        if path := self._path(name):
+            with suppress(OSError):  # a cache that cannot be written costs only time
+                save_arrays(path, arrays)
+
+    def _path(self, name: str) -> Path | None:
+        return self.folder and self.folder / f"{name}.arrays"
+
+
+def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> Pool:
+    corpus, ledger, settings, index = state.corpus, state.ledger, state.settings, state.corpus.index
+    if corpus.features is None:
+        corpus.features = Features(corpus.content, settings.encoder, cache, overrides.vectors(ledger))
+    # A merge changes what the label codes mean. A new name alone does not, so the fits are kept.
+    coding = "-".join(["labels", *map(str, ledger.merges(settings.labels))][-20:])
+    # What is fitted to the user's own vectors would be wrong for the next user of this folder.
+    fits = corpus.derived_path(coding) if overrides.embeddings is None else None
+    return Pool(
+        space=ledger.space,
+        features=corpus.features,
+        given=ledger.given,
+        current=ledger.current,
+        answered=ledger.answered,
+        active=ledger.active,
+        held_out=ledger.held_out,
+        uninformative=ledger.uninformative,
+        rows=index.rows,
+        groups=index.copies[index.rows],
+        cases=index.cases,
+        cached_arrays=ArrayFolder(fits),
+        # Dense vectors that are made from the n-grams change with every `add`, and fits to them do not carry over.
+        lasting_arrays=ArrayFolder(corpus.features.cache if fits and corpus.features.encoder else fits),
+        scheme=ledger.scheme,
+        votes=ledger.votes,
+        reviewers=ledger.reviewers,
+        changes=ledger.changes,
+        find_families=lambda: corpus.cached(families)[index.rows],
+        definitions=lambda: {label.name: label.definition for label in ledger.label_table()},
+        seed=settings.seed,
+        model=settings.model if overrides.model is None else overrides.model,
+        probabilities=overrides.chances(ledger),
+    )
