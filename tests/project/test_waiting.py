@@ -7,8 +7,8 @@ import pytest
 from support import topic_rows
 
 from regild import Project
-from regild.project.crawl import service as crawling
-from regild.project.learn import service as learning
+from regild.project.crawl import duplicates
+from regild.project.learn import curve, drift
 from regild.project.review import search
 
 
@@ -25,9 +25,9 @@ def served():
 @pytest.mark.parametrize(
     ("call", "module", "work"),
     [
-        ("duplicates", crawling, "duplicate_groups"),
-        ("drift", learning, "drift"),
-        ("learning_curve", learning, "learning_curve"),
+        ("duplicates", duplicates, "duplicate_groups"),
+        ("drift", drift, "drift"),
+        ("learning_curve", curve, "learning_curve"),
     ],
 )
 def test_cases_are_served_during_a_slow_panel(served, monkeypatch, call, module, work):
