@@ -1,3 +1,4 @@
+import logging
 import os
 from types import SimpleNamespace
 
@@ -6,7 +7,7 @@ from hypothesis import settings
 from support import require
 
 from regild.cli import main, output
-from regild.defaults import DEFAULT_ENCODER
+from regild.defaults import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from regild.errors import InputError
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -14,9 +15,13 @@ settings.load_profile("seeded")
 
 
 def require_encoder(message):
-    """A test that needs the default encoder skips on a machine that cannot download it."""
-    missing = f"{DEFAULT_ENCODER} is not a model's folder and could not be downloaded"
-    require(missing not in message, f"{DEFAULT_ENCODER} could not be downloaded")
+    """A test that needs a default encoder skips on a machine that cannot download it."""
+    for name in (ENGLISH_ENCODER, MULTILINGUAL_ENCODER):
+        require(name not in message or "could not be downloaded" not in message, f"{name} could not be downloaded")
+    return True
+
+
+logging.getLogger("regild").addFilter(lambda record: require_encoder(record.getMessage()))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -9,7 +9,7 @@ ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="The pr
 FilesArgument = Annotated[list[Path], typer.Argument(metavar="FILE", help="The corpus.", show_default=False)]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 EncoderOption = Annotated[
-    str, typer.Option(metavar="MODEL", help="A hub model, a local folder, or 'none' for n-grams alone.")
+    str, typer.Option(metavar="MODEL", help="A hub model, a folder, 'auto' (by language) or 'none' (n-grams alone).")
 ]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed and answers give the same order.")]
 LabelsOption = Annotated[

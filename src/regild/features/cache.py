@@ -1,4 +1,7 @@
-"""Named arrays in one checksummed file, memory-mapped when read. A missing or damaged file reads as None."""
+"""Named arrays in one checksummed file, memory-mapped when read. A missing or damaged file reads as None.
+
+NumPy's archives cannot be mapped, and its single files and safetensors have no checksum.
+"""
 
 import json
 import mmap

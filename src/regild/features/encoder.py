@@ -1,58 +1,69 @@
-"""Sentence encoders: ONNX Runtime on a CPU, and sentence-transformers for GPUs and models without ONNX weights."""
+"""Encoders: ONNX Runtime on a CPU, and sentence-transformers for GPUs and for models that it alone can run."""
 
-import json
 import os
 import shutil
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
 from regild.arrays import Floats, Ints
-from regild.defaults import DEFAULT_ENCODER
+from regild.defaults import ENGLISH_ENCODER
 from regild.errors import InputError, RegildError, import_extra
 from regild.features.batches import Batcher
+from regild.features.bert import converted_bert
+from regild.features.conventions import Conventions
+from regild.features.model_files import SAFETENSORS, WAY_OUT, ModelFiles, find_model, unavailable
 from regild.features.projection import unit_length
 
-# Each library reads its switch when it is first imported.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when the library is first imported
 
-_DEFAULT_FOR_TORCH = "sentence-transformers/all-MiniLM-L6-v2"  # the model that the default was exported from
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", "model.onnx")  # best first
-_SETTINGS = ["tokenizer.json", "modules.json", "sentence_bert_config.json", "*Pooling/config.json"]
-_LAYERS = {"Transformer", "Pooling", "Normalize"}  # what the ONNX path can reproduce
-_POOLINGS = {"mean_tokens": "mean", "mean_sqrt_len_tokens": "mean", "cls_token": "cls", "max_tokens": "max"}
-_USUAL_TOKENS = 256
+PROBES = ["Short.", "A longer text, with Capitals, 2 digits (42) and an accent: café."]
+_ENGLISH_FOR_TORCH = "sentence-transformers/all-MiniLM-L6-v2"  # the model that the English default was exported from
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 32_768  # on a CPU, small batches stay in its cache
-_PROBES = ["Short.", "A longer text, with Capitals, 2 digits (42) and an accent: café."]
-_WAY_OUT = "To work on n-grams alone, pass --encoder none (encoder=None in Python)."
+_INPUTS = {"input_ids", "attention_mask", "token_type_ids", "position_ids"}
+_INPUT_TYPES = {"tensor(int32)": np.int32, "tensor(float)": np.float32, "tensor(bool)": np.bool_}
 _loading = threading.Lock()
 
 
 class Encoder(Protocol):
     def __call__(self, texts: Sequence[str]) -> Floats: ...
 
+    def words(self, sentences: Sequence[Sequence[str]]) -> Floats: ...
 
-def encode(name: str, texts: Sequence[str]) -> Floats:
+
+def encode(name: str, texts: Sequence[str], revision: str | None = None) -> Floats:
     """Unit vectors for one shard of texts, in whichever process this runs."""
+    return unit_length(load_encoder(name, revision)([_valid(text) for text in texts]))
+
+
+def encode_words(name: str, sentences: Sequence[Sequence[str]], revision: str | None = None) -> Floats:
+    """A half-precision vector for each word of one shard of sentences."""
+    vectors = load_encoder(name, revision).words([[_valid(word) for word in words] for words in sentences])
+    largest = np.finfo(np.float16).max
+    return vectors.clip(-largest, largest).astype(np.float16)
+
+
+def load_encoder(name: str, revision: str | None = None) -> Encoder:
+    """With a `revision`, the model must be that one, because its vectors are to join others."""
     with _loading:
-        encoder = load_encoder(name)
-    return unit_length(encoder([text.encode(errors="replace").decode() for text in texts]))
+        files = find_model(name)
+        if revision not in (None, files.revision):
+            raise InputError(
+                f"The encoder {name} changed during the work, or differs between the cluster's machines. "
+                "Give each the same copy, and run the command again."
+            )
+        return _load(files)
 
 
 @cache
-def load_encoder(name: str) -> Encoder:
-    """`name` is a folder or a hub model, which is downloaded once."""
-    if not has_gpu():
-        weights = _find_weights(name)
-        if weights and _pooling(weights[0]):
-            return OnnxEncoder(*weights)
-    return TorchEncoder(_DEFAULT_FOR_TORCH if name == DEFAULT_ENCODER else name)
+def _load(files: ModelFiles) -> Encoder:
+    if files.weights and not has_gpu() and (encoder := OnnxEncoder(files)).is_usable:
+        return encoder
+    return TorchEncoder(_ENGLISH_FOR_TORCH if files.name == ENGLISH_ENCODER else files.name)
 
 
 @cache
@@ -66,36 +77,56 @@ def has_gpu() -> bool:
 class OnnxEncoder:
     """Runs on one thread, because shards already keep every core busy."""
 
-    def __init__(self, folder: Path, weights: str) -> None:
+    def __init__(self, files: ModelFiles) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, normalizers
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        self._name, self._conventions = files.name, Conventions.read(files)
         try:
-            self.session = onnxruntime.InferenceSession(str(folder / weights), options, ["CPUExecutionProvider"])
-            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        except Exception as error:  # neither library has a base class for its errors
-            raise InputError(f"The encoder in {folder} cannot be loaded ({error}). Replace it. {_WAY_OUT}") from error
-        self.inputs = [entry.name for entry in self.session.get_inputs()]
-        self.pooling = _pooling(folder)
-        text_tokens = _settings(folder / "sentence_bert_config.json").get("max_seq_length") or _USUAL_TOKENS
-        self.batcher = Batcher(self.tokenizer, text_tokens, _CPU_BATCH_TOKENS)
+            graph = converted_bert(files) if files.weights == SAFETENSORS else files.folder / str(files.weights)
+            self._session = onnxruntime.InferenceSession(str(graph), options, ["CPUExecutionProvider"])
+            tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
+        except Exception as error:  # these libraries have no base class for their errors
+            raise InputError(
+                f"The encoder in {files.folder} cannot be loaded ({error}). Replace it. {WAY_OUT}"
+            ) from error
+        if self._conventions.lower_case:
+            own = [] if tokenizer.normalizer is None else [tokenizer.normalizer]
+            tokenizer.normalizer = normalizers.Sequence([normalizers.Lowercase(), *own])
+        text_tokens, prompt = self._conventions.text_tokens, self._conventions.prompt
+        self._batcher = Batcher(tokenizer, text_tokens, _CPU_BATCH_TOKENS, prompt=prompt)
+        self._inputs = {entry.name: _INPUT_TYPES.get(entry.type, np.int64) for entry in self._session.get_inputs()}
+        ranks = {entry.name: len(entry.shape) for entry in self._session.get_outputs()}
+        states = [name for name in ("token_embeddings", "last_hidden_state") if name in ranks]
+        states += [name for name, rank in ranks.items() if rank != 2 and name != "sentence_embedding"]
+        self._states = states[0] if states else None
+        self._pooled = "sentence_embedding" if "sentence_embedding" in ranks else None if states else next(iter(ranks))
+        self.is_usable = self._inputs.keys() <= _INPUTS and bool(self._pooled or self._conventions.is_plain)
 
     def __call__(self, texts: Sequence[str]) -> Floats:
-        return self.batcher.map(self._run, texts)
+        return self._batcher.map(partial(self._run, self._pooled) if self._pooled else self._pool, texts)
 
-    def _run(self, ids: Ints, mask: Ints) -> Floats:
-        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        states: Floats = self.session.run(None, {name: feed[name] for name in self.inputs})[0]
-        if states.ndim == 2:  # the export includes its pooling
-            return states
-        if self.pooling == "cls":
-            return states[:, 0]
-        if self.pooling == "max":
-            return np.asarray(states.max(axis=1, where=mask[:, :, None] > 0, initial=-np.inf))
-        return (mask[:, None, :].astype(np.float32) @ states)[:, 0]  # a sum, as length is normalised later
+    def words(self, sentences: Sequence[Sequence[str]]) -> Floats:
+        if self._states is None:
+            raise _pools_only(self._name)
+        return self._batcher.map_words(partial(self._run, self._states), sentences)
+
+    def _pool(self, ids: Ints, mask: Ints) -> Floats:
+        skipped = 0 if self._conventions.pools_prompt else self._batcher.prompt_tokens
+        return self._conventions.pool(self._run(self._states, ids, mask), mask * (np.arange(ids.shape[1]) >= skipped))
+
+    def _run(self, output: str | None, ids: Ints, mask: Ints) -> Floats:
+        zeros = np.zeros_like(ids)
+        positions = zeros + np.arange(ids.shape[1]) + self._conventions.first_position
+        known: dict[str, Any] = {"input_ids": ids, "attention_mask": mask, "position_ids": positions}
+        feed = {name: known.get(name, zeros).astype(kind, copy=False) for name, kind in self._inputs.items()}
+        try:
+            return np.asarray(self._session.run([output], feed)[0], np.float32)
+        except Exception as error:
+            raise InputError(f"The encoder {self._name} failed ({error}). Choose another. {WAY_OUT}") from error
 
 
 class TorchEncoder:
@@ -110,93 +141,56 @@ class TorchEncoder:
             except (OSError, ValueError):
                 self.model = library.SentenceTransformer(name)
         except (OSError, ValueError) as error:
-            raise _unavailable(name, error) from error
-        self._torch = import_extra("torch", "torch")
+            raise unavailable(name, error) from error
+        self._name, self._torch = name, import_extra("torch", "torch")
         self._busy = threading.Lock()  # PyTorch already uses every core
         on_gpu = self.model.device.type == "cuda"
         self.model.eval()
-        self.batcher = self._own_batcher(_GPU_BATCH_TOKENS if on_gpu else _CPU_BATCH_TOKENS)
+        self._batcher = self._own_batcher(_GPU_BATCH_TOKENS if on_gpu else _CPU_BATCH_TOKENS)
+        # The library's batching is slower than a GPU. Ours replaces it where it gives the same vectors.
+        expected = self.model.encode(PROBES, show_progress_bar=False)
+        own = self._batcher.map(partial(self._run, "sentence_embedding"), PROBES) if self._batcher else None
+        self._agrees = own is not None and own.shape == expected.shape and np.allclose(own, expected, atol=1e-4)
         # Some models overflow in half precision.
-        if on_gpu and self.batcher:
+        if on_gpu and self._agrees:
             self.model.half()
-            if not np.isfinite(self(_PROBES)).all():
+            if not np.isfinite(self(PROBES)).all():
                 self.model.float()
 
     def __call__(self, texts: Sequence[str]) -> Floats:
-        if self.batcher:
-            return self.batcher.map(self._run, texts)
+        if self._batcher and self._agrees:
+            return self._batcher.map(partial(self._run, "sentence_embedding"), texts)
         with self._busy:
             return np.asarray(self.model.encode(list(texts), show_progress_bar=False), np.float32)
 
+    def words(self, sentences: Sequence[Sequence[str]]) -> Floats:
+        if self._batcher is None:
+            raise _pools_only(self._name)
+        return self._batcher.map_words(partial(self._run, "token_embeddings"), sentences)
+
     def _own_batcher(self, batch_tokens: int) -> Batcher | None:
-        """The library's batching is slower than a GPU. Ours replaces it where it gives the same vectors."""
         from tokenizers import Tokenizer
 
         try:
-            theirs = self.model.tokenizer
+            theirs, prompt = self.model.tokenizer, self.model.prompts.get(self.model.default_prompt_name) or ""
             tokenizer = Tokenizer.from_str(theirs.backend_tokenizer.to_str())
-            batcher = Batcher(tokenizer, self.model.max_seq_length, batch_tokens, theirs.pad_token_id or 0)
-            own = batcher.map(self._run, _PROBES)
+            batcher = Batcher(tokenizer, self.model.max_seq_length, batch_tokens, theirs.pad_token_id or 0, prompt)
+            batcher.map_words(partial(self._run, "token_embeddings"), [PROBES])
         except (AttributeError, KeyError, TypeError, ValueError, OverflowError):  # not a plain transformer
             return None
-        expected = self.model.encode(_PROBES, show_progress_bar=False)
-        return batcher if own.shape == expected.shape and np.allclose(own, expected, atol=1e-4) else None
+        return batcher
 
-    def _run(self, ids: Ints, mask: Ints) -> Floats:
+    def _run(self, output: str, ids: Ints, mask: Ints) -> Floats:
         with self._busy, self._torch.inference_mode():
             feed = {"input_ids": ids, "attention_mask": mask}
             tensors = {name: self._torch.from_numpy(array).to(self.model.device) for name, array in feed.items()}
-            return np.asarray(self.model(tensors)["sentence_embedding"].float().cpu())
+            return np.asarray(self.model(tensors)[output].float().cpu())
 
 
-def _find_weights(name: str) -> tuple[Path, str] | None:
-    """(folder, file) of a model's ONNX weights, or None if it has none. The hub is asked only on first use."""
-    if Path(name).expanduser().is_dir():
-        return _weights_in(Path(name).expanduser())
-    import huggingface_hub as hub
-
-    try:
-        for file in (*_WEIGHTS, "model.safetensors", "pytorch_model.bin"):
-            found = hub.try_to_load_from_cache(name, file)
-            if isinstance(found, str):
-                folder = Path(found).parents[file.count("/")]
-                if file in _WEIGHTS and (weights := _weights_in(folder)):
-                    return weights
-                if file not in _WEIGHTS and find_spec("sentence_transformers"):
-                    return None
-        offered = set(hub.list_repo_files(name))
-        best = next((file for file in _WEIGHTS if file in offered), None)
-        if best is None:
-            return None
-        # The weights come last, so that having them means having everything.
-        hub.snapshot_download(name, allow_patterns=[*_SETTINGS, f"{best}_data"])
-        return _weights_in(Path(hub.hf_hub_download(name, best)).parents[best.count("/")])
-    except Exception as error:  # the hub's client lets its HTTP library's errors through
-        raise _unavailable(name, error) from error
+def _valid(text: str) -> str:
+    """Tokenizers refuse half of a surrogate pair."""
+    return text.encode(errors="replace").decode()
 
 
-def _weights_in(folder: Path) -> tuple[Path, str] | None:
-    found = [file for file in _WEIGHTS if (folder / file).is_file()]
-    return (folder, found[0]) if found and (folder / "tokenizer.json").is_file() else None
-
-
-def _pooling(folder: Path) -> str | None:
-    """How token states become one vector, or None if the model needs more than the ONNX path can do."""
-    layers = {layer["type"].rpartition(".")[2]: layer["path"] for layer in _settings(folder / "modules.json")}
-    settings = _settings(folder / layers.get("Pooling", "1_Pooling") / "config.json")
-    modes = [key.removeprefix("pooling_mode_") for key, on in settings.items() if "pooling_mode_" in key and on]
-    mode = str(settings.get("pooling_mode") or "+".join(modes) or "mean")
-    mode = _POOLINGS.get(mode, mode)
-    return mode if mode in _POOLINGS.values() and layers.keys() <= _LAYERS else None
-
-
-def _settings(path: Path) -> Any:
-    return json.loads(path.read_bytes()) if path.is_file() else {}
-
-
-def _unavailable(name: str, error: Exception) -> InputError:
-    cause = str(error).strip().partition("\n")[0] or type(error).__name__
-    return InputError(
-        f"The encoder {name} is not a model's folder and could not be downloaded ({cause}). "
-        f"Check the name and the connection. {_WAY_OUT}"
-    )
+def _pools_only(name: str) -> InputError:
+    return InputError(f"The encoder {name} gives vectors for whole texts, but not for their words.")

@@ -1,5 +1,6 @@
 """Encoded texts, kept by content in small files, so that no text is encoded twice and an interrupted run resumes."""
 
+import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -10,24 +11,42 @@ from pathlib import Path
 import numpy as np
 
 from regild.arrays import Floats
-from regild.features.cache import load_arrays, save_arrays
-from regild.features.encoder import encode, has_gpu
+from regild.defaults import DEFAULT_ENCODER
+from regild.errors import InputError
+from regild.features.cache import Arrays, load_arrays, save_arrays
+from regild.features.default_encoder import rank_encoders
+from regild.features.encoder import encode, encode_words, has_gpu
+from regild.features.model_files import find_model
 from regild.parallel import map_shards
 from regild.progress import step
 
 _CPU_SHARD, _GPU_SHARD = 256, 4096  # texts; a text's int8 vector depends slightly on the others in its batch
+_WORDS_A_TEXT = 32  # so that a shard of sentences is about as much work as one of texts
 _KEY_BYTES = 16
 
 
-def vector_folder(cache: Path, encoder: str) -> Path:
-    return cache / "vectors" / _key(encoder).hex()
+def revision_of(encoder: str, cache: Path | None) -> str:
+    """The model's revision. Where the model is out of reach, that of its cached vectors, which are still of use."""
+    try:
+        return find_model(encoder).revision
+    except InputError:
+        for folder in _folders(cache, encoder):
+            return folder.suffix[1:]
+        raise
 
 
-def embed(encoder: str, texts: Callable[[], Iterable[str]], cache: Path | None = None) -> Floats:
-    """One unit vector for each text. `texts` is called up to twice, so that they need not all be in memory."""
+def embed(
+    encoder: str, texts: Callable[[], Iterable[str]], cache: Path | None = None, revision: str | None = None
+) -> Floats:
+    """One unit vector for each text. `texts` is called more than once, so that they need not all be in memory."""
+    if encoder == DEFAULT_ENCODER:
+        encoder = rank_encoders(list(texts()))[1][0]
+    revision = revision_of(encoder, cache) if revision is None else revision
     first_rows: dict[bytes, int] = {}
     sources = np.fromiter((first_rows.setdefault(_key(text), row) for row, text in enumerate(texts())), np.int64)
-    folder = vector_folder(cache, encoder) if cache else None
+    folder = cache and cache / "vectors" / f"{_key(encoder).hex()}.{revision}".rstrip(".")
+    for replaced in set(_folders(cache, encoder)) - {folder}:
+        shutil.rmtree(replaced, ignore_errors=True)
     missing = sources == np.arange(len(sources))
     vectors = np.zeros((0, 1), np.float32)
 
@@ -44,7 +63,7 @@ def embed(encoder: str, texts: Callable[[], Iterable[str]], cache: Path | None =
     if missing.any():
         wanted = (text for text, needed in zip(texts(), missing.tolist(), strict=False) if needed)
         with step("Encoding texts", int(missing.sum())) as advance:
-            for keys, found in _encode_shards(encoder, wanted):
+            for keys, found in _encode_shards(encoder, revision, wanted):
                 if folder:
                     _save_chunk(folder, keys, found)
                 place(keys, found)
@@ -67,8 +86,39 @@ def forget_vectors(cache: Path, texts: Iterable[str]) -> None:
             path.unlink()
 
 
-def _encode_shards(encoder: str, texts: Iterator[str]) -> Iterator[tuple[list[bytes], Floats]]:
-    size = _GPU_SHARD if has_gpu() else _CPU_SHARD
+def word_vectors(
+    encoder: str, revision: str, sentences: Iterator[list[str]], size: int
+) -> Iterator[tuple[int, Arrays]]:
+    """(sentences, their words' vectors and their lengths) for each shard of `size` sentences."""
+    sent: deque[list[int]] = deque()
+
+    def shards() -> Iterator[list[list[str]]]:
+        shard, words, most = [], 0, _WORDS_A_TEXT * _shard_size()
+        for number, sentence in enumerate(sentences, 1):
+            shard.append(sentence)
+            words += len(sentence)
+            if words >= most or number == size:
+                sent.append(list(map(len, shard)))
+                yield shard
+                shard, words = [], 0
+
+    with step("Encoding sentences", size) as advance:
+        for vectors in map_shards(partial(encode_words, encoder, revision=revision), shards()):
+            lengths = np.array(sent.popleft(), np.int32)
+            yield len(lengths), {"vectors": vectors, "lengths": lengths}
+            advance(len(lengths))
+
+
+def _folders(cache: Path | None, encoder: str) -> list[Path]:
+    return sorted(cache.glob(f"vectors/{_key(encoder).hex()}*")) if cache else []
+
+
+def _shard_size() -> int:
+    return _GPU_SHARD if has_gpu() else _CPU_SHARD
+
+
+def _encode_shards(encoder: str, revision: str, texts: Iterator[str]) -> Iterator[tuple[list[bytes], Floats]]:
+    size = _shard_size()
     sent: deque[list[bytes]] = deque()
 
     def shards() -> Iterator[list[str]]:
@@ -76,7 +126,7 @@ def _encode_shards(encoder: str, texts: Iterator[str]) -> Iterator[tuple[list[by
             sent.append([_key(text) for text in shard])
             yield shard
 
-    for vectors in map_shards(partial(encode, encoder), shards()):
+    for vectors in map_shards(partial(encode, encoder, revision=revision), shards()):
         yield sent.popleft(), vectors
 
 

@@ -3,10 +3,11 @@
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from hashlib import blake2b
 from pathlib import Path
 
+from regild.defaults import DEFAULT_ENCODER
 from regild.errors import ProjectError, RegildError
 from regild.project.folder import MANIFEST, ProjectFolder, is_project
 from regild.project.imports.service import Batch, ImportReport, import_batches
@@ -31,6 +32,11 @@ def check_vacant(path: Path) -> None:
 def fill(
     folder: ProjectFolder, database: Database, chosen: Settings, batches: list[Batch], overrides: Overrides
 ) -> tuple[Workspace, ImportReport]:
+    if chosen.encoder == DEFAULT_ENCODER:
+        from regild.features.default_encoder import choose_encoder  # slow to import
+
+        texts = [item.text for batch in batches for item in batch.items]
+        chosen = replace(chosen, encoder=choose_encoder(texts, download=overrides.embeddings is None))
     with database.write() as connection:
         if settings.get(connection, "project") is None:
             settings.save(connection, chosen)
