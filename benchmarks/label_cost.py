@@ -69,7 +69,7 @@ def regild_curve(pool, test, names, budget, method=None):
             classifier = project.classifier()
             if placed is None:  # the steps of `predict` that no answer changes
                 dense, sparse = classifier.featuriser.transform([row["text"] for row in test])
-                placed = dense, sparse, classifier.model.terrain.place(dense, sparse)
+                placed = dense, sparse, classifier.model.smoother.place(dense, sparse)
             labels, confidences = classifier.model.calibration.decide(classifier.model.scores(*placed))
             guesses = labels if multi else np.eye(len(names), dtype=bool)[labels]
             gaps = np.bincount((confidences * 10).astype(int), confidences - (guesses == truth).all(axis=1))

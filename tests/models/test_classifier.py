@@ -11,7 +11,7 @@ from regild import Classifier, Project
 from regild.features.projection import unit_length
 from regild.methods import trainer
 from regild.models.classifier import centroids, sgd_logistic
-from regild.models.classifier.calibration import Calibration
+from regild.models.classifier.calibration import LabelSetCalibration, OneLabelCalibration
 from regild.models.classifier.gaussian_process import Examples, GaussianProcess, kernel
 from regild.models.classifier.neighbour_smoother import Points
 from regild.models.classifier.scores import Resampled, interval
@@ -45,9 +45,8 @@ def test_confidence_matches_how_often_the_label_is_right(exclusive):
         truth = rng.multinomial(1, softmax(5 * scores.astype(float), axis=1)) > 0
     else:
         truth = rng.random(scores.shape) < expit(14 * (scores - 0.6))
-    labels, confidences = Calibration.fit(scores[:4000], truth[:4000], np.zeros(4000, bool), exclusive).decide(
-        scores[4000:]
-    )
+    kind = OneLabelCalibration if exclusive else LabelSetCalibration
+    labels, confidences = kind.fit(scores[:4000], truth[:4000], np.zeros(4000, bool)).decide(scores[4000:])
     right = truth[4000:][np.arange(4000), labels] if exclusive else (labels == truth[4000:]).all(axis=1)
     for part in np.array_split(np.argsort(confidences), 4):
         assert confidences[part].mean() == pytest.approx(right[part].mean(), abs=0.05)
@@ -74,8 +73,8 @@ def test_the_interval_of_accuracy_is_wilsons_and_widens_when_units_go_together(r
 
 
 @pytest.fixture
-def bulk_fits(monkeypatch):
-    """Makes a few hundred labels too many for the exact model, and lists the size of each bulk fit."""
+def base_fits(monkeypatch):
+    """Makes a few hundred labels too many for the exact model, and lists the size of each base fit."""
     sizes, fit = [], SgdLogistic.fit
     monkeypatch.setattr(trainer, "EXACT", 60)
     monkeypatch.setattr(trainer, "_SPARE", 20)
@@ -84,17 +83,17 @@ def bulk_fits(monkeypatch):
 
 
 @pytest.mark.parametrize("make", [documents, mixtures, sentences])
-def test_many_imported_labels_all_count(make, bulk_fits):
+def test_many_imported_labels_all_count(make, base_fits):
     assert accuracy(project_of(make(400), labelled=True), make(60, seed=1)) > 0.95
-    assert len(bulk_fits) == 1
+    assert len(base_fits) == 1
 
 
 @pytest.mark.parametrize("make", [documents, mixtures, sentences])
-def test_when_gradients_cost_too_much_centroids_do(make, bulk_fits, monkeypatch, tmp_path):
+def test_when_gradients_cost_too_much_centroids_do(make, base_fits, monkeypatch, tmp_path):
     monkeypatch.setattr(sgd_logistic, "_MOST_WORK", 0)
     project_of(make(400), labelled=True).classifier().save(tmp_path / "saved")
     assert accuracy(Classifier.load(tmp_path / "saved"), make(60, seed=1)) > 0.9
-    assert not bulk_fits
+    assert not base_fits
 
 
 def test_centroids_keep_each_ngrams_lead_over_the_other_labels(monkeypatch):
@@ -107,16 +106,16 @@ def test_centroids_keep_each_ngrams_lead_over_the_other_labels(monkeypatch):
     )
 
 
-def test_many_small_classes_are_told_apart_by_their_words(bulk_fits):
+def test_many_small_classes_are_told_apart_by_their_words(base_fits):
     rng = np.random.default_rng(0)
     words = np.array(["".join(letters) for letters in rng.choice(list("abcdefghijklmnop"), (3000, 6))])
     texts = [[*rng.choice(words[:2400].reshape(400, 6)[one % 400], 3), *rng.choice(words, 12)] for one in range(2800)]
     rows = [{"id": str(one), "text": " ".join(text), "gold": f"c{one % 400}"} for one, text in enumerate(texts)]
     assert accuracy(project_of(rows[:2400], labelled=True, prepare=False), rows[2400:]) > 0.8
-    assert not bulk_fits
+    assert not base_fits
 
 
-def test_many_classes_with_few_examples_each_are_told_apart(bulk_fits):
+def test_many_classes_with_few_examples_each_are_told_apart(base_fits):
     rng, classes = np.random.default_rng(0), np.arange(3600) % 600
     vectors = 0.6 * rng.normal(size=(600, 128))[classes] + rng.normal(size=(3600, 128))
     rows = [{"id": str(number), "text": "same", "gold": f"c{one}"} for number, one in enumerate(classes)]
@@ -125,7 +124,7 @@ def test_many_classes_with_few_examples_each_are_told_apart(bulk_fits):
     assert np.mean([one.label == row["gold"] for one, row in zip(found, rows[3000:], strict=True)]) > 0.7
 
 
-def test_after_an_add_the_bulk_model_is_kept_and_a_new_label_is_learnt(bulk_fits, tmp_path):
+def test_after_an_add_the_base_model_is_kept_and_a_new_label_is_learnt(base_fits, tmp_path):
     rows, later = documents(200), documents(30, ("cooking",), prefix="n")
     test = documents(40, ("sport", "money", "science", "cooking"), seed=1)
     with project_of(rows, tmp_path / "p", labelled=True, encoder="Xenova/all-MiniLM-L6-v2") as project:
@@ -134,7 +133,7 @@ def test_after_an_add_the_bulk_model_is_kept_and_a_new_label_is_learnt(bulk_fits
         project.add(source(later))
         review(project, later, 12)
         assert accuracy(project, test) > 0.9
-    assert bulk_fits == [160]
+    assert base_fits == [160]
 
 
 def test_weights_follow_their_ngrams_and_labels_to_new_places():
@@ -143,3 +142,9 @@ def test_weights_follow_their_ngrams_and_labels_to_new_places():
     moved = model.moved(np.array([10, 20, 30]), np.array([5, 7, 20, 30])).relabelled([2, 0])
     chances = moved.probabilities(np.zeros((1, 1)), csr_array([[9.0, 9, 9, 1]]), exclusive=False)
     assert chances[0] == pytest.approx([expit(4), 0, expit(3)])
+
+
+def test_a_classifier_file_keeps_the_released_array_names(base_fits, tmp_path):
+    project_of(documents(400), labelled=True).classifier().save(tmp_path / "saved.npz")
+    with np.load(tmp_path / "saved.npz") as saved:
+        assert {"terrain.landmarks", "bulk.bias", "blend.bulk_weight", "calibration.slopes"} <= set(saved)

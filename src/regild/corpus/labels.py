@@ -65,7 +65,7 @@ class LabelSpace:
         label = self.decode(code)
         if label is None:
             return "(unlabelled)"
-        return label if isinstance(label, str) else " + ".join(label) or "(no label)"
+        return label if isinstance(label, str) else set_in_words(label)
 
     def counts(self, codes: Ints) -> Ints:
         """How many of these units carry each label, by column."""
@@ -86,3 +86,7 @@ class LabelSpace:
             (np.ones(len(columns), np.float32), columns, starts), shape=(len(self.sets) + 1, len(self.names))
         )
         return table[np.asarray(codes)]
+
+
+def set_in_words(names: Iterable[str]) -> str:
+    return " + ".join(names) or "(no label)"

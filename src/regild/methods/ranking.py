@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from regild.arrays import Bools, Floats, Ints
-from regild.corpus.labels import UNLABELLED
+from regild.corpus.labels import UNLABELLED, set_in_words
 from regild.methods.base import Assessment, Method, Reason
 from regild.methods.pool import Pool
 from regild.methods.snapshot import Snapshot, usable_codes
@@ -25,7 +25,7 @@ class Ranking:
 
     units: Ints
     scores: Floats
-    flags: Bools | None = None  # a flagger's verdicts
+    flags: Bools | None = None  # a flagger's decisions
     suggestions: Labels | None = None
     confidences: Floats | None = None
     reason: Callable[[int], Reason | None] | None = None  # by row
@@ -36,9 +36,9 @@ class Ranking:
         return self
 
 
-def flagged(units: Ints, flags: Bools, doubts: Floats) -> Ranking:
-    """Flags score above one half and the rest below, each in the order of `doubts`, which lie between 0 and 1."""
-    return Ranking(units, np.where(flags, 0.51, 0) + 0.49 * doubts.astype(float), flags)
+def flagged(units: Ints, flags: Bools, scores: Floats) -> Ranking:
+    """Flags score above one half and the rest below, each in the order of `scores`, which lie between 0 and 1."""
+    return Ranking(units, np.where(flags, 0.51, 0) + 0.49 * scores.astype(float), flags)
 
 
 def lots(state: Snapshot) -> Floats:
@@ -117,10 +117,10 @@ class Ranker(Method):
         """One row of labels, for a reason."""
         names = self.pool.space.names
         columns = np.flatnonzero(labels[row]) if is_multi_label(labels) else [labels[row]]
-        return " + ".join(sorted(names[column] for column in columns)) or "(no label)"
+        return set_in_words(sorted(names[column] for column in columns))
 
     def _current(self, wanted: Bools | Ints | None = None, asked: int = 1) -> Round:
-        """The standing round. It is made anew at once if it saw other labels than the `wanted` units now have."""
+        """The current round. It is made anew at once if it saw other labels than the `wanted` units now have."""
         last = self._round
         if last is None or last.state.model != self.pool.model or self._misjudges(last, wanted):
             self._refit(Snapshot(self.pool))

@@ -18,13 +18,13 @@ from regild.methods.snapshot import Snapshot
 from regild.models.classifier.centroids import Centroids
 from regild.models.classifier.decisions import Decisions, joined
 from regild.models.classifier.gaussian_process import Examples, GaussianProcess
-from regild.models.classifier.model import LabelModel, Lesson, blocks
+from regild.models.classifier.model import LabelModel, TrainingSet, blocks
 from regild.models.classifier.neighbour_smoother import LANDMARKS, NeighbourSmoother, Points
-from regild.models.classifier.sgd_logistic import SgdLogistic, fit_bulk
+from regild.models.classifier.sgd_logistic import SgdLogistic, fit_base_model
 from regild.progress import step
 
-EXACT = 3000  # the most labelled units in the Gaussian process; the bulk model takes the rest
-_SPARE = 500  # room that is left there for new answers when the bulk model is trained
+EXACT = 3000  # the most labelled units in the Gaussian process; the base model takes the rest
+_SPARE = 500  # room that is left there for new answers when the base model is trained
 ANSWER_NOISE, _IMPORTED_NOISE, _NAME_NOISE, _RESIDUAL_NOISE = 0.05, 0.3, 0.05, 1.0
 _MOST_NAMES = 500
 _MOST_PLACED = 40_000
@@ -33,8 +33,8 @@ _BASE_FILE = "bulk-1"
 
 class Trained(NamedTuple):
     model: LabelModel
-    process: GaussianProcess
-    units: Ints  # the process's first examples
+    gaussian_process: GaussianProcess
+    units: Ints  # the Gaussian process's first examples
 
 
 class ClassifierTrainer:
@@ -43,12 +43,12 @@ class ClassifierTrainer:
     def __init__(self, pool: Pool) -> None:
         self.pool, self.features = pool, pool.features
         self.landmarks = np.random.default_rng(0).permutation(len(pool))[:LANDMARKS]
-        self.terrain = NeighbourSmoother(**pool.cached_arrays("terrain-2", self._map_corpus))
+        self.smoother = NeighbourSmoother(**pool.cached_arrays("terrain-2", self._map_corpus))
         self._lock = threading.Lock()
         self._slots = np.full(len(pool), -1)
-        self._placed = self.terrain.place(self.features.dense[:0], self.features.sparse[:0])
+        self._placed = self.smoother.place(self.features.dense[:0], self.features.sparse[:0])
         self._names: dict[str, Examples] = {}
-        self._trained: _Trained | None = None
+        self._base_fit: _BaseFit | None = None
         self._latest: tuple[object, Trained] | None = None
 
     def examples(self, units: Ints) -> Examples:
@@ -64,7 +64,7 @@ class ClassifierTrainer:
                 self._placed = Points(*(np.empty((size, part.shape[1]), np.float32) for part in self._placed))
                 self._slots[:], used, new = -1, 0, np.unique(units)
             if len(new):
-                placed = self.terrain.place(self.features.dense[new], self.features.sparse[new])
+                placed = self.smoother.place(self.features.dense[new], self.features.sparse[new])
                 for kept, part in zip(self._placed, placed, strict=True):
                     kept[used : used + len(new)] = part
                 self._slots[new] = np.arange(used, used + len(new))
@@ -78,26 +78,26 @@ class ClassifierTrainer:
     def judge(self, model: LabelModel, units: Ints) -> Decisions:
         return joined(model.calibration.decide(self.scores(model, units[rows])) for rows in blocks(len(units)))
 
-    def taught(self, state: Snapshot) -> Trained:
+    def trained(self, state: Snapshot) -> Trained:
         """The classifier for these labels, shared by all who ask. There must be at least one labelled unit."""
         key, latest = (state.width, self.pool.definitions(), xxh3_64_hexdigest(state.codes.tobytes())), self._latest
         if latest is None or latest[0] != key:
-            latest = self._latest = key, self.teach(state, state.labelled)
+            latest = self._latest = key, self.train(state, state.labelled)
         return latest[1]
 
-    def teach(self, state: Snapshot, units: Ints) -> Trained:
+    def train(self, state: Snapshot, units: Ints) -> Trained:
         """A classifier that knows the labels of these units alone."""
         space, features = self.pool.space, self.features
-        bulk, exact = (None, units) if len(units) <= EXACT else self._split(state, units)
+        base, exact = (None, units) if len(units) <= EXACT else self._split(state, units)
         targets = space.matrix(state.codes[exact])[:, : state.width].toarray()
-        examples, guesses, bulk_share = self.examples(exact), None, 1 - len(exact) / len(units)
+        examples, guesses, base_share = self.examples(exact), None, 1 - len(exact) / len(units)
         noise = np.where(self.pool.answered[exact], ANSWER_NOISE, _IMPORTED_NOISE)
         offered = space.counts(state.codes[units])[: state.width] > 0
-        if bulk is not None:
-            guesses = bulk.probabilities(features.dense[exact], examples.sparse, space.exclusive)
+        if base is not None:
+            guesses = base.probabilities(features.dense[exact], examples.sparse, space.exclusive)
             guesses = np.pad(guesses, ((0, 0), (0, state.width - guesses.shape[1])))
-            # The more the bulk model has seen, the more of what it gets wrong is noise.
-            noise *= 1 + _RESIDUAL_NOISE * bulk_share**4 / _IMPORTED_NOISE
+            # The more the base model has seen, the more of what it gets wrong is noise.
+            noise *= 1 + _RESIDUAL_NOISE * base_share**4 / _IMPORTED_NOISE
         elif named := self.named(state):
             columns, names = named
             offered[columns] = True
@@ -105,8 +105,8 @@ class ClassifierTrainer:
             examples = Examples(points, csr_array(vstack([examples.sparse, names.sparse], format="csr")))
             targets = np.vstack([targets, np.eye(state.width, dtype=np.float32)[columns]])
             noise = np.append(noise, np.full(len(columns), _NAME_NOISE))
-        lesson = Lesson(examples, targets, noise, self.pool.answered[exact], guesses, bulk_share)
-        return Trained(*LabelModel.fit(self.terrain, bulk, lesson, offered, space.exclusive), exact)
+        training = TrainingSet(examples, targets, noise, self.pool.answered[exact], guesses, base_share)
+        return Trained(*LabelModel.fit(self.smoother, base, training, offered, space.exclusive), exact)
 
     def _map_corpus(self) -> Arrays:
         sample = np.sort(self.landmarks)
@@ -133,17 +133,17 @@ class ClassifierTrainer:
         key = xxh3_64_hexdigest(repr(texts).encode())
         if key not in self._names:
             dense = self.pool.cached_arrays(f"names-{key}", lambda: {"dense": featuriser.transform(texts)[0]})["dense"]
-            self._names[key] = Examples(self.terrain.place_names(dense), self.features.vocabulary.transform(texts))
+            self._names[key] = Examples(self.smoother.place_names(dense), self.features.vocabulary.transform(texts))
         return np.array(list(phrases)), self._names[key]
 
     def _split(self, state: Snapshot, units: Ints) -> tuple[SgdLogistic | Centroids, Ints]:
-        """The bulk model, and the units that it has not seen. It is trained again only when they are too many."""
+        """The base model, and the units that it has not seen. It is trained again only when they are too many."""
         space, features = self.pool.space, self.features
         stamps = np.array(
             [xxh32_intdigest(repr(space.decode(code)).encode()) for code in range(len(space.sets))], np.uint32
         )
         whole = len(units) == len(state.labelled)
-        last = (self._trained or _Trained.load(self.pool)) if whole else None
+        last = (self._base_fit or _BaseFit.load(self.pool)) if whole else None
         if (
             last is not None
             and (state.codes[last.units] >= 0).mean() > 0.99
@@ -152,46 +152,46 @@ class ClassifierTrainer:
             known = last.units[stamps[state.codes[last.units]] == last.stamps]
             exact = np.setdiff1d(units, known, assume_unique=True)
             if EXACT - 2 * _SPARE <= len(exact) <= EXACT:
-                self._trained = last
-                return last.bulk, exact
-        # The latest answers go to the process, which learns from a single example.
+                self._base_fit = last
+                return last.base, exact
+        # The latest answers go to the Gaussian process, which learns from a single example.
         order = oldest_first(state, units)[::-1]
         exact, rest = np.sort(order[: EXACT - _SPARE]), np.sort(order[EXACT - _SPARE :])
         targets = space.matrix(state.codes[rest])[:, : state.width]
-        bulk = fit_bulk(features.dense, features.sparse, rest, targets, space.exclusive)
+        base = fit_base_model(features.dense, features.sparse, rest, targets, space.exclusive)
         unseen = exact[:: 1 + len(exact) // _SPARE]
         targets = space.matrix(state.codes[unseen])[:, : state.width]
-        bulk = bulk.sharpened(features.dense[unseen], features.sparse[unseen], targets.toarray(), space.exclusive)
+        base = base.sharpened(features.dense[unseen], features.sparse[unseen], targets.toarray(), space.exclusive)
         if whole:
-            self._trained = _Trained(bulk, rest, stamps[state.codes[rest]])
-            self._trained.save(self.pool)
-        return bulk, exact
+            self._base_fit = _BaseFit(base, rest, stamps[state.codes[rest]])
+            self._base_fit.save(self.pool)
+        return base, exact
 
 
 @dataclass
-class _Trained:
-    """A bulk model and what it learnt from. It outlives an `add`, so that the classifier starts warm."""
+class _BaseFit:
+    """A base model and what it learnt from. It outlives an `add`, so that the classifier starts warm."""
 
-    bulk: SgdLogistic | Centroids
+    base: SgdLogistic | Centroids
     units: Ints
     stamps: Ints  # a checksum of each unit's label
 
     def save(self, pool: Pool) -> None:
-        if isinstance(self.bulk, SgdLogistic):  # centroids are quick to make again
-            names = np.array(pool.space.names[: len(self.bulk.bias)])
+        if isinstance(self.base, SgdLogistic):  # centroids are quick to make again
+            names = np.array(pool.space.names[: len(self.base.bias)])
             extras = {"units": self.units, "stamps": self.stamps, "buckets": pool.features.vocabulary.buckets}
-            pool.lasting_arrays.save(_BASE_FILE, vars(self.bulk) | extras | {"names": names})
+            pool.lasting_arrays.save(_BASE_FILE, vars(self.base) | extras | {"names": names})
 
     @classmethod
-    def load(cls, pool: Pool) -> "_Trained | None":
+    def load(cls, pool: Pool) -> "_BaseFit | None":
         arrays = pool.lasting_arrays.load(_BASE_FILE)
         if arrays is None:
             return None
         names, units, stamps, buckets = (arrays.pop(key) for key in ("names", "units", "stamps", "buckets"))
         if not set(names.tolist()) <= pool.space.columns.keys() or units.max() >= len(pool):
             return None
-        bulk = SgdLogistic(**arrays).moved(buckets, pool.features.vocabulary.buckets)
-        return cls(bulk.relabelled([pool.space.columns[name] for name in names.tolist()]), units, stamps)
+        base = SgdLogistic(**arrays).moved(buckets, pool.features.vocabulary.buckets)
+        return cls(base.relabelled([pool.space.columns[name] for name in names.tolist()]), units, stamps)
 
 
 def oldest_first(state: Snapshot, units: Ints) -> Ints:

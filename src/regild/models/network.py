@@ -7,11 +7,12 @@ from functools import cache
 
 import numpy as np
 from scipy.linalg.blas import saxpy
-from scipy.special import expit, softmax
+from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
 from regild.arrays import Floats, Ints
 from regild.errors import InputError
+from regild.models.linear_algebra import inverse_link
 from regild.models.targets import Labels, indicators, is_multi_label
 from regild.progress import step
 
@@ -63,8 +64,7 @@ class FittedNetwork:
         return logits
 
     def probabilities(self, vectors: Floats) -> Floats:
-        logits = self.logits(vectors)
-        return expit(logits) if self.multi_label else softmax(logits, axis=1)
+        return inverse_link(self.logits(vectors), not self.multi_label)
 
 
 def label_weights(labels: Labels) -> Floats:

@@ -114,4 +114,4 @@ def test_the_greedy_batch_equals_brute_force():
     expected = []
     for _ in range(8):
         expected.append(min(set(range(40)) - set(expected), key=lambda unit: doubt_left([*expected, unit])))
-    assert default.most_telling(covariance, doubts, 8).tolist() == expected
+    assert default.greedy_batch(covariance, doubts, 8).tolist() == expected

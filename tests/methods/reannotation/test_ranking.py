@@ -229,7 +229,7 @@ def test_a_server_ranks_on_n_grams_until_the_encoder_is_done(monkeypatch):
 
 
 def test_a_corpus_too_large_to_rescore_at_once_is_covered_in_turns(monkeypatch):
-    monkeypatch.setattr(document_model.DocumentLearner, "scan_size", 60)
+    monkeypatch.setattr(document_model.DocumentNoiseModel, "scan_size", 60)
     rows, gold = topic_rows(600)
     with create(rows) as project:
         assert sum(case.label != gold[case.id] for case in review(project, gold, 60)) >= 57

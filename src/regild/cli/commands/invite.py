@@ -7,7 +7,6 @@ import typer
 
 from regild.cli import output
 from regild.cli.options import JsonOption, ProjectArgument
-from regild.project.review.invitations import create_invitation, list_invitations, revoke_invitation
 from regild.web.access import DEFAULT_PORT, Access, checked_origin
 
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="The reviewer.", show_default=False)]
@@ -27,6 +26,7 @@ def invite(
 ) -> None:
     """Print a reviewer's sign-in link. It replaces the reviewer's earlier one."""
     from regild import Project
+    from regild.project.review.invitations import create_invitation
 
     address = checked_origin(url or Access("0.0.0.0").address(DEFAULT_PORT))
     with Project.open(folder) as project:
@@ -42,6 +42,7 @@ def invite(
 def invitations(folder: ProjectArgument, as_json: JsonOption = False) -> None:
     """List the reviewers' sign-in links."""
     from regild import Project
+    from regild.project.review.invitations import list_invitations
 
     with Project.open(folder) as project:
         found = list_invitations(project.workspace)
@@ -57,6 +58,7 @@ def invitations(folder: ProjectArgument, as_json: JsonOption = False) -> None:
 def revoke(folder: ProjectArgument, name: NameArgument) -> None:
     """Stop a reviewer's sign-in link from working. The reviewer's answers stay."""
     from regild import Project
+    from regild.project.review.invitations import revoke_invitation
 
     with Project.open(folder) as project:
         revoke_invitation(project.workspace, name)

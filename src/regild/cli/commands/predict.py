@@ -11,8 +11,6 @@ from regild.cli import options, output
 from regild.cli.cluster import SchedulerOption
 from regild.cli.read_options import with_read_options
 from regild.errors import InputError
-from regild.project.exports.service import check_target
-from regild.project.learn.predictions import unlabelled_with_predictions
 from regild.wording import plural
 
 _COLUMNS = ("id", "label", "label_source", "label_confidence")
@@ -47,7 +45,9 @@ def predict(
     from regild.parallel import on_cluster
     from regild.project import Project
     from regild.project.exports import destination
+    from regild.project.exports.service import check_target
     from regild.project.learn.classifier import Classifier
+    from regild.project.learn.predictions import unlabelled_with_predictions
 
     format, counts = reports.report_format(Path(target).name), Counter[bool]()
     destination.protect([Path(target)], [source, *(files or ())])
@@ -87,6 +87,7 @@ def save_classifier(
 ) -> None:
     """Save the classifier as one file, without the corpus's texts."""
     from regild.project import Project
+    from regild.project.exports.service import check_target
 
     with Project.open(folder) as project:
         check_target(project.workspace, target)

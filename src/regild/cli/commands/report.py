@@ -9,7 +9,6 @@ from regild.cli import output
 from regild.cli.options import ProjectArgument
 from regild.errors import InputError
 from regild.files import atomic_path
-from regild.project.exports.service import check_target
 
 
 def register(app: typer.Typer) -> None:
@@ -27,6 +26,7 @@ def report(
 ) -> None:
     """Write one self-contained page about the corpus's errors, to hand to a colleague."""
     from regild.project import Project
+    from regild.project.exports.service import check_target
     from regild.report import render_report
 
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():

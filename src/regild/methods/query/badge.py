@@ -5,7 +5,7 @@ import numpy as np
 from regild.arrays import Floats, Ints
 from regild.methods.checks import with_hidden
 from regild.methods.geometry import squared_norms
-from regild.methods.query.strategy import BatchStrategy, Outlook
+from regild.methods.query.strategy import BatchStrategy, ModelOutputs
 from regild.methods.registry import register
 from regild.models.targets import indicators, predicted
 
@@ -49,10 +49,10 @@ def badge(probabilities: Floats, hidden: Floats, count: int, *, multi_label: boo
 
 @register("badge", mode="learn", kind="strategy", summary="Large and varied gradients.")
 class Badge(BatchStrategy):
-    def score(self, probabilities: Floats, outlook: Outlook) -> Floats:
-        return np.sqrt(Gradients(probabilities, outlook.hidden(), outlook.state.multi_label).squared_norms)
+    def score(self, probabilities: Floats, outputs: ModelOutputs) -> Floats:
+        return np.sqrt(Gradients(probabilities, outputs.hidden(), outputs.state.multi_label).squared_norms)
 
-    def spread(self, outlook: Outlook, count: int) -> Ints:
-        state = outlook.state
+    def spread(self, outputs: ModelOutputs, count: int) -> Ints:
+        state = outputs.state
         seed = state.seed + len(state.labelled)
-        return badge(outlook.probabilities(), outlook.hidden(), count, multi_label=state.multi_label, seed=seed)
+        return badge(outputs.probabilities(), outputs.hidden(), count, multi_label=state.multi_label, seed=seed)

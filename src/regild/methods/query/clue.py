@@ -8,7 +8,7 @@ from regild.arrays import Floats, Ints
 from regild.methods.checks import with_hidden
 from regild.methods.geometry import blocks, squared_distances, squared_norms
 from regild.methods.query.mean_entropy import mean_entropy
-from regild.methods.query.strategy import BatchStrategy, Outlook
+from regild.methods.query.strategy import BatchStrategy, ModelOutputs
 from regild.methods.registry import register
 
 
@@ -58,9 +58,9 @@ def _spread_out(points: Floats, weights: Floats, count: int, rng: np.random.Gene
 
 @register("clue", mode="learn", kind="strategy", summary="The centres of clusters that are weighted by entropy.")
 class Clue(BatchStrategy):
-    def score(self, probabilities: Floats, outlook: Outlook) -> Floats:
-        return mean_entropy(probabilities, multi_label=outlook.state.multi_label)
+    def score(self, probabilities: Floats, outputs: ModelOutputs) -> Floats:
+        return mean_entropy(probabilities, multi_label=outputs.state.multi_label)
 
-    def spread(self, outlook: Outlook, count: int) -> Ints:
-        state = outlook.state
-        return clue(outlook.probabilities(), outlook.hidden(), count, multi_label=state.multi_label, seed=state.seed)
+    def spread(self, outputs: ModelOutputs, count: int) -> Ints:
+        state = outputs.state
+        return clue(outputs.probabilities(), outputs.hidden(), count, multi_label=state.multi_label, seed=state.seed)

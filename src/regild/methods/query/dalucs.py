@@ -6,7 +6,7 @@ from regild.arrays import Floats
 from regild.methods.checks import as_vectors, with_hidden
 from regild.methods.geometry import unit_rows
 from regild.methods.query.margin import gaps
-from regild.methods.query.strategy import Outlook, Strategy
+from regild.methods.query.strategy import ModelOutputs, Strategy
 from regild.methods.registry import register
 
 _EPSILON = 1e-12
@@ -30,7 +30,7 @@ def dalucs(
 
 @register("dalucs", mode="learn", kind="strategy", summary="Small margins, and unlike the labelled items.")
 class Dalucs(Strategy):
-    def score(self, probabilities: Floats, outlook: Outlook) -> Floats:
-        state = outlook.state
-        vectors, labelled = state.vectors(outlook.units), state.vectors(state.labelled)
+    def score(self, probabilities: Floats, outputs: ModelOutputs) -> Floats:
+        state = outputs.state
+        vectors, labelled = state.vectors(outputs.units), state.vectors(state.labelled)
         return dalucs(probabilities, vectors, labelled, multi_label=state.multi_label)

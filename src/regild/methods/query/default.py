@@ -1,4 +1,4 @@
-"""The default for `mode="learn"`: the batch that most reduces the doubt about the texts that are in doubt."""
+"""The default for `mode="learn"`: the batch that most reduces the variance over the uncertain texts."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,6 @@ from regild.methods.reserve import reserved
 from regild.methods.snapshot import Snapshot
 from regild.methods.trainer import ANSWER_NOISE, ClassifierTrainer, Trained
 from regild.methods.uninformative import likely_uninformative, uninformative_chance
-from regild.models.classifier.calibration import two_best
 from regild.models.classifier.gaussian_process import kernel
 from regild.models.classifier.model import LabelModel, blocks
 from regild.models.classifier.neighbour_smoother import Points
@@ -25,7 +24,6 @@ _SHORTLIST = 1200  # the units among which a batch is chosen
 _EXACT, _SKETCH, _SCREENED = 2000, 1000, 100_000  # units scored exactly, used to fit the screen, and screened
 _FULL_EFFORT = 800  # examples
 _SKETCH_RIDGE = 0.1
-_SHARPNESS, _MIDPOINT = 6.0, 0.4
 _SIMILAR = 0.35
 
 
@@ -35,12 +33,12 @@ _SIMILAR = 0.35
 def create(pool: Pool) -> Method:
     if pool.model is None and pool.probabilities is None:
         return VarianceReduction(pool)
-    return look_up("learn", "badge").create(pool)  # it also weighs doubt and variety, and it suits any model
+    return look_up("learn", "badge").create(pool)  # it also weighs uncertainty and variety, and it suits any model
 
 
 @dataclass
 class PoolScan(Ranking):
-    taught: Trained | None = None
+    trained: Trained | None = None
 
 
 class VarianceReduction(BatchRanker):
@@ -48,15 +46,17 @@ class VarianceReduction(BatchRanker):
         return growing_round(len(state.labelled))
 
     def rank(self, state: Snapshot) -> Ranking:
-        teacher, rng = self.pool.cached(ClassifierTrainer), np.random.default_rng([state.seed, len(state.labelled)])
+        trainer, rng = self.pool.cached(ClassifierTrainer), np.random.default_rng([state.seed, len(state.labelled)])
         units = rng.permutation(state.unlabelled[self._worthwhile()[state.unlabelled]])[:_SCREENED]
         if not _can_learn(state):
-            teacher.named(state)  # now, so that the first answers do not wait for the encoder to load
+            trainer.named(state)  # now, so that the first answers do not wait for the encoder to load
             return PoolScan(units[:_EXACT], np.ones(len(units[:_EXACT])))
-        taught = teacher.taught(state)
-        if len(units) > (kept := _afforded(_EXACT, taught)) + _SKETCH:
-            units = self._screen(taught.model, np.sort(units), kept)
-        return PoolScan(units, _doubts(taught.model, teacher.scores(taught.model, units)), taught=taught)
+        trained = trainer.trained(state)
+        if len(units) > (kept := _afforded(_EXACT, trained)) + _SKETCH:
+            units = self._screen(trained.model, np.sort(units), kept)
+        return PoolScan(
+            units, trained.model.calibration.uncertainty(trainer.scores(trained.model, units)), trained=trained
+        )
 
     def pick(self, count: int, available: Bools) -> Ints:
         worthwhile = available & self._worthwhile()
@@ -67,40 +67,40 @@ class VarianceReduction(BatchRanker):
         return picks
 
     def choose(self, state: Snapshot, candidates: Ints, count: int) -> Ints | None:
-        survey = self._survey()
+        scan = self._scan()
         best = highest(
-            survey.scores,
-            max(_afforded(_SHORTLIST, survey.taught), 4 * count),
-            np.isin(survey.units, candidates, kind="table"),
+            scan.scores,
+            max(_afforded(_SHORTLIST, scan.trained), 4 * count),
+            np.isin(scan.units, candidates, kind="table"),
         )
         if len(best) < count:
             return None
-        examples = self.pool.cached(ClassifierTrainer).examples(survey.units[best])
-        covariance = survey.taught.process.covariance(examples) if survey.taught else kernel(examples, examples)
-        picks = most_telling(covariance, survey.scores[best].astype(np.float32), count)
-        return np.searchsorted(candidates, survey.units[best[picks]])
+        examples = self.pool.cached(ClassifierTrainer).examples(scan.units[best])
+        covariance = scan.trained.gaussian_process.covariance(examples) if scan.trained else kernel(examples, examples)
+        picks = greedy_batch(covariance, scan.scores[best].astype(np.float32), count)
+        return np.searchsorted(candidates, scan.units[best[picks]])
 
     def assess(self, units: Ints) -> Assessment:
         """The score is the chance that the classifier is wrong about the unit."""
-        taught = self._survey().taught
-        if taught is None:
+        trained = self._scan().trained
+        if trained is None:
             return Assessment(np.ones(len(units)), np.full(len(units), UNLABELLED), np.full(len(units), np.nan))
-        labels, confidences = self.pool.cached(ClassifierTrainer).judge(taught.model, units)
+        labels, confidences = self.pool.cached(ClassifierTrainer).judge(trained.model, units)
         return Assessment(1 - confidences, self._encode(labels), confidences)
 
     def explain(self, units: Ints) -> list[list[Reason]]:
-        taught, teacher = self._survey().taught, self.pool.cached(ClassifierTrainer)
-        if taught is None:
+        trained, trainer = self._scan().trained, self.pool.cached(ClassifierTrainer)
+        if trained is None:
             return [[Reason("Nothing is labelled yet, and it stands for one part of the corpus.")] for _ in units]
-        known, explanations = taught.process.examples.points.take(slice(len(taught.units))), []
+        known, explanations = trained.gaussian_process.examples.points.take(slice(len(trained.units))), []
         for part in (units[rows] for rows in blocks(len(units))):
             chances, points = (
-                taught.model.calibration.probabilities(teacher.scores(taught.model, part)),
-                teacher.points(part),
+                trained.model.calibration.probabilities(trainer.scores(trained.model, part)),
+                trainer.points(part),
             )
             cosines = (points.own @ known.own.T + points.smoothed @ known.smoothed.T) / 2
             for row, closeness in zip(chances, cosines, strict=True):
-                nearest = taught.units[highest(closeness, 2, closeness >= _SIMILAR)].tolist()
+                nearest = trained.units[highest(closeness, 2, closeness >= _SIMILAR)].tolist()
                 likeness = Reason("It is unlike anything labelled so far.")
                 if nearest:
                     label = self.pool.space.describe(self.pool.current[nearest[0]])
@@ -113,20 +113,21 @@ class VarianceReduction(BatchRanker):
         dense, sparse, (points, solver) = self.pool.features.dense, self.pool.features.sparse, self._sketch
         weights = solver @ model.regression.dense_scores(points)
 
-        def doubts(rows: slice) -> Floats:
+        def uncertainties(rows: slice) -> Floats:
             vectors = dense[units[rows]]
-            return _doubts(model, model.complete(vectors @ weights[:-1] + weights[-1], vectors, sparse[units[rows]]))
+            scores = model.complete(vectors @ weights[:-1] + weights[-1], vectors, sparse[units[rows]])
+            return model.calibration.uncertainty(scores)
 
-        return units[highest(np.concatenate(list(map_threads(doubts, blocks(len(units))))), count)]
+        return units[highest(np.concatenate(list(map_threads(uncertainties, blocks(len(units))))), count)]
 
     @cached_property
     def _sketch(self) -> tuple[Points, Floats]:
         """Some units' points, and the matrix that turns scores for them into the weights of a ridge regression."""
-        teacher = self.pool.cached(ClassifierTrainer)
-        sample = teacher.landmarks[:_SKETCH]
+        trainer = self.pool.cached(ClassifierTrainer)
+        sample = trainer.landmarks[:_SKETCH]
         inputs = np.pad(self.pool.features.dense[sample], ((0, 0), (0, 1)), constant_values=1)
         moments = inputs.T @ inputs + _SKETCH_RIDGE * np.eye(inputs.shape[1], dtype=np.float32)
-        return teacher.points(sample), np.linalg.solve(moments, inputs.T)
+        return trainer.points(sample), np.linalg.solve(moments, inputs.T)
 
     def _worthwhile(self) -> Bools:
         """The others are served only when these have run out."""
@@ -142,26 +143,26 @@ class VarianceReduction(BatchRanker):
             return f"The only label so far is {self.pool.space.names[0]}."
         return f"The model gives {', '.join(f'{self.pool.space.names[one]} {chances[one]:.0%}' for one in best)}."
 
-    def _survey(self) -> PoolScan:
-        survey = self._current().ranking
-        assert isinstance(survey, PoolScan)
-        return survey
+    def _scan(self) -> PoolScan:
+        scan = self._current().ranking
+        assert isinstance(scan, PoolScan)
+        return scan
 
 
-def most_telling(covariance: Floats, doubts: Floats, count: int) -> Ints:
-    """Greedily, the units whose labels would take most from the variance of all units, each weighted by its doubt.
+def greedy_batch(covariance: Floats, uncertainties: Floats, count: int) -> Ints:
+    """Greedily, the units whose labels would take most from the variance of all units, each weighted by uncertainty.
 
     After a pick the covariance is C - vv'. The v are kept apart from C, so that a step costs one product with it.
     """
-    gains, variances = doubts @ covariance**2, covariance.diagonal().copy()
-    updates, picks = np.zeros((count, len(doubts)), np.float32), np.zeros(count, np.intp)
+    gains, variances = uncertainties @ covariance**2, covariance.diagonal().copy()
+    updates, picks = np.zeros((count, len(uncertainties)), np.float32), np.zeros(count, np.intp)
     for number in range(count):
         worth = gains / (np.maximum(variances, 0) + ANSWER_NOISE)
         worth[picks[:number]] = -np.inf
         pick = picks[number] = worth.argmax()
         earlier = updates[:number]
         update = (covariance[pick] - earlier[:, pick] @ earlier) / np.sqrt(max(variances[pick], 0) + ANSWER_NOISE)
-        weighted = doubts * update
+        weighted = uncertainties * update
         gains += update * (update * (weighted @ update) - 2 * (covariance @ weighted - (earlier @ weighted) @ earlier))
         variances -= update**2
         updates[number] = update
@@ -172,14 +173,6 @@ def _can_learn(state: Snapshot) -> bool:
     return len(state.labelled) > 0 and state.width > 0
 
 
-def _afforded(count: int, taught: Trained | None) -> int:
+def _afforded(count: int, trained: Trained | None) -> int:
     """Each unit costs more as the examples grow, so fewer are weighed, and a round takes about as long."""
-    return count if taught is None else int(count * min(1, _FULL_EFFORT / len(taught.units)))
-
-
-def _doubts(model: LabelModel, scores: Floats) -> Floats:
-    """High where a small change of the scores would change the decision."""
-    if model.calibration.exclusive:
-        best, second = two_best(scores)
-        return np.exp(-_SHARPNESS * (best - second))
-    return np.asarray(np.exp(-_SHARPNESS * np.abs(scores - _MIDPOINT)).sum(axis=1))
+    return count if trained is None else int(count * min(1, _FULL_EFFORT / len(trained.units)))

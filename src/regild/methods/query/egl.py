@@ -5,7 +5,7 @@ import numpy as np
 from regild.arrays import Floats
 from regild.methods.checks import with_hidden
 from regild.methods.geometry import squared_norms
-from regild.methods.query.strategy import Outlook, Strategy
+from regild.methods.query.strategy import ModelOutputs, Strategy
 from regild.methods.registry import register
 
 
@@ -17,5 +17,5 @@ def egl(probabilities: Floats, hidden: Floats) -> Floats:
 
 @register("egl", mode="learn", kind="strategy", summary="The label is expected to change the last layer most.")
 class Egl(Strategy):
-    def score(self, probabilities: Floats, outlook: Outlook) -> Floats:
-        return egl(probabilities, outlook.hidden())
+    def score(self, probabilities: Floats, outputs: ModelOutputs) -> Floats:
+        return egl(probabilities, outputs.hidden())

@@ -26,7 +26,7 @@ def binary_entropy(probabilities: Floats) -> Floats:
 
 
 @dataclass
-class Outlook:
+class ModelOutputs:
     """What the model makes of some units. The user's own probabilities stand in for the model's."""
 
     state: Snapshot
@@ -50,7 +50,7 @@ class Strategy(Ranker):
     follows_batches = True
 
     @abstractmethod
-    def score(self, probabilities: Floats, outlook: Outlook) -> Floats: ...
+    def score(self, probabilities: Floats, outputs: ModelOutputs) -> Floats: ...
 
     def round_size(self, state: Snapshot) -> float:
         return growing_round(len(state.labelled))
@@ -58,9 +58,9 @@ class Strategy(Ranker):
     def rank(self, state: Snapshot) -> Ranking:
         if not can_learn(state):
             return at_random(state, COLD_START)
-        outlook = Outlook(state, state.unlabelled)
-        probabilities = outlook.probabilities()
-        ranking = Ranking(outlook.units, self.score(probabilities, outlook)).suggest(probabilities, state.multi_label)
+        outputs = ModelOutputs(state, state.unlabelled)
+        probabilities = outputs.probabilities()
+        ranking = Ranking(outputs.units, self.score(probabilities, outputs)).suggest(probabilities, state.multi_label)
         suggestions, confidences = ranking.suggestions, ranking.confidences
         assert suggestions is not None and confidences is not None
         ranking.reason = lambda row: Reason(
@@ -71,11 +71,11 @@ class Strategy(Ranker):
 
 class BatchStrategy(Strategy, BatchRanker):
     @abstractmethod
-    def spread(self, outlook: Outlook, count: int) -> Ints:
-        """`count` rows of the outlook."""
+    def spread(self, outputs: ModelOutputs, count: int) -> Ints:
+        """`count` rows of the outputs."""
 
     def choose(self, state: Snapshot, candidates: Ints, count: int) -> Ints | None:
-        return self.spread(Outlook(state, candidates), count) if can_learn(state) else None
+        return self.spread(ModelOutputs(state, candidates), count) if can_learn(state) else None
 
 
 def can_learn(state: Snapshot) -> bool:
@@ -89,8 +89,8 @@ def uncertainty_strategy(name: str, summary: str) -> Callable[[Uncertainty], Unc
     def add(measure: Uncertainty) -> Uncertainty:
         @register(name, mode="learn", kind="strategy", summary=summary)
         class ByUncertainty(Strategy):
-            def score(self, probabilities: Floats, outlook: Outlook) -> Floats:
-                return measure(probabilities, multi_label=outlook.state.multi_label)
+            def score(self, probabilities: Floats, outputs: ModelOutputs) -> Floats:
+                return measure(probabilities, multi_label=outputs.state.multi_label)
 
         return measure
 

@@ -1,14 +1,13 @@
-"""The bulk model for many small classes. Gradients learn little from a few examples each, and a class's mean does."""
+"""The base model for many small classes. Gradients learn little from a few examples each, and a class's mean does."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit
 
 from regild.arrays import Floats, Ints
-from regild.models.label_noise.candidates import softmax
+from regild.models.linear_algebra import inverse_link
 from regild.models.targets import TINY
 
 _LABELS_A_COLUMN = 128  # an n-gram speaks for no more, so that scoring a text does not slow as labels are added
@@ -69,7 +68,7 @@ class Centroids:
 
     def _chances(self, meaning: Floats, wording: Floats, exclusive: bool) -> Floats:
         logits = self.scales[0] * meaning + self.scales[1] * wording + (self.bias + self.scales[2])
-        return softmax(logits) if exclusive else expit(logits)
+        return inverse_link(logits, exclusive)
 
 
 def _strongest(sums: csr_array) -> csr_array:

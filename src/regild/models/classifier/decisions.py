@@ -14,7 +14,7 @@ class Decisions(NamedTuple):
     confidences: Floats  # the chance that the label, or the whole set of labels, is right
 
 
-def plain_verdicts(probabilities: Floats, multi_label: bool) -> Decisions:
+def plain_decisions(probabilities: Floats, multi_label: bool) -> Decisions:
     """For a model that the user chose, whose probabilities are taken at their word."""
     labels = predicted(probabilities, multi_label)
     if multi_label:

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit
 
 from regild.arrays import Floats, Ints
 from regild.models.classifier.centroids import Centroids
 from regild.models.classifier.gaussian_process import commonest_columns, kept_columns
-from regild.models.label_noise.candidates import softmax
 from regild.models.label_noise.kernel import compact
+from regild.models.linear_algebra import inverse_link
 from regild.models.targets import losses
 from regild.parallel import map_threads
 from regild.progress import step
@@ -24,7 +23,7 @@ _SAMPLE = 20_000
 _SCALES = (1, 2, 4, 8, 16, 32)
 
 
-def fit_bulk(
+def fit_base_model(
     dense: Floats, sparse: csr_array, units: Ints, targets: csr_array, exclusive: bool
 ) -> "SgdLogistic | Centroids":
     """`targets` has a row for each of `units`."""
@@ -77,7 +76,7 @@ class SgdLogistic:
 
     def probabilities(self, dense: Floats, sparse: csr_array, exclusive: bool) -> Floats:
         logits = (dense - self.centre) @ self.dense + self.bias + kept_columns(sparse, self.columns) @ self.weights
-        return softmax(logits) if exclusive else expit(logits)
+        return inverse_link(logits, exclusive)
 
     def sharpened(self, dense: Floats, sparse: csr_array, targets: Floats, exclusive: bool) -> "SgdLogistic":
         """The model with its weights at the scale that suits these unseen examples.
@@ -113,7 +112,7 @@ class SgdLogistic:
         dense, used, ngrams, targets = batch
         present = self.weights[used]
         logits = dense @ self.dense + self.bias + ngrams @ present
-        errors = (softmax(logits) if exclusive else expit(logits)) - targets
+        errors = inverse_link(logits, exclusive) - targets
         gradient = ngrams.T @ errors
         history.ngrams[used] += np.einsum("ij,ij->i", gradient, gradient)
         self.weights[used] = present - gradient * (_NGRAM_RATE / np.sqrt(history.ngrams[used]))[:, None]

@@ -91,9 +91,3 @@ def marks_of(space: LabelSpace, codes: Ints, labels: Ints) -> Floats:
     """1 for each of a unit's options that its code has."""
     table = label_table(space, codes)
     return np.asarray((labels[:, :, None] == table[:, None, :]).any(axis=2) & (labels != NONE), np.float32)
-
-
-def softmax(logits: Floats) -> Floats:
-    chances: Floats = np.exp(logits - logits.max(axis=1, keepdims=True, initial=-np.inf))
-    chances /= chances.sum(axis=1, keepdims=True)
-    return chances

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from regild.arrays import Floats
-from regild.models.label_noise.candidates import softmax
 from regild.models.label_noise.posterior import ASSUMED_SLIP_RATE, LabelSets, OneLabel, Posterior
+from regild.models.linear_algebra import softmax
 
 WEIGHT_SPREAD, PAIR_SPREAD, BIAS_SPREAD = 2.0, 1.0, 0.5  # standard deviations of the Gaussian priors
 

@@ -13,11 +13,12 @@ from regild.arrays import Floats, Ints
 from regild.corpus.labels import LabelSpace
 from regild.features.hashes import Hashes, combine
 from regild.features.windows import TEMPLATES, shifted
-from regild.models.label_noise.candidates import CandidateLabels, softmax
+from regild.models.label_noise.candidates import CandidateLabels
 from regild.models.label_noise.model import NoiseModel
 from regild.models.label_noise.posterior import OneLabel, Posterior
 from regild.models.label_noise.prior import Prior
 from regild.models.label_noise.token_prior import one_hot
+from regild.models.linear_algebra import softmax
 
 # What a group's tokens share: (prior variance of its weight for each true tag, and for "the given tag is right").
 GROUPS: dict[tuple[str, ...], tuple[float, float]] = {

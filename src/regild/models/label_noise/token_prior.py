@@ -10,9 +10,9 @@ from scipy.sparse import csr_array, vstack
 from regild.arrays import Bools, Floats, Ints
 from regild.features.hashes import BUCKETS, Hashes, bucket, combine
 from regild.features.windows import COLUMNS, shifted
-from regild.models.label_noise.candidates import softmax
 from regild.models.label_noise.kernel import compact
 from regild.models.label_noise.prior import KEPT_LABELS, NEIGHBOURS, NONE, Prior, best_columns
+from regild.models.linear_algebra import softmax
 from regild.parallel import map_threads
 from regild.progress import Advance, step
 

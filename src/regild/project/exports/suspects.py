@@ -8,6 +8,7 @@ from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
+from regild.corpus.labels import set_in_words
 from regild.formats import frames, reports
 from regild.formats.base import Record
 from regild.project.exports import destination
@@ -32,7 +33,7 @@ def in_words(value: Any) -> str:
     """A cell of a table that is only looked at."""
     if isinstance(value, float):
         return f"{value:.3f}"
-    text = " + ".join(value) or "(no label)" if isinstance(value, list) else "" if value is None else str(value)
+    text = set_in_words(value) if isinstance(value, list) else "" if value is None else str(value)
     return " ".join(text[:_SHOWN_CHARACTERS].split()) + ("…" if len(text) > _SHOWN_CHARACTERS else "")
 
 

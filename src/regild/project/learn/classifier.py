@@ -75,14 +75,14 @@ class Classifier:
                 yield [content_of(item, self.task) for item in shard]
 
         with step("Predicting", len(source) if isinstance(source, list) and _are_texts(source) else None) as advance:
-            for verdicts in map_shards(self.judge, shards()):
+            for decisions in map_shards(self.judge, shards()):
                 shard = sent.popleft()
-                yield from zip(shard, self.predictions(shard, verdicts, min_confidence), strict=True)
+                yield from zip(shard, self.predictions(shard, decisions, min_confidence), strict=True)
                 advance(len(shard))
 
     def judge(self, contents: Sequence[Any], dense: Floats | None = None) -> Decisions:
         """For each text, or each token of each sentence. `dense` stands in for the encoder's vectors."""
-        from regild.models.classifier.decisions import plain_verdicts
+        from regild.models.classifier.decisions import plain_decisions
         from regild.models.classifier.model import LabelModel
 
         sparse = None
@@ -90,16 +90,16 @@ class Classifier:
             dense, sparse = self.featuriser.transform(contents)
         if isinstance(self.model, LabelModel):
             return self.model.judge(dense, self.featuriser.vocabulary.transform(contents) if sparse is None else sparse)
-        return plain_verdicts(self.model.probabilities(dense), self.task == "multi")
+        return plain_decisions(self.model.probabilities(dense), self.task == "multi")
 
-    def predictions(self, items: Sequence[Item], verdicts: Decisions, min_confidence: float) -> list[Prediction]:
-        """The verdicts on these items' units, in words."""
-        confidences = verdicts.confidences.tolist()
+    def predictions(self, items: Sequence[Item], decisions: Decisions, min_confidence: float) -> list[Prediction]:
+        """The decisions on these items' units, in words."""
+        confidences = decisions.confidences.tolist()
         names: list[Any]
         if self.task == "multi":
-            names = [sorted(self.labels[column] for column in np.flatnonzero(row)) for row in verdicts.labels]
+            names = [sorted(self.labels[column] for column in np.flatnonzero(row)) for row in decisions.labels]
         else:
-            names = [self.labels[column] for column in verdicts.labels.tolist()]
+            names = [self.labels[column] for column in decisions.labels.tolist()]
         if self.task != "tokens":
             return [
                 Prediction(str(item.id), name if confidence >= min_confidence else None, confidence)

@@ -90,8 +90,8 @@ def learning_curve(workspace: Workspace) -> LearningCurve:
     if total < _FEWEST_TO_JUDGE:
         statement += "It is too early to say how much more labels would help."
     else:
-        levelled, verdict = _trend(*gain(scores[total // 2].micro_f1, scores[total].micro_f1, len(test)), total)
-        statement += verdict
+        levelled, trend = _trend(*gain(scores[total // 2].micro_f1, scores[total].micro_f1, len(test)), total)
+        statement += trend
     if waiting:
         statement += f" The holdout is not a fair sample of the corpus until it has {plural(waiting, 'more answer')}."
     return LearningCurve(statement, len(test), levelled, points, _per_label(scores[total], pool.space.names))

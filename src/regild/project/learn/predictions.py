@@ -56,7 +56,7 @@ def predict_unlabelled(workspace: Workspace, *, min_confidence: float = 0.0) -> 
 def unlabelled_with_predictions(workspace: Workspace, *, min_confidence: float = 0.0) -> list[tuple[Item, Prediction]]:
     """The same, each with its item. Here it is an error if there is no label to learn from."""
     with workspace.synced():
-        _check_taught(workspace.pool)
+        _check_trainable(workspace.pool)
         return [(item, prediction) for _, item, prediction in _unlabelled(workspace, min_confidence)]
 
 
@@ -72,9 +72,9 @@ def _unlabelled(workspace: Workspace, min_confidence: float) -> Iterator[tuple[i
             for start in range(0, len(rows), items.CHUNK):
                 chunk = rows[start : start + items.CHUNK].tolist()
                 units = np.array([unit for row in chunk for unit in index.units(row)])
-                verdicts = _with_known(workspace, units, judge_units(workspace.pool, units))
+                decisions = _with_known(workspace, units, judge_units(workspace.pool, units))
                 listed = list(map(workspace.items(chunk).__getitem__, chunk))
-                predictions = classifier.predictions(listed, verdicts, min_confidence)
+                predictions = classifier.predictions(listed, decisions, min_confidence)
                 for row, item, prediction in zip(chunk, listed, predictions, strict=True):
                     yield row, item, _keeping_tags(workspace, row, prediction)
                 advance(len(chunk))
@@ -85,17 +85,17 @@ def judge_units(pool: Pool, units: Ints, known: Ints | None = None) -> Decisions
     from regild.methods.snapshot import Snapshot  # these are slow to import
     from regild.methods.trainer import ClassifierTrainer
     from regild.models.choice import fit_model
-    from regild.models.classifier.decisions import plain_verdicts
+    from regild.models.classifier.decisions import plain_decisions
 
     state = Snapshot(pool)
     if pool.model is None:
-        teacher = pool.cached(ClassifierTrainer)
-        return teacher.judge((teacher.taught(state) if known is None else teacher.teach(state, known)).model, units)
+        trainer = pool.cached(ClassifierTrainer)
+        return trainer.judge((trainer.trained(state) if known is None else trainer.train(state, known)).model, units)
     if known is None:
         model = state.fitted()
     else:
         model = fit_model(pool.model, state.vectors(known), state.decode(state.codes[known]), state.width, state.seed)
-    return plain_verdicts(model.probabilities(pool.features.dense[units]), state.multi_label)
+    return plain_decisions(model.probabilities(pool.features.dense[units]), state.multi_label)
 
 
 def _classifier(workspace: Workspace, featuriser: Any) -> Classifier:
@@ -103,26 +103,26 @@ def _classifier(workspace: Workspace, featuriser: Any) -> Classifier:
     from regild.methods.trainer import ClassifierTrainer
 
     pool, state = workspace.pool, Snapshot(workspace.pool)
-    _check_taught(pool)
-    model = pool.cached(ClassifierTrainer).taught(state).model if pool.model is None else state.fitted()
+    _check_trainable(pool)
+    model = pool.cached(ClassifierTrainer).trained(state).model if pool.model is None else state.fitted()
     clean = bool(workspace.settings.page_options.get("clean"))
     return Classifier(workspace.task.name, list(pool.space.names), workspace.ledger.scheme, featuriser, model, clean)
 
 
-def _check_taught(pool: Pool) -> None:
+def _check_trainable(pool: Pool) -> None:
     if not pool.trainable.any() or not pool.space.names:
         raise InputError(
             "The project has no label to learn from yet. Label some items first, with `regild review` or mode='learn'."
         )
 
 
-def _with_known(workspace: Workspace, units: Ints, verdicts: Decisions) -> Decisions:
+def _with_known(workspace: Workspace, units: Ints, decisions: Decisions) -> Decisions:
     """A sentence's known tags are certain, and the spans around them are made to fit."""
     if workspace.task.tokenised:
         codes = workspace.ledger.current[units]
         known = codes != UNLABELLED
-        verdicts.labels[known], verdicts.confidences[known] = codes[known], 1
-    return verdicts
+        decisions.labels[known], decisions.confidences[known] = codes[known], 1
+    return decisions
 
 
 def _keeping_tags(workspace: Workspace, row: int, prediction: Prediction) -> Prediction:

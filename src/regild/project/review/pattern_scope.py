@@ -16,8 +16,8 @@ from regild.project.state.workspace import Workspace
 from regild.store.log import Kind
 
 MODE = "pattern"
-_RECENT_VERDICTS = 10
-_LEARNT_FROM = 200  # the latest verdicts
+_RECENT_DECISIONS = 10
+_LEARNT_FROM = 200  # the latest decisions
 _SHORTLIST = 1000
 
 
@@ -47,17 +47,17 @@ class PatternDecision(NamedTuple):
     agrees: bool
 
 
-class Standing(NamedTuple):
+class PatternEvidence(NamedTuple):
     """A pattern against the present answers."""
 
-    verdicts: list[PatternDecision]  # oldest first
+    decisions: list[PatternDecision]  # oldest first
     starts: Ints  # the first unit of each member that is still open
     stops: Ints
 
     def recent(self) -> list[bool]:
-        """Whether each of the latest verdicts agrees. One action's count together, since they have no order."""
-        earliest = self.verdicts[-_RECENT_VERDICTS:][0].action if self.verdicts else 0
-        return [verdict.agrees for verdict in self.verdicts if verdict.action >= earliest]
+        """Whether each of the latest decisions agrees. One action's count together, since they have no order."""
+        earliest = self.decisions[-_RECENT_DECISIONS:][0].action if self.decisions else 0
+        return [decision.agrees for decision in self.decisions if decision.action >= earliest]
 
 
 def check(workspace: Workspace, pattern: Pattern) -> None:
@@ -81,7 +81,7 @@ def scope(workspace: Workspace, pattern: Pattern) -> Ints | None:
     return None if pattern.like is None else word_index.documents_like(workspace, pattern.like)
 
 
-def standing(ledger: Ledger, pattern: Pattern, selected: Ints | None, reviewer: str) -> Standing:
+def pattern_evidence(ledger: Ledger, pattern: Pattern, selected: Ints | None, reviewer: str) -> PatternEvidence:
     applies, is_applied = _label_tests(ledger, pattern)
     starts = np.flatnonzero(ledger.active) if selected is None else selected[ledger.active[selected]]
     # Test labels stay out: a fix that a model proposed would flatter that model.
@@ -90,20 +90,20 @@ def standing(ledger: Ledger, pattern: Pattern, selected: Ints | None, reviewer: 
 
     declined = _declined(ledger, pattern)
     was_declined = np.isin(starts, list(declined))
-    verdicts = [
+    decisions = [
         PatternDecision(declined[unit], unit, False)
         for unit in starts[was_declined & ~ledger.answered[starts]].tolist()
     ]
     for unit in starts[ledger.answered[starts] & applies[ledger.given[starts]]].tolist():
-        verdicts.append(
+        decisions.append(
             PatternDecision(ledger.marks[unit][-1].entry.action, unit, bool(is_applied[ledger.current[unit]]))
         )
 
     is_open = ~was_declined & applies[ledger.current[starts]] & _unreviewed(ledger, starts, stops, reviewer)
-    return Standing(sorted(verdicts), starts[is_open], stops[is_open])
+    return PatternEvidence(sorted(decisions), starts[is_open], stops[is_open])
 
 
-def likelihoods(workspace: Workspace, pattern: Pattern, found: Standing) -> Floats:
+def likelihoods(workspace: Workspace, pattern: Pattern, found: PatternEvidence) -> Floats:
     """Roughly the chance that each open member needs the correction."""
     ledger, chances = workspace.ledger, np.zeros(len(found.starts))
     judged = ~ledger.reviewed[found.starts] & (ledger.given[found.starts] != UNLABELLED)
@@ -111,13 +111,13 @@ def likelihoods(workspace: Workspace, pattern: Pattern, found: Standing) -> Floa
         scores, suggestions, _ = workspace.method("fix").assess(found.starts[judged])
         proposed = carries(ledger, pattern.new) if pattern.new else ~carries(ledger, str(pattern.old))
         chances[judged] = scores * np.where(proposed[suggestions], 1, 0.5)
-    verdicts = found.verdicts[-_LEARNT_FROM:]
-    if len(chances) and not all(verdict.agrees for verdict in verdicts):
+    decisions = found.decisions[-_LEARNT_FROM:]
+    if len(chances) and not all(decision.agrees for decision in decisions):
         # An untick is no answer, so the model never hears of it. Ridge regression passes it on to members like it.
         features, shortlist = workspace.pool.features.sparse, highest(chances, _SHORTLIST)
-        known = features[[verdict.unit for verdict in verdicts]]
-        refusals = np.array([not verdict.agrees for verdict in verdicts], float)
-        weights = np.linalg.solve((known @ known.T).toarray() + 0.5 * np.eye(len(verdicts)), refusals)
+        known = features[[decision.unit for decision in decisions]]
+        refusals = np.array([not decision.agrees for decision in decisions], float)
+        weights = np.linalg.solve((known @ known.T).toarray() + 0.5 * np.eye(len(decisions)), refusals)
         factors = np.zeros(len(chances))
         factors[shortlist] = 1 - (features[found.starts[shortlist]] @ (known.T @ weights)).clip(0, 1)
         chances *= factors

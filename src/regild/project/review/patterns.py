@@ -13,7 +13,7 @@ from regild.corpus.tasks import names_in
 from regild.project.case import Case, plain_cases
 from regild.project.review import word_index
 from regild.project.review.answers import case_entry, check_cases
-from regild.project.review.pattern_scope import MODE, Pattern, check, likelihoods, scope, standing
+from regild.project.review.pattern_scope import MODE, Pattern, check, likelihoods, pattern_evidence, scope
 from regild.project.review.queue import leased_to_others, reviewer_name
 from regild.project.review.span_edits import current_tags, hold, item_units
 from regild.project.state.ledger import Ledger
@@ -21,7 +21,7 @@ from regild.project.state.workspace import Workspace
 from regild.store.log import Entry, Kind
 from regild.store.values import storable_all
 
-# By kind: the agreeing verdicts, and their share of the recent ones, that make a pattern worth offering.
+# By kind: the agreeing decisions, and their share of the recent ones, that make a pattern worth offering.
 _SUPPORT = {"word": (2, 0.7), "similar": (1, 0.7), "label": (8, 0.85)}
 _PROOF = (6, 0.9)  # the same, for showing a whole screenful of members at once
 _TRIAL_ROWS = 6
@@ -67,7 +67,7 @@ def weigh_pattern(workspace: Workspace, pattern: Pattern, *, reviewer: str | Non
     """How many members any pattern has, and how the answers so far bear on it."""
     selected = scope(workspace, pattern)
     with workspace.synced() as ledger:
-        found = standing(ledger, pattern, selected, reviewer_name(reviewer))
+        found = pattern_evidence(ledger, pattern, selected, reviewer_name(reviewer))
     recent = found.recent()
     return Offer(pattern, len(found.starts), recent.count(True), recent.count(False))
 
@@ -76,7 +76,7 @@ def pattern_members(workspace: Workspace, pattern: Pattern, limit: int | None, r
     reviewer = reviewer_name(reviewer)
     selected = scope(workspace, pattern)
     with workspace.synced() as ledger:
-        found = standing(ledger, pattern, selected, reviewer)
+        found = pattern_evidence(ledger, pattern, selected, reviewer)
         taken = leased_to_others(workspace, reviewer)
         chances = likelihoods(workspace, pattern, found)
         order = highest(chances, len(chances) if limit is None else limit + len(taken)).tolist()
