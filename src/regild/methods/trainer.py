@@ -28,7 +28,7 @@ _SPARE = 500  # room that is left there for new answers when the base model is t
 ANSWER_NOISE, _IMPORTED_NOISE, _NAME_NOISE, _RESIDUAL_NOISE = 0.05, 0.3, 0.05, 1.0
 _MOST_NAMES = 500
 _MOST_PLACED = 40_000
-_BASE_FILE = "bulk-1"
+_BASE_FILE = "base-model-1"
 
 
 class Trained(NamedTuple):
@@ -43,7 +43,7 @@ class ClassifierTrainer:
     def __init__(self, pool: Pool) -> None:
         self.pool, self.features = pool, pool.features
         self.landmarks = np.random.default_rng(0).permutation(len(pool))[:LANDMARKS]
-        self.smoother = NeighbourSmoother(**pool.cached_arrays("terrain-2", self._map_corpus))
+        self.smoother = NeighbourSmoother(**pool.cached_arrays("smoother-2", self._map_corpus))
         self._lock = threading.Lock()
         self._slots = np.full(len(pool), -1)
         self._placed = self.smoother.place(self.features.dense[:0], self.features.sparse[:0])

@@ -18,6 +18,7 @@ class ArrayFolder:
     """An `ArrayCache` on disk. Without a folder, nothing is kept."""
 
     folder: Path | None
+    features: Features  # what was fitted to another encoder's vectors must not be read
 
     def __call__(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         return cached_arrays(self._path(name), compute)
@@ -34,7 +35,7 @@ class ArrayFolder:
                 save_arrays(path, arrays)
 
     def _path(self, name: str) -> Path | None:
-        return self.folder and self.folder / f"{name}.arrays"
+        return self.folder and self.folder / f"{name}-{self.features.identity}.arrays"
 
 
 def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> Pool:
@@ -57,9 +58,11 @@ def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> P
         rows=index.rows,
         groups=index.copies[index.rows],
         cases=index.cases,
-        cached_arrays=ArrayFolder(fits),
+        cached_arrays=ArrayFolder(fits, corpus.features),
         # Dense vectors that are made from the n-grams change with every `add`, and fits to them do not carry over.
-        lasting_arrays=ArrayFolder(corpus.features.cache if fits and corpus.features.encoder else fits),
+        lasting_arrays=ArrayFolder(
+            corpus.features.cache if fits and corpus.features.encoder else fits, corpus.features
+        ),
         scheme=ledger.scheme,
         votes=ledger.votes,
         reviewers=ledger.reviewers,
