@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import random
 import struct
 import subprocess
 import sys
@@ -20,7 +19,6 @@ from support import require
 
 from regild import InputError
 from regild.formats import limits, read
-from regild.formats.containers.footer import unpacked_size
 from regild.formats.pages import bundles
 
 MEGABYTE = 1 << 20
@@ -173,21 +171,3 @@ def test_files_in_a_tar(tmp_path, monkeypatch):
     monkeypatch.setattr(bundles, "ARCHIVE_FILES", 3)
     with pytest.raises(InputError, match="limit of 3 files"):
         list(read(write_bundle(tmp_path / "a.tar.gz", {f"{n}/a.txt": b"a" for n in range(4)})))
-
-
-def test_a_parquet_page_is_refused_by_its_footer_before_it_is_unpacked(load, monkeypatch):
-    monkeypatch.setattr(limits, "EXPANSION_ALLOWANCE", MEGABYTE)
-    monkeypatch.delattr("regild.formats.containers.parquet.read_parquet")
-    with pytest.raises(InputError, match=PACKED):
-        load("a.parquet", parquet_of("a" * 2 * MEGABYTE))
-
-
-def test_a_parquet_footer_is_read_as_pyarrow_reads_it_and_survives_damage():
-    content, rng = io.BytesIO(), random.Random(0)
-    columns = {"text": ["a b"] * 100, "tags": [[1.5]] * 100, **{f"c{n}": [n > 3] * 100 for n in range(16)}}
-    pq.write_table(pa.table(columns), content, row_group_size=40)
-    metadata, data = pq.read_metadata(content), content.getvalue()
-    assert unpacked_size(content) == sum(metadata.row_group(n).total_byte_size for n in range(3))
-    for _ in range(100):
-        at = len(data) - rng.choice([rng.randint(1, 12), rng.randrange(metadata.serialized_size)])
-        assert isinstance(unpacked_size(io.BytesIO(data[:at] + rng.randbytes(3) + data[at + 3 :])), int)

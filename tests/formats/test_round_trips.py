@@ -50,7 +50,7 @@ def corpora(draw, task, format):
 
 
 def contents(path, task, format):
-    [reading] = read(path, ReadOptions(task=task, format=None if format in catalogue.TOOLS else format))
+    [reading] = read(path, ReadOptions(task=task, format=format))
     return reading, [(item.text, _comparable(task, item.label)) for item in reading.items]
 
 

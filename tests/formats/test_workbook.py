@@ -56,7 +56,7 @@ def test_everything_but_the_corrected_cells_is_kept(load):
 
     file = load("a.xlsx", book({"Data": TABLE}, decorate))
     file.edited({0: "=1+1", 2: "a <&> _x0041_"})
-    with zipfile.ZipFile(file.reading.original) as before, zipfile.ZipFile(file.target) as after:
+    with zipfile.ZipFile(file.reading.path) as before, zipfile.ZipFile(file.target) as after:
         assert [name for name in before.namelist() if before.read(name) != after.read(name)] == [
             "xl/worksheets/sheet1.xml"
         ]

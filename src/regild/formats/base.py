@@ -29,6 +29,7 @@ class ReadOptions:
     text_column: str | None = None  # several names, separated by commas, are the item's fields
     label_column: str | None = None  # several names, separated by commas, are 0/1 columns
     label_separator: str | None = None
+    label_names: tuple[str, ...] = ()  # what the labels 0, 1, 2 and so on are called
     annotator_column: str | None = None  # says who labelled a row, or lists one column for each annotator
     opinion_column: str | None = None  # other labels or probabilities for a row, such as a model's
     delimiter: str | None = None
@@ -54,12 +55,13 @@ class Reading:
     items: Iterable[Item]  # read once; the fields below are final only when it is exhausted
     task: TaskName | None = None  # None when the source does not tell
     labels: list[str] = field(default_factory=list)  # labels that the source itself declares
-    layout: Layout = field(default_factory=dict)  # JSON: what the writer needs to restore the shape
+    layout: Layout = field(default_factory=dict)  # JSON: what the writer needs to restore the schema
     notes: list[str] = field(default_factory=list)  # what the user should be told; nothing is dropped silently
-    original: Original | None = None  # the project keeps a copy of this, for the writer
+    original: bytes | None = None  # the project keeps a copy of this, for the writer
     unit: str = "record"  # what `places` counts: lines, rows or records
     places: MutableSequence[int] = field(default_factory=lambda: array("L"))  # one for each item read so far
     split: str | None = None  # of the items that do not name their own
+    path: Path | None = None  # the user's file whose bytes `original` is
 
     def place(self, record: int) -> str:
         """Where a record that has been read stands in the source, such as "line 12"."""

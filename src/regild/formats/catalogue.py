@@ -2,41 +2,46 @@
 
 import importlib
 import re
+from collections.abc import Iterator
 from pathlib import PurePath
-from types import ModuleType
 from typing import NamedTuple
 
 from regild.errors import InputError
 from regild.formats.base import Original, ReadOptions
 from regild.formats.containers.base import Table
+from regild.formats.protocol import Format, Head
 from regild.formats.streams import PACKED_SUFFIXES, open_bytes
 
 
-class Format(NamedTuple):
-    module: str  # in regild.formats.containers, imported on first use
-    table: str
-    suffixes: tuple[str, ...]  # the first is given to new files
+class Registration(NamedTuple):
+    module: str  # in regild.formats; imported on first use
+    suffixes: tuple[str, ...]  # the first is given to new files, and "" is a folder
+    magic: tuple[bytes, ...] = ()  # what a binary file starts with
+    trust_name: bool = False  # a text file with this ending is not tried as another format
+    appendable: bool = False  # two files, one after the other, are one file
 
 
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# Endings, contents and schemas are tried in this order.
 FORMATS = {
-    "csv": Format("delimited", "Delimited", (".csv",)),
-    "tsv": Format("delimited", "Delimited", (".tsv", ".tab")),
-    "jsonl": Format("jsonfile", "JsonFile", (".jsonl", ".ndjson", ".jl")),
-    "json": Format("jsonfile", "JsonFile", (".json",)),
-    "json-table": Format("jsongrid", "JsonGrid", (".json",)),
-    "xlsx": Format("workbook", "Workbook", (".xlsx", ".xlsm")),
-    "xls": Format("workbook", "Workbook", (".xlsx", ".xls", ".xlsb", ".ods")),  # read only
-    "parquet": Format("parquet", "Parquet", (".parquet", ".pq")),
-    "conllu": Format("conll", "Conll", (".conllu", ".conllup", ".conllx")),
-    "conll": Format("conll", "Conll", (".conll", ".iob", ".iob2", ".bio")),
-    "fasttext": Format("fasttext", "FastText", (".txt", ".ft", ".fasttext")),
+    "jsonl": Registration("containers.jsonfile", (".jsonl", ".ndjson", ".jl"), trust_name=True, appendable=True),
+    "json": Registration("containers.jsonfile", (".json",), trust_name=True),
+    "json-table": Registration("containers.jsongrid", (".json",)),
+    "fasttext": Registration("containers.fasttext", (".txt", ".ft", ".fasttext"), appendable=True),
+    "conllu": Registration("schemas.conll", (".conllu", ".conllup", ".conllx"), trust_name=True, appendable=True),
+    "conll": Registration("schemas.conll", (".conll", ".iob", ".iob2", ".bio"), trust_name=True, appendable=True),
+    "csv": Registration("containers.delimited", (".csv",)),
+    "tsv": Registration("containers.delimited", (".tsv", ".tab")),
+    "xlsx": Registration("containers.workbook", (".xlsx", ".xlsm"), (_ZIP,)),
+    "xls": Registration("containers.workbook", (".xlsx", ".xls", ".xlsb", ".ods"), (_ZIP, _OLE)),  # read only
+    "parquet": Registration("containers.parquet", (".parquet", ".pq"), (b"PAR1",), trust_name=True),
+    "folders": Registration("containers.class_folders", ("",)),
     # These are told by their records. Naming them matters only for export.
-    "label-studio": Format("jsonfile", "JsonFile", (".json",)),
-    "prodigy": Format("jsonfile", "JsonFile", (".jsonl",)),
-    "doccano": Format("jsonfile", "JsonFile", (".jsonl",)),
-    "folders": Format("jsonfile", "JsonFile", ("",)),
+    "label-studio": Registration("schemas.labelstudio", (".json",)),
+    "prodigy": Registration("schemas.prodigy", (".jsonl",)),
+    "argilla": Registration("schemas.argilla", (".json",)),
+    "doccano": Registration("schemas.doccano", (".jsonl",)),
 }
-TOOLS = ("label-studio", "prodigy", "doccano", "folders")
 ARCHIVE = re.compile(r"\.(zip|tar(\.gz|\.bz2|\.xz)?|tgz)$", re.IGNORECASE)
 _ALIASES = {"excel": "xlsx", "labelstudio": "label-studio", "conll-u": "conllu", "ndjson": "jsonl", "text": "fasttext"}
 _HEAD = 65_536
@@ -49,25 +54,37 @@ def checked(format: str) -> str:
     return name
 
 
-def module_of(format: str) -> ModuleType:
-    return importlib.import_module(f"regild.formats.containers.{FORMATS[format].module}")
+def load(format: str) -> Format:
+    found: Format = importlib.import_module(f"regild.formats.{FORMATS[format].module}").FORMAT
+    return found
 
 
-def table_of(format: str) -> type[Table]:
-    table: type[Table] = getattr(module_of(format), FORMATS[format].table)
-    return table
+def _text_formats() -> Iterator[Format]:
+    """Those that are told by their text or their records. The others are slow to import."""
+    modules = {entry.module: name for name, entry in FORMATS.items() if not entry.magic}
+    return map(load, modules.values())
+
+
+def formats_for(container: str) -> list[Format]:
+    """Those whose records a container may hold."""
+    return [load(container), *_text_formats()]
+
+
+def writes_folder(format: str | None) -> bool:
+    return format in FORMATS and FORMATS[format].suffixes == ("",)
 
 
 def open_table(name: str, original: Original, options: ReadOptions) -> Table:
-    """A surveyed table, in the format that the options name or that the file shows."""
+    """A table, in the format that the options name or that the file shows."""
     format = checked(options.format) if options.format else None
-    if format is None or format in TOOLS:
+    if format is None or load(format).table is None:
         format = detect(name, original)
-    if format in ("json", "jsonl", "json-table"):
-        is_grid = module_of("json-table").is_grid(name, original)
-        format = "json-table" if is_grid else format.removesuffix("-table")
-    table = table_of(format)(name, original, format)
-    table.survey(options)
+    kind = load(format).table
+    assert kind is not None
+    table = kind(name, original, format)
+    if (other := table.other_format()) and (kind := load(other).table):
+        table = kind(name, original, other)
+    table.inspect(options)
     return table
 
 
@@ -89,34 +106,34 @@ def by_suffix(name: str) -> str | None:
     return next((format for format, entry in FORMATS.items() if suffix in entry.suffixes), None)
 
 
+def format_for(name: str, source_name: str = "", source_format: str | None = None) -> str:
+    """The format of a new file. With its source's ending, or none, it has its source's format."""
+    suffix = suffix_of(name)
+    if source_format in FORMATS and suffix in (".", suffix_of(source_name)):
+        return source_format  # such as CoNLL in .txt, or tabs in .csv
+    if (format := by_suffix(name)) is None:
+        raise InputError(
+            f"Cannot tell a format from the name {name}. End it in .csv, .jsonl, .xlsx or .parquet, or use --format."
+        )
+    return format
+
+
 def detect(name: str, original: Original) -> str:
     """A file's format. Its content overrules its name, which says little for .txt and is sometimes wrong."""
     with open_bytes(name, original) as stream:
         start = stream.read(_HEAD)
     named = by_suffix(name)
-    if start.startswith(b"PAR1") or named == "parquet":
-        return "parquet"
-    if start.startswith(b"PK\x03\x04"):
-        return "xls" if named == "xls" else "xlsx"
-    if start.startswith(b"\xd0\xcf\x11\xe0"):
-        return "xls"
+    if binary := [format for format, entry in FORMATS.items() if start.startswith(entry.magic)]:
+        return named if named in binary else binary[0]
     # Dropping zero bytes leaves the punctuation of UTF-16 readable, and only that is looked at.
-    head = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode(errors="replace")
-    if not head.strip():
+    text = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode(errors="replace")
+    if not text.strip():
         raise InputError(f"{name} is empty.")
-    if named in ("json", "jsonl", "conllu", "conll"):
+    if named and FORMATS[named].trust_name:
         return named
-    if re.match(r'\s*(\{\s*"|\[\s*\{)', head):
-        return "jsonl" if head.lstrip().startswith("{") else "json"
-    if named == "csv":
-        return named
-    lines = head.splitlines()[: -1 if len(start) == _HEAD else None]
-    if sum("__label__" in line for line in lines) * 2 > len(lines) or head.lstrip().startswith("__label__"):
-        return "fasttext"
-    if module_of("conll").looks_like_conll(lines):
-        return "conll"
-    if named == "tsv" or module_of("csv").looks_like_table(lines):
-        return "tsv" if named == "tsv" or "\t" in head[:2000] else "csv"
-    if named == "fasttext":
-        return named
-    raise InputError(f"Cannot tell the format of {name}. Name it with --format: {', '.join(FORMATS)}.")
+    head = Head(text, text.splitlines()[: -1 if len(start) == _HEAD else None], named)
+    recognised = next(filter(None, (one.recognise(head) for one in _text_formats() if one.recognise)), None)
+    if format := recognised or (named and not FORMATS[named].magic and named):
+        return format
+    readable = [format for format, entry in FORMATS.items() if not entry.magic and load(format).table]
+    raise InputError(f"Cannot tell the format of {name}. Name it with --format: {', '.join(readable)}.")

@@ -1,33 +1,27 @@
 """Folders and archives: a folder of text files for each class, or several data files together."""
 
 import os
-import posixpath
 import re
-import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from regild.corpus.tasks import names_in
 from regild.errors import InputError
 from regild.formats import catalogue, limits
-from regild.formats.base import Original, OutputRow, ReadOptions
+from regild.formats.base import ReadOptions
+from regild.formats.containers.conll import looks_like_conll
 from regild.formats.containers.jsonfile import JsonFile
 from regild.formats.frames import pack_records
 from regild.formats.names import UNLABELLED_FOLDERS, quoted
 from regild.formats.pages.bundles import open_bundle, read_whole
-from regild.formats.streams import BOM, decode, writing_in
-from regild.parallel import map_threads
+from regild.formats.streams import BOM, decode
 
-_PIECE, _FILES_A_BATCH = 1 << 16, 2000
+_PIECE = 1 << 16
 # Files are opened by descriptor here, because for a short text a file object costs as much as the reading or writing.
 _BINARY = getattr(os, "O_BINARY", 0)
 _TEXT_FILE = re.compile(r"[^.]*|.*\.(txt|text|md|eml|\d+)", re.IGNORECASE | re.DOTALL)
-_PAPERWORK = re.compile(r"(readme|licen[cs]e|changes|dataset_info|dataset_infos|state)(\.\w+)?|~\$.*", re.IGNORECASE)
-_UNSAFE = re.compile(r"^\.|[/\\\0]")
+_NOT_DATA = re.compile(r"(readme|licen[cs]e|changes|dataset_info|dataset_infos|state)(\.\w+)?|~\$.*", re.IGNORECASE)
 
 
 Content: TypeAlias = str | bytes  # a file's path, or the bytes of one in an archive
@@ -35,9 +29,10 @@ Content: TypeAlias = str | bytes  # a file's path, or the bytes of one in an arc
 
 class FolderMember(NamedTuple):
     name: str
-    original: Original
+    original: bytes
     notes: list[str]
     format: str | None = None  # set when regild packed the part itself
+    path: Path | None = None  # of a file on disk
 
 
 def unbundle(path: Path, options: ReadOptions) -> list[FolderMember]:
@@ -45,7 +40,7 @@ def unbundle(path: Path, options: ReadOptions) -> list[FolderMember]:
     members = {name: content for name, content in listed.items() if content is not None}
     texts, tables = [], []
     for name in members:
-        if _PAPERWORK.fullmatch(base := _base(name)):
+        if _NOT_DATA.fullmatch(base := _base(name)):
             continue
         if _TEXT_FILE.fullmatch(base):
             texts.append(name)
@@ -65,10 +60,7 @@ def unbundle(path: Path, options: ReadOptions) -> list[FolderMember]:
             )
         ]
     repeated = len({_base(name) for name in tables}) < len(tables)
-    parts = [
-        FolderMember(name.replace("/", "-") if repeated else _base(name), _original(members[name]), [])
-        for name in tables
-    ]
+    parts = [_member(name.replace("/", "-") if repeated else _base(name), members[name]) for name in tables]
     parts = _doccano_members(stem, parts) or parts
     parts[0].notes.extend(notes)
     return parts
@@ -78,8 +70,10 @@ def _base(name: str) -> str:
     return name.rpartition("/")[2]
 
 
-def _original(content: Content) -> Original:
-    return Path(content) if isinstance(content, str) else content
+def _member(name: str, content: Content) -> FolderMember:
+    if isinstance(content, bytes):
+        return FolderMember(name, content, [])
+    return FolderMember(name, Path(content).read_bytes(), [], path=Path(content))
 
 
 def _members(path: Path) -> tuple[dict[str, Content | None], str]:
@@ -97,12 +91,10 @@ def _are_corpora(texts: list[str], members: dict[str, Content]) -> bool:
     if not 0 < len(texts) <= 12:
         return False
     heads = [_bytes(members[name], 20_000).decode(errors="replace") for name in texts]
-    return all(
-        "__label__" in head or catalogue.module_of("conll").looks_like_conll(head.splitlines()) for head in heads
-    )
+    return all("__label__" in head or looks_like_conll(head.splitlines()) for head in heads)
 
 
-def _bytes(content: Content | Path, most: int) -> bytes:
+def _bytes(content: Content, most: int) -> bytes:
     if isinstance(content, bytes):
         return content[:most]
     descriptor, data = os.open(content, os.O_RDONLY | _BINARY), bytearray()
@@ -112,15 +104,6 @@ def _bytes(content: Content | Path, most: int) -> bytes:
     finally:
         os.close(descriptor)
     return bytes(data)
-
-
-def _create(path: str, data: bytes) -> None:
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, 0o666)
-    try:
-        while data:
-            data = data[os.write(descriptor, data) :]
-    finally:
-        os.close(descriptor)
 
 
 def _class_folders(files: dict[str, Content], options: ReadOptions, notes: list[str]) -> bytes:
@@ -162,59 +145,9 @@ def _doccano_members(stem: str, parts: list[FolderMember]) -> list[FolderMember]
     records = []
     for part in parts:
         table = JsonFile(part.name, part.original, "jsonl")
-        table.survey(ReadOptions())
+        table.inspect(ReadOptions())
         # An item that a member never opened is listed with no labels.
         unopened = {"label": None} if "label" in table.columns else {}
         annotator = {"annotator": part.name.removesuffix(".jsonl")}
         records += [record | ({} if record.get("label") else unopened) | annotator for _, record in table.rows()]
     return [FolderMember(f"{stem}.jsonl", pack_records(records), [], "jsonl")]
-
-
-def write_folders(entries: Iterable[OutputRow], target: Path) -> None:
-    """A folder for each class. A file keeps its name, its bytes and the folders above its class."""
-    target.mkdir()
-    files = _placed(entries, target)
-    batches = iter(lambda: list(islice(files, _FILES_A_BATCH)), [])
-    with writing_in(sys.getfilesystemencoding()):
-        list(map_threads(_create_all, batches))
-
-
-def _create_all(files: list[tuple[str, bytes]]) -> None:
-    for path, data in files:
-        _create(path, data)
-
-
-def _placed(entries: Iterable[OutputRow], target: Path) -> Iterator[tuple[str, bytes]]:
-    """Each file's path and content. Its folder is made on the way."""
-    taken: dict[str, set[str]] = {}  # by folder
-
-    @cache
-    def folder_for(above: str, label: str | None = None) -> str:
-        if label is not None and label != _safe(label):
-            raise InputError(f"The label {label!r} cannot be a folder's name. Export to .jsonl or .csv instead.")
-        steps = list(map(_safe, above.split("/"))) if above else []
-        folder = target.joinpath(*(steps if label is None else [*steps[:-1], label]))
-        folder.mkdir(parents=True, exist_ok=True)
-        return str(folder)
-
-    for item, extras, *_ in entries:
-        labels = names_in(item.label)
-        if len(labels) > 1 or item.tokens is not None:
-            raise InputError(f"Item {item.id} has several labels, which class folders cannot hold. Export to .jsonl.")
-        source = extras.get("file")
-        above, _, base = source.rpartition("/") if isinstance(source, str) else ("", "", f"{item.id}.txt")
-        folder, first_choice = folder_for(above, *labels), _safe(base)
-        names, name, copy = taken.setdefault(folder, set()), first_choice, 1
-        while name.casefold() in names:
-            copy += 1
-            name = f"-{copy}".join(posixpath.splitext(first_choice))
-        names.add(name.casefold())
-        encoding, marked, _ = str(extras.get("file_encoding") or "utf-8").partition("+bom")
-        with writing_in(encoding):
-            data = ((BOM if marked else "") + item.text).encode(encoding)
-        yield f"{folder}/{name}", data
-
-
-def _safe(name: str) -> str:
-    """A name that stays inside its folder."""
-    return _UNSAFE.sub("_", name)[-200:] or "_"

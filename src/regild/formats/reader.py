@@ -5,33 +5,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
-from regild import progress
 from regild.corpus.item import Item
 from regild.errors import InputError
-from regild.formats import catalogue, frames, limits, names
-from regild.formats.base import Original, Reading, ReadOptions
-from regild.formats.cells import BadRecordError
-from regild.formats.containers.base import Table
-from regild.formats.schemas.catalogue import choose_shape, to_json
-from regild.formats.schemas.schema import Shape
-
-if TYPE_CHECKING:
-    from regild.formats.pages.linked import FindPage
+from regild.formats import catalogue, frames
+from regild.formats.base import Reading, ReadOptions
+from regild.formats.tables import read_table
 
 # A path, several paths, a data frame (pandas, Polars, Arrow or Hugging Face), or an iterable of dicts.
 Source: TypeAlias = Any
-_LASTING_OPTIONS = (
-    "id_column",
-    "text_column",
-    "label_column",
-    "label_separator",
-    "annotator_column",
-    "opinion_column",
-    "sheet",
-    "clean",
-)
 
 
 def read(source: Source, options: ReadOptions | None = None) -> Iterator[Reading]:
@@ -67,7 +50,7 @@ def _read_several(members: Iterator[Any], options: ReadOptions) -> Iterator[Read
         for number, frame in enumerate(chain([first], members), 1):
             yield _read_frame(f"frame-{number}", frame, options)
     else:
-        reading = read_table("records.jsonl", frames.pack_records(chain([first], members)), _unpacked(options))
+        reading = _read_table("records.jsonl", frames.pack_records(chain([first], members)), _unpacked(options))
         reading.unit = "record"
         yield reading
 
@@ -79,7 +62,7 @@ def _unpacked(options: ReadOptions) -> ReadOptions:
 
 def _read_frame(name: str, frame: Any, options: ReadOptions) -> Reading:
     suffix, packed, index = frames.pack_frame(frame)
-    return read_table(name + suffix, packed, replace(_unpacked(options), id_column=options.id_column or index))
+    return _read_table(name + suffix, packed, replace(_unpacked(options), id_column=options.id_column or index))
 
 
 def _read_paths(paths: list[Path], options: ReadOptions) -> Iterator[Reading]:
@@ -113,60 +96,24 @@ def _holds_pages(path: Path, options: ReadOptions) -> bool:
 
 def _read_path(path: Path, options: ReadOptions) -> Iterator[Reading]:
     if not path.is_dir() and not catalogue.ARCHIVE.search(path.name):
-        # A pipe can be read only once.
-        yield read_table(path.name, path if path.is_file() else path.read_bytes(), options)
+        # What is parsed is what the project keeps, even if the file changes meanwhile.
+        yield _read_table(path.name, path.read_bytes(), options, path if path.is_file() else None)
         return
     from regild.formats.folders import unbundle
 
     for part in unbundle(path, options):
-        reading = read_table(part.name, part.original, _unpacked(options) if part.format else options)
+        reading = _read_table(part.name, part.original, _unpacked(options) if part.format else options, part.path)
         reading.format = part.format or reading.format
         reading.notes[:0] = part.notes
         reading.layout["origin"] = str(path.resolve())
         yield reading
 
 
-def read_table(name: str, original: Original, options: ReadOptions, find: "FindPage | None" = None) -> Reading:
-    """One container of records. `find` gives the pages that it names, where they have been read already."""
-    with progress.step(f"Looking through {name}"):
-        table = catalogue.open_table(name, original, options)
-        if next(table.rows(), None) is None:
-            raise InputError(f"{name} holds no records.")
-        try:
-            shape = choose_shape(table, options)
-        except BadRecordError as problem:
-            raise InputError(f"{name}: {problem}") from None
-    layout = {"name": name, "table": table.format, "settings": table.settings, "shape": to_json(shape)}
-    # A newer version of the file is read the same way.
-    layout["options"] = {name: value for name in _LASTING_OPTIONS if (value := getattr(options, name))}
-    declared = getattr(shape.labels, "names", None)
-    labels = declared if isinstance(declared, list) else table.declared(shape.labels.column)
-    reading = Reading(name, table.format, (), shape.task, labels, layout, table.notes, original, table.unit)
-    reading.split = names.split_in(name)
-    reading.items = _items(reading, table, shape, options, find)
-    return reading
+def _read_table(name: str, original: bytes, options: ReadOptions, path: Path | None = None) -> Reading:
+    return read_table(name, original, options, _with_linked_content, path)
 
 
-def _items(
-    reading: Reading, table: Table, shape: Shape, options: ReadOptions, find: "FindPage | None"
-) -> Iterator[Item]:
-    def with_records() -> Iterator[tuple[Item, dict[str, Any]]]:
-        for rows in shape.groups(table, shape.consulted):
-            reading.places.append(rows[0].place)
-            try:
-                item = shape.item(rows)
-            except BadRecordError as problem:
-                raise table.error(rows[0].place, problem) from None
-            if len(item.text) > limits.RECORD_CHARACTERS:
-                raise limits.too_long(f"{table.name}, {table.unit} {rows[0].place}")
-            item.split = item.split or reading.split
-            yield item, rows[0].record
+def _with_linked_content(*arguments: Any) -> Iterator[Item]:
+    from regild.formats.pages.linked import with_linked_content  # its parsers are slow to import
 
-    if shape.content == "text":
-        yield from (item for item, _ in with_records())
-    else:
-        from regild.formats.pages.linked import with_linked_content
-
-        yield from with_linked_content(with_records(), reading, shape, options, find)
-    for remark, places in shape.remarks.items():
-        table.note_places(places, remark)
+    return with_linked_content(*arguments)

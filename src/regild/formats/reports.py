@@ -28,7 +28,9 @@ def report_format(name: str, asked: str | None = None) -> str:
 def write_report(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
     if format in ("csv", "tsv"):
         records = ({column: inert(value) for column, value in record.items()} for record in records)
-    catalogue.module_of(format).write(columns, records, target, format)
+    write = catalogue.load(format).write_records
+    assert write is not None
+    write(columns, records, target, format)
 
 
 def inert(value: Any) -> str:

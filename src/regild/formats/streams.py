@@ -64,7 +64,7 @@ def chunks(name: str, original: Original) -> Iterator[bytes]:
             yield chunk
 
 
-def survey_text(name: str, original: Original, encoding: str | None, notes: list[str], *, by_line: bool = True) -> str:
+def inspect_text(name: str, original: Original, encoding: str | None, notes: list[str], *, by_line: bool = True) -> str:
     """Check a text file against the limits, and return its codec, which leaves a byte order mark in the text."""
     head, telling, line_length = b"", bytearray(), 0
     for chunk in chunks(name, original):
@@ -161,6 +161,6 @@ def decode(name: str, data: bytes, encoding: str | None, notes: list[str]) -> tu
     if encoding is None and 0 not in data:
         with suppress(UnicodeDecodeError):  # a shortcut: a folder can hold a million such files
             return data.decode(), "utf-8"
-    codec = survey_text(name, data, encoding, notes)
+    codec = inspect_text(name, data, encoding, notes)
     with open_text(name, data, codec) as file:
         return file.read(), codec

@@ -18,14 +18,18 @@ class Table(ABC):
     name: str
     original: Original
     format: str
-    settings: dict[str, Any] = field(default_factory=dict)  # JSON: what `survey` found, so that it is found only once
+    settings: dict[str, Any] = field(default_factory=dict)  # JSON: what `inspect` found, so that it is found only once
     notes: list[str] = field(default_factory=list)
 
     unit: ClassVar[str] = "line"
     holds_lists: ClassVar[bool] = True  # whether a cell can be a list, rather than the spelling of one
 
+    def other_format(self) -> str | None:
+        """A related format that the file turns out to be in."""
+        return None
+
     @abstractmethod
-    def survey(self, options: ReadOptions) -> None:
+    def inspect(self, options: ReadOptions) -> None:
         """Fill `settings`, with "columns" among them."""
 
     @abstractmethod

@@ -12,7 +12,8 @@ from regild.errors import InputError
 from regild.formats import limits, names
 from regild.formats.base import OutputRow, ReadOptions, Record, cannot_mark, model_marks
 from regild.formats.containers.base import Patches, Table
-from regild.formats.streams import BOM, create_text, open_text, split_line_end, survey_text
+from regild.formats.protocol import Output
+from regild.formats.streams import BOM, create_text, inspect_text, open_text, split_line_end
 
 UNIVERSAL = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 SENTENCE_ID = "sent_id"
@@ -57,8 +58,8 @@ def looks_like_conll(lines: list[str]) -> bool:
 
 
 class Conll(Table):
-    def survey(self, options: ReadOptions) -> None:
-        encoding = survey_text(self.name, self.original, options.encoding, self.notes)
+    def inspect(self, options: ReadOptions) -> None:
+        encoding = inspect_text(self.name, self.original, options.encoding, self.notes)
         with open_text(self.name, self.original, encoding) as file:
             head = [line.removeprefix(BOM).rstrip() for line in file.readlines(200_000)]
         lines = _token_lines(head)
@@ -209,11 +210,14 @@ def _comments(values: Record, line_end: str = "\n") -> list[str]:
     return [f"# {name} = {_cell(value)}{line_end}" for name, value in values.items()]
 
 
-def write_sentences(entries: Iterable[OutputRow], target: Path, format: str, tag_column: str) -> None:
-    """New CoNLL-U, with the tags in `tag_column` if it has one of that name; or new columns of word and tag."""
+def write_sentences(entries: Iterable[OutputRow], output: Output) -> None:
+    """New CoNLL-U, with the tags in the column of their source's name; or new columns of word and tag."""
+    target, format, _, tag_column = output
     place = tag_column.upper() if tag_column.upper() in UNIVERSAL[2:] else None
     with create_text(target) as file:
         for item, extras, *_, confidence in entries:
+            if confidence is not None and format != "conllu":
+                raise cannot_mark(format)
             if item.tokens is None:
                 raise InputError(
                     "CoNLL holds tagged tokens, and these items are whole texts. Export to .csv or .jsonl."

@@ -14,7 +14,8 @@ from regild.formats.base import ReadOptions, Record
 from regild.formats.cells import as_text
 from regild.formats.containers.base import Patches, Table
 from regild.formats.containers.header import LOOK_AHEAD, Header, find_header
-from regild.formats.streams import BOM, create_text, open_text, split_line_end, survey_text
+from regild.formats.protocol import Format, Head
+from regild.formats.streams import BOM, create_text, inspect_text, open_text, split_line_end
 
 _DELIMITERS = ",;\t|"
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
@@ -28,15 +29,15 @@ _STRAY_QUOTE = 'a quoted cell starts here and is not closed properly. Close it, 
 class Delimited(Table):
     holds_lists = False
 
-    def survey(self, options: ReadOptions) -> None:
-        encoding = survey_text(self.name, self.original, options.encoding, self.notes)
+    def inspect(self, options: ReadOptions) -> None:
+        encoding = inspect_text(self.name, self.original, options.encoding, self.notes)
         with open_text(self.name, self.original, encoding) as file:
             head = file.readlines(300_000)
             head += islice(file, max(0, 3 - len(head)))
         head[:1] = [line.removeprefix(BOM) for line in head[:1]]
         limits.check_columns(self.name, max((head[0].count(mark) for mark in _DELIMITERS if head), default=0))
         trials = {mark: _try_delimiter(head, mark, options) for mark in self._delimiters(head, options)}
-        delimiter = max(trials, key=lambda mark: trials[mark].merit)
+        delimiter = max(trials, key=lambda mark: trials[mark].score)
         _, header, padded, row_names = trials[delimiter]
         self.settings = {
             "encoding": encoding,
@@ -224,7 +225,7 @@ def _reader(lines: Iterable[str], delimiter: str, padded: bool, quoted: bool, st
 
 
 class _Trial(NamedTuple):
-    merit: tuple[float, ...]
+    score: tuple[float, ...]
     header: Header
     padded: bool  # spaces follow the delimiter
     row_names: bool  # as R writes them: a first column that the header leaves out
@@ -260,7 +261,7 @@ def _has_row_names(columns: list[str], body: list[list[str]]) -> bool:
     return numbered and any(row[-1] for row in body) and not names.is_named(columns[0], names.ID)
 
 
-def looks_like_table(lines: list[str]) -> bool:
+def _looks_like_table(lines: list[str]) -> bool:
     """Whether lines with no telling file name are a table, rather than one text each."""
     for delimiter in _DELIMITERS:
         (roles, several_columns, fitting), header, *_ = _try_delimiter(lines, delimiter, ReadOptions())
@@ -270,8 +271,17 @@ def looks_like_table(lines: list[str]) -> bool:
     return False
 
 
-def write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
+def _write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
     with create_text(target) as file:
         writer = csv.writer(file, delimiter="\t" if format == "tsv" else ",")
         writer.writerow(columns)
         writer.writerows([as_text(record.get(column)) for column in columns] for record in records)
+
+
+def _recognise(head: Head) -> str | None:
+    if head.named in ("csv", "tsv"):
+        return head.named
+    return None if not _looks_like_table(head.lines) else "tsv" if "\t" in head.text[:2000] else "csv"
+
+
+FORMAT = Format(Delimited, _recognise, write_records=_write)

@@ -7,7 +7,8 @@ from pathlib import Path
 from regild.errors import InputError
 from regild.formats.base import OutputRow, ReadOptions, Record, cannot_mark, model_marks
 from regild.formats.containers.base import Patches, Table
-from regild.formats.streams import BOM, create_text, open_text, split_line_end, survey_text
+from regild.formats.protocol import Format, Head, Output
+from regild.formats.streams import BOM, create_text, inspect_text, open_text, split_line_end
 
 PREFIX = "__label__"
 _GAP = " \t\v\f\0"
@@ -16,8 +17,8 @@ _COMMENT = re.compile(rf"(?<![^{_GAP}])__comment__.*")  # doccano appends these
 
 
 class FastText(Table):
-    def survey(self, options: ReadOptions) -> None:
-        encoding = survey_text(self.name, self.original, options.encoding, self.notes)
+    def inspect(self, options: ReadOptions) -> None:
+        encoding = inspect_text(self.name, self.original, options.encoding, self.notes)
         self.settings = {"encoding": encoding, "columns": ["text", "label"], "several": False}
         with open_text(self.name, self.original, encoding) as file:
             doubled = (line for line in file if line.count(PREFIX) > 1)
@@ -70,11 +71,19 @@ def _relabelled(body: str, label: str | list[str] | None) -> str:
     return body[: first.start()] + marked + (gap if marked and (rest or first.end() == len(body)) else "") + rest
 
 
-def write_lines(entries: Iterable[OutputRow], target: Path) -> None:
-    with create_text(target) as file:
+def _write(entries: Iterable[OutputRow], output: Output) -> None:
+    with create_text(output.path) as file:
         for item, *_ in entries:
             if item.tokens is not None:
                 raise InputError("fastText holds whole texts, and these items are tagged tokens. Export to .conll.")
             # The format has no escapes, so a word that would read as a label loses an underscore.
             text = re.sub(r"[\r\n]+", " ", item.text).replace(PREFIX, PREFIX[1:])
             file.write(f"{_marked(item.label)} {text}".strip(_GAP) + "\n")
+
+
+def _recognise(head: Head) -> str | None:
+    labelled = 2 * sum(PREFIX in line for line in head.lines) > len(head.lines) or head.text.lstrip().startswith(PREFIX)
+    return "fasttext" if labelled and head.named != "csv" else None
+
+
+FORMAT = Format(FastText, _recognise, write_items=_write, marks_predictions=False)

@@ -13,7 +13,9 @@ from regild.formats.base import ReadOptions, Record
 from regild.formats.cells import jsonable
 from regild.formats.containers.base import Patches, Table
 from regild.formats.containers.jsontext import DECODER, Style, is_too_deep, skip
-from regild.formats.streams import create_text, open_text, survey_text
+from regild.formats.containers.orients import is_grid
+from regild.formats.protocol import Format, Head
+from regild.formats.streams import create_text, inspect_text, open_text
 
 _BUFFER = 1 << 20
 _KEPT_BYTES = 1_000_000_000  # records that fit in about this much memory are parsed only once
@@ -30,8 +32,11 @@ _PARTS_OF_A_RECORD = {"options", "spans", "tokens", "entities", "label", "labels
 class JsonFile(Table):
     _kept: list[tuple[int, Record]] | None = None
 
-    def survey(self, options: ReadOptions) -> None:
-        encoding = survey_text(self.name, self.original, options.encoding, self.notes, by_line=False)
+    def other_format(self) -> str | None:
+        return "json-table" if is_grid(self.name, self.original) else None
+
+    def inspect(self, options: ReadOptions) -> None:
+        encoding = inspect_text(self.name, self.original, options.encoding, self.notes, by_line=False)
         with open_text(self.name, self.original, encoding) as file:
             head = file.read(_BUFFER)
         opening = _array_opening(head, wrapped=self.format == "json")
@@ -184,3 +189,12 @@ def write(columns: Sequence[str], records: Iterable[Record], target: Path, forma
         file.write("[")
         file.writelines(("," if row else "") + "\n" + dump(record).decode() for row, record in enumerate(records))
         file.write("\n]\n")
+
+
+def _recognise(head: Head) -> str | None:
+    if re.match(r'\s*(\{\s*"|\[\s*\{)', head.text):
+        return "jsonl" if head.text.lstrip().startswith("{") else "json"
+    return None
+
+
+FORMAT = Format(JsonFile, _recognise, write_records=write)

@@ -1,15 +1,5 @@
-"""One JSON value that is a whole table, as pandas' `to_json` writes it. It is read in one piece.
+"""One JSON value that is a whole table. It is read in one piece."""
 
-| orient    | looks like                                       |
-| "columns" | {"text": {"0": ...}, "label": {"0": ...}}        |
-| "lists"   | {"text": [...], "label": [...]}                  |
-| "index"   | {"a17": {"text": ..., "label": ...}}             |
-| "split"   | {"columns": ["text", "label"], "data": [[...]]}  |
-| "values"  | [["a text", "its label"]], with or without names |
-"""
-
-import json
-import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain
@@ -18,69 +8,33 @@ from typing import Any
 
 from regild.errors import InputError
 from regild.formats import limits, names
-from regild.formats.base import Original, ReadOptions, Record
+from regild.formats.base import ReadOptions, Record
 from regild.formats.containers.base import Patches, Table
 from regild.formats.containers.jsonfile import write
-from regild.formats.containers.jsontext import DECODER, Style, is_too_deep
-from regild.formats.streams import BOM, create_text, open_bytes, open_text, survey_text
-
-__all__ = ["JsonGrid", "is_grid", "write"]
-
-
-def is_grid(name: str, original: Original) -> bool:
-    with open_bytes(name, original) as stream:
-        data = stream.read(limits.RECORD_CHARACTERS)
-    text = data.decode(json.detect_encoding(data), "replace")
-    try:
-        value = DECODER.decode(text) if re.match(r"\s*(\{|\[\s*\[)", text) else None
-    except (ValueError, RecursionError):
-        return False
-    return _orient(value) is not None and not is_too_deep(value)
-
-
-def _all(kind: type, values: Any) -> bool:
-    return isinstance(values, list) and set(map(type, values)) == {kind}
-
-
-def _orient(value: Any) -> str | None:
-    if not isinstance(value, dict):
-        return "values" if _all(list, value) else None
-    if _all(list, value.get("data")) and _all(str, value.get("columns")):
-        return (
-            "split"
-            if all(len(row) == len(set(value["columns"])) == len(value["columns"]) for row in value["data"])
-            else None
-        )
-    members, content = list(value.values()), names.TEXT + names.TOKENS
-    if _all(list, members) and len(set(map(len, members))) == 1:
-        # One sentence is lists of one length too, but lists of single words.
-        cells = (cell for name in names.matching(value, content) for cell in value[name])
-        return "lists" if any(isinstance(cell, list) or (type(cell) is str and " " in cell) for cell in cells) else None
-    if not _all(dict, members):
-        return None
-    aligned = all(member.keys() == members[0].keys() for member in members)
-    if len(members) > 1 and all(names.matching(member, content) for member in members[:100]):
-        return "index"
-    if aligned and (names.matching(value, content) or len(members[0]) > len(members) > 1):
-        return "columns"
-    return "index" if aligned and len(members) > 1 else None
+from regild.formats.containers.jsontext import DECODER, Style
+from regild.formats.containers.orients import all_are, is_grid, orient_of
+from regild.formats.protocol import Format
+from regild.formats.streams import BOM, create_text, inspect_text, open_text
 
 
 class JsonGrid(Table):
     unit = "record"
 
-    def survey(self, options: ReadOptions) -> None:
-        encoding = survey_text(self.name, self.original, options.encoding, self.notes)
+    def other_format(self) -> str | None:
+        return None if is_grid(self.name, self.original) else "json"
+
+    def inspect(self, options: ReadOptions) -> None:
+        encoding = inspect_text(self.name, self.original, options.encoding, self.notes)
         self.settings = {"encoding": encoding}
         try:
             value = self._value
         except ValueError:
             value = None
-        orient = self.settings["orient"] = _orient(value)
+        orient = self.settings["orient"] = orient_of(value)
         if orient is None:
             raise InputError(f"{self.name} is not a table in JSON when read as {encoding}. Name its --encoding.")
         if orient == "values":
-            titled = _all(str, value[0]) and bool(names.matching(value[0], names.TEXT + names.TOKENS))
+            titled = all_are(str, value[0]) and bool(names.matching(value[0], names.TEXT + names.TOKENS))
             width = max(map(len, value))
             limits.check_columns(self.name, width)
             titles = value[0] if titled and len(set(value[0])) == width else []
@@ -151,3 +105,6 @@ class JsonGrid(Table):
             else {}
         )
         return value | index | {"columns": columns, "data": grid}
+
+
+FORMAT = Format(JsonGrid, write_records=write)

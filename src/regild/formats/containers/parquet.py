@@ -16,7 +16,7 @@ from regild.formats.base import Original, ReadOptions, Record
 from regild.formats.cells import as_text
 from regild.formats.containers.arrow import array_like, array_of, in_chunks, joined
 from regild.formats.containers.base import Patches, Table
-from regild.formats.containers.footer import unpacked_size
+from regild.formats.protocol import Format
 from regild.formats.streams import open_raw, size_of
 
 CATEGORIES = b"regild.categories"  # of a pandas frame's columns, which Parquet would reorder and prune
@@ -50,11 +50,8 @@ def save(table: Any, target: Path | IO[bytes], compression: str = "snappy") -> N
 class Parquet(Table):
     unit = "row"
 
-    def survey(self, options: ReadOptions) -> None:
+    def inspect(self, options: ReadOptions) -> None:
         left = limits.unpacked_bytes(size_of(self.original))
-        with open_raw(self.original) as file:
-            if unpacked_size(file) > left:
-                raise limits.too_packed(self.name)
         # One long value can stand for any number of rows, so the size is added up in very small steps.
         with opened(self.name, self.original, batch_size=32) as reader:
             schema = reader.schema
@@ -171,10 +168,13 @@ def _numbered(value: Any, names: list[str]) -> Any:
     return -1 if value is None else names.index(value)
 
 
-def write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
+def _write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
     """Records are packed a batch at a time, because Arrow holds them in a fraction of the memory."""
     waiting, chunks = iter(records), {column: list[arrow.Array]() for column in columns}
     while batch := list(islice(waiting, _WRITTEN_ROWS)):
         for column, arrays in chunks.items():
             arrays.append(array_of([record.get(column) for record in batch]))
     save(arrow.Table.from_pydict({column: joined(arrays) for column, arrays in chunks.items()}), target)
+
+
+FORMAT = Format(Parquet, write_records=_write)

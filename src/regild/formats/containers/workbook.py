@@ -19,6 +19,7 @@ from regild.formats.containers import sheetxml
 from regild.formats.containers.base import Patches, Table
 from regild.formats.containers.header import LOOK_AHEAD, Header, find_header
 from regild.formats.names import quoted
+from regild.formats.protocol import Format
 from regild.formats.streams import open_raw, size_of
 
 _CELL_CHARACTERS = 32_767
@@ -58,7 +59,7 @@ class Workbook(Table):
         except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
             raise self._unreadable(error) from error
 
-    def survey(self, options: ReadOptions) -> None:
+    def inspect(self, options: ReadOptions) -> None:
         headers = {
             name: find_header(sheet.to_python(skip_empty_area=False, nrows=LOOK_AHEAD), options)
             for name, (sheet, _) in self._sheets.items()
@@ -79,12 +80,12 @@ class Workbook(Table):
         if not filled:
             raise InputError(f"{self.name} is empty.")
 
-        def merit(name: str) -> tuple[int, ...]:
+        def score(name: str) -> tuple[int, ...]:
             sheet, visible = self._sheets[name]
             header = headers[name]
             return sheet.end[0] >= header.first, min(header.roles, 2), visible, len(header.columns) > 1
 
-        best = [name for name in filled if merit(name) == max(map(merit, filled))]
+        best = [name for name in filled if score(name) == max(map(score, filled))]
         if len(best) > 1:
             raise InputError(f"{self.name}: the corpus could be in the sheets {quoted(best)}. Choose one with --sheet.")
         if others := [name for name in filled if name != best[0]]:
@@ -121,7 +122,7 @@ class Workbook(Table):
             raise self._unreadable(error) from error
 
 
-def write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
+def _write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
     import xlsxwriter
 
     # Built in memory, because a temporary file would leave corpus text behind if the process were killed.
@@ -152,3 +153,6 @@ def write(columns: Sequence[str], records: Iterable[Record], target: Path, forma
                     sheet.write_string(row, position, text)  # never a formula or a link, whatever it starts with
     book.close()
     target.write_bytes(packed.getvalue())
+
+
+FORMAT = Format(Workbook, write_records=_write)

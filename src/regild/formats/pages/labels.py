@@ -3,11 +3,13 @@
 import posixpath
 import re
 from dataclasses import replace
+from functools import partial
 
 from regild.errors import InputError
 from regild.formats import catalogue, names
 from regild.formats.base import NO_COLUMN, Original, Reading, ReadOptions
-from regild.formats.pages.linked import FindPage
+from regild.formats.pages.linked import FindPage, with_linked_content
+from regild.formats.tables import read_table
 
 FOLDER = "folder"  # as `label_column`: each page's label is the name of its top folder
 # Hosts, dates, numbered batches and splits sort pages without labelling them.
@@ -20,8 +22,6 @@ _NOT_A_CLASS = re.compile(
 
 def read_index(name: str, original: Original, options: ReadOptions, find: FindPage) -> Reading | None:
     """The table, if it lists pages by their paths."""
-    from regild.formats.reader import read_table  # it calls this package
-
     folder, base = posixpath.split(name)
     options = replace(options, format=None)
     try:
@@ -36,7 +36,10 @@ def read_index(name: str, original: Original, options: ReadOptions, find: FindPa
     if not (options.label_column or _names_labels(base) or names.matching(table.columns, names.LABEL)):
         options = replace(options, label_column=NO_COLUMN)  # a manifest, whose other columns describe the files
     options = replace(options, text_column=paths[0])
-    return read_table(base, original, options, lambda path: find(posixpath.join(folder, path)))
+    link = partial(with_linked_content, find=lambda path: find(posixpath.join(folder, path)))
+    if isinstance(original, bytes):
+        return read_table(base, original, options, link)
+    return read_table(base, original.read_bytes(), options, link, original)
 
 
 def _names_labels(name: str) -> bool:

@@ -15,7 +15,7 @@ from regild.formats.pages.bundles import read_inside
 from regild.formats.pages.capture import Capture, Refusal, refusal_notes
 from regild.formats.pages.kinds import kind_by_name
 from regild.formats.pages.shards import extract_all
-from regild.formats.schemas.schema import Shape
+from regild.formats.schemas.schema import Schema
 from regild.formats.streams import BOM, decode
 
 # Gives the page at a path, when the table's pages have been read already.
@@ -23,21 +23,25 @@ FindPage: TypeAlias = Callable[[str], Item | Refusal]
 
 
 def with_linked_content(
-    rows: Iterator[tuple[Item, Record]], reading: Reading, shape: Shape, options: ReadOptions, find: FindPage | None
+    rows: Iterator[tuple[Item, Record]],
+    reading: Reading,
+    schema: Schema,
+    options: ReadOptions,
+    find: FindPage | None = None,
 ) -> Iterator[Item]:
     """The items, with the words of their pages or files in place of what the cell held.
 
     A row whose page is left out stays, with no text, so that the table still exports whole.
     """
-    folder = reading.original.parent if isinstance(reading.original, Path) else Path()
+    folder = reading.path.parent if reading.path else Path()
     waiting: deque[tuple[Item, str | None, Item | Refusal | None]] = deque()
 
     def captures() -> Iterator[Capture]:
         for number, (item, record) in enumerate(rows):
-            url = as_text(cell(record, shape.url_column)).strip() or None if shape.url_column else None
+            url = as_text(cell(record, schema.url_column)).strip() or None if schema.url_column else None
             name, ready = item.text.strip(), None
             content: bytes | str | Refusal = b""
-            if shape.content == "html":
+            if schema.content == "html":
                 item.id = item.id or url
                 name, content = item.id or reading.place(number), item.text
             elif name:

@@ -5,15 +5,18 @@ from typing import Any
 
 from regild.formats import names
 from regild.formats.base import Record
-from regild.formats.containers.conll import MISSING, SENTENCE_ID, Conll
-from regild.formats.schemas.fields import Field
+from regild.formats.containers.conll import MISSING, SENTENCE_ID, Conll, looks_like_conll, write_sentences
+from regild.formats.protocol import Format, Head
+from regild.formats.schemas.label_fields import LabelField
 from regild.formats.schemas.profile import TableProfile
-from regild.formats.schemas.schema import Shape
+from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.sentences import iob_like
+from regild.formats.schemas.stored import stored_as
 
 
+@stored_as("TagColumn")
 @dataclass
-class TagColumn(Field):
+class TagColumn(LabelField):
     def own(self, record: Record) -> list[Any] | None:
         # In these columns an underscore says "none", not "unknown".
         missing = "" if self.column in ("FEATS", "MISC") else MISSING
@@ -24,19 +27,28 @@ class TagColumn(Field):
         return {self.column: [old.strip() if tag is None else tag for tag, old in zip(label, before, strict=True)]}
 
 
-def conll_shape(survey: TableProfile) -> Shape | None:
-    if not isinstance(survey.table, Conll):
+def _find_schema(profile: TableProfile) -> Schema | None:
+    if not isinstance(profile.table, Conll):
         return None
-    asked = survey.asked(survey.options.text_column, "--text-column")
-    words = (asked or survey.usual(names.WORD + names.TOKENS) or survey.columns)[0]
-    others = [column for column in survey.columns if column not in (words, "ID", *survey.taken)]
-    entities = [name for name in others if iob_like(tag for tags in survey.examples(name) for tag in tags)]
-    outside_only = others and all(set(tags) == {"O"} for tags in survey.examples(others[-1]))
+    asked = profile.asked(profile.options.text_column, "--text-column")
+    words = (asked or profile.usual(names.WORD + names.TOKENS) or profile.columns)[0]
+    others = [column for column in profile.columns if column not in (words, "ID", *profile.taken)]
+    entities = [name for name in others if iob_like(tag for tags in profile.examples(name) for tag in tags)]
+    outside_only = others and all(set(tags) == {"O"} for tags in profile.examples(others[-1]))
     default = "UPOS" if "UPOS" in others else ["tags", *others, *([] if outside_only else entities)][-1]
-    tags = survey.one(survey.asked(survey.options.label_column, "--label-column"), "tags", "--label-column") or default
-    if not survey.options.label_column and len(others) > 1 and survey.table.format == "conll":
-        number = survey.columns.index(tags) + 1
-        survey.note(f"The tags were taken from column {number}. To choose another, give --label-column its number.")
-    return Shape(
-        TagColumn("tags" if survey.unlabelled else tags), survey.task("tokens"), SENTENCE_ID, tokens_column=words
+    tags = (
+        profile.one(profile.asked(profile.options.label_column, "--label-column"), "tags", "--label-column") or default
     )
+    if not profile.options.label_column and len(others) > 1 and profile.table.format == "conll":
+        number = profile.columns.index(tags) + 1
+        profile.note(f"The tags were taken from column {number}. To choose another, give --label-column its number.")
+    return Schema(
+        TagColumn("tags" if profile.unlabelled else tags), profile.task("tokens"), SENTENCE_ID, tokens_column=words
+    )
+
+
+def _recognise(head: Head) -> str | None:
+    return "conll" if head.named != "csv" and looks_like_conll(head.lines) else None
+
+
+FORMAT = Format(Conll, _recognise, _find_schema, write_items=write_sentences)

@@ -19,110 +19,110 @@ _NOT_PROSE = re.compile(
 )  # lists, trees, dates
 
 
-def find_id(survey: TableProfile, within: str | None = None) -> str | None:
-    if survey.options.id_column:
-        return survey.one(survey.asked(survey.options.id_column, "--id-column"), "ids", "--id-column")
-    found = survey.usual(names.ID[:1], within)[:1] or survey.usual(names.ID[:1])[:1]
+def find_id(profile: TableProfile, within: str | None = None) -> str | None:
+    if profile.options.id_column:
+        return profile.one(profile.asked(profile.options.id_column, "--id-column"), "ids", "--id-column")
+    found = profile.usual(names.ID[:1], within)[:1] or profile.usual(names.ID[:1])[:1]
     if not found:
         # A name such as `post_id` may just as well say what the row belongs to.
-        found = [column for column in survey.usual(names.ID) if _all_differ(survey, column)][:1]
-    return survey.one(found, "ids", "--id-column")
+        found = [column for column in profile.usual(names.ID) if _all_differ(profile, column)][:1]
+    return profile.one(found, "ids", "--id-column")
 
 
-def _all_differ(survey: TableProfile, column: str) -> bool:
-    ids = list(map(as_text, survey.values(column)))
+def _all_differ(profile: TableProfile, column: str) -> bool:
+    ids = list(map(as_text, profile.values(column)))
     return len(set(ids)) == len(ids)
 
 
-def find_text(survey: TableProfile, within: str | None = None) -> list[str]:
-    if survey.options.text_column:
-        return survey.asked(survey.options.text_column, "--text-column")
-    if fields := usual_fields(survey, within):
+def find_text(profile: TableProfile, within: str | None = None) -> list[str]:
+    if profile.options.text_column:
+        return profile.asked(profile.options.text_column, "--text-column")
+    if fields := usual_fields(profile, within):
         return fields
     for tiers in (names.TEXT[:-2], names.HTML, names.TEXT[:-1], names.PATH, names.TEXT, names.TOKENS, names.WORD):
-        for outer in [within] if within else [None, *dict.fromkeys(name.partition(".")[0] for name in survey.nested)]:
-            found = survey.usual(tiers, outer)
+        for outer in [within] if within else [None, *dict.fromkeys(name.partition(".")[0] for name in profile.nested)]:
+            found = profile.usual(tiers, outer)
             if tiers is names.PATH:
-                found = [column for column in found if _mostly(_PATH, survey.examples(column))]
+                found = [column for column in found if _mostly(_PATH, profile.examples(column))]
             if tiers is names.TOKENS:
-                found = [column for column in found if not all(as_text(v).isdigit() for v in survey.examples(column))]
-            if column := survey.one(found, "text", "--text-column"):
+                found = [column for column in found if not all(as_text(v).isdigit() for v in profile.examples(column))]
+            if column := profile.one(found, "text", "--text-column"):
                 return [column]
     if within:
-        inner = [name for name in survey.nested if name.startswith(f"{within}.") and name not in survey.taken]
-        found = [name for name in inner if any(isinstance(value, str) for value in survey.examples(name))]
+        inner = [name for name in profile.nested if name.startswith(f"{within}.") and name not in profile.taken]
+        found = [name for name in inner if any(isinstance(value, str) for value in profile.examples(name))]
     else:
-        found = _prose_columns(survey)
-    if column := survey.one(found, "text", "--text-column"):
-        survey.note(f"The text was taken from column {column!r}. To choose another, use --text-column.")
+        found = _prose_columns(profile)
+    if column := profile.one(found, "text", "--text-column"):
+        profile.note(f"The text was taken from column {column!r}. To choose another, use --text-column.")
         return [column]
-    raise survey.error(
-        f"no column holds the text. Name it with --text-column. There are: {quoted(survey.columns, 30)}."
+    raise profile.error(
+        f"no column holds the text. Name it with --text-column. There are: {quoted(profile.columns, 30)}."
     )
 
 
-def usual_fields(survey: TableProfile, within: str | None = None, including: Sequence[str] = ()) -> list[str]:
+def usual_fields(profile: TableProfile, within: str | None = None, including: Sequence[str] = ()) -> list[str]:
     """A usual set of columns, such as a premise and a hypothesis, or a conversation."""
-    if survey.options.text_column or survey.options.task == "tokens":
+    if profile.options.text_column or profile.options.task == "tokens":
         return []
-    whole_text = survey.usual(names.TEXT[:1], within)
+    whole_text = profile.usual(names.TEXT[:1], within)
     for fields in names.FIELD_SETS:
-        found = [column for name in fields for column in survey.usual((frozenset([name]),), within)[:1]]
+        found = [column for name in fields for column in profile.usual((frozenset([name]),), within)[:1]]
         complete = len(found) == len(fields) and {*including, *whole_text} <= set(found)
-        if complete and all(_holds_text(survey, column) for column in found):
-            survey.taken.update(found)
+        if complete and all(_holds_text(profile, column) for column in found):
+            profile.taken.update(found)
             return found
-    chats = [column for column in survey.usual(names.CHAT, within) if any(map(is_chat, survey.examples(column)))]
+    chats = [column for column in profile.usual(names.CHAT, within) if any(map(is_chat, profile.examples(column)))]
     chats = [] if whole_text or including else chats[:1]
-    survey.taken.update(chats)
+    profile.taken.update(chats)
     return chats
 
 
-def _holds_text(survey: TableProfile, column: str) -> bool:
+def _holds_text(profile: TableProfile, column: str) -> bool:
     """As opposed to labels, which an `answer` or an `output` may hold."""
-    examples = survey.examples(column)
+    examples = profile.examples(column)
     if not all(isinstance(value, str) or is_chat(value) for value in examples):
         return any(isinstance(value, str) and " " in value for value in examples)
     texts = list(map(as_text, examples))
-    return not texts or 2 * len(set(texts)) > len(texts) or holds_prose(survey, column)
+    return not texts or 2 * len(set(texts)) > len(texts) or holds_prose(profile, column)
 
 
-def holds_prose(survey: TableProfile, column: str) -> bool:
+def holds_prose(profile: TableProfile, column: str) -> bool:
     """Whether a column's values average four words, or the same length in a script without spaces."""
-    texts = [as_text(value) for value in survey.examples(column) if isinstance(value, str) or is_chat(value)]
+    texts = [as_text(value) for value in profile.examples(column) if isinstance(value, str) or is_chat(value)]
     words = sum(len(text[:1000].split()) + len(_UNSPACED.findall(text[:1000])) / 2 for text in texts)
     return bool(texts) and words >= 4 * len(texts) and not _mostly(_NOT_PROSE, texts)
 
 
-def _prose_columns(survey: TableProfile) -> list[str]:
-    profiles = {
-        column: profile
-        for column, profile in survey.profiles.items()
-        if profile.filled and not profile.structured and column not in survey.taken
+def _prose_columns(profile: TableProfile) -> list[str]:
+    summaries = {
+        column: summary
+        for column, summary in profile.summaries.items()
+        if summary.filled and not summary.structured and column not in profile.taken
         if not names.is_named(column, names.LABEL, names.TAGS, names.URL, names.PATH, names.ID)
     }
-    if len(survey.columns) == 1:
-        return list(profiles)
+    if len(profile.columns) == 1:
+        return list(summaries)
     # Scripts that are written without spaces count as words too.
     wordy = {
-        column: profile.mean_length
-        for column, profile in profiles.items()
-        if 2 * sum(" " in value.strip() or not value.isascii() for value in profile.values) > len(profile.values)
-        if not all(re.fullmatch(r"[\d\s:./TZ+-]+", value) for value in profile.values)
+        column: summary.mean_length
+        for column, summary in summaries.items()
+        if 2 * sum(" " in value.strip() or not value.isascii() for value in summary.values) > len(summary.values)
+        if not all(re.fullmatch(r"[\d\s:./TZ+-]+", value) for value in summary.values)
     }
-    varied = {column: length for column, length in wordy.items() if not profiles[column].repeats} or wordy
+    varied = {column: length for column, length in wordy.items() if not summaries[column].repeats} or wordy
     return [column for column, length in varied.items() if 3 * length > max(varied.values())]
 
 
-def content_of(survey: TableProfile, text_columns: list[str]) -> Any:
+def content_of(profile: TableProfile, text_columns: list[str]) -> Any:
     """Whether the text column holds text, HTML, or the names of files."""
     if len(text_columns) != 1:
         return "text"
-    examples = survey.examples(text_columns[0])
+    examples = profile.examples(text_columns[0])
     if names.is_named(text_columns[0].rpartition(".")[2], names.HTML) or _mostly(_HTML_PAGE, examples):
         return "html"
     named = names.is_named(text_columns[0], names.PATH)
-    is_path = named or (survey.options.text_column and _mostly(_FILE_NAME, examples))
+    is_path = named or (profile.options.text_column and _mostly(_FILE_NAME, examples))
     return "path" if is_path and not _mostly(re.compile(r"\w+://"), examples) else "text"
 
 

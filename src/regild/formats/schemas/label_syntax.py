@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from regild.formats.cells import BadRecordError, as_text, is_blank
 from regild.formats.names import quoted
+from regild.formats.schemas.stored import stored_as
 
 _QUOTED = re.compile(r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|\bNone\b""")
 _SURELY_A_LIST = re.compile(r"""\s*(\[\s*\]|[\[({]\s*(np\.\w+\()?u?["'].*[\])}]|\[[\d\s,.-]+\]|\[.*,.*\])\s*$""", re.S)
@@ -20,8 +21,9 @@ _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]*[1-9])?")
 
 
+@stored_as("Spelling")
 @dataclass
-class Spelling:
+class LabelSyntax:
     notation: Literal["one", "list", "json", "python", "separated"] = "one"
     separator: str = ""  # as written, with any space after it
     value_type: Literal["str", "int", "float", "bool"] = "str"
@@ -105,7 +107,7 @@ def _unquote(part: str) -> str | None:
 
 
 @dataclass
-class Census:
+class ValueCounts:
     """What a column holds."""
 
     strings: Counter[str]
@@ -113,35 +115,35 @@ class Census:
     lengths: set[int]  # of its real lists
 
     @classmethod
-    def of(cls, values: Iterable[Any]) -> "Census":
-        census = cls(Counter(), set(), set())
+    def of(cls, values: Iterable[Any]) -> "ValueCounts":
+        counts = cls(Counter(), set(), set())
         for value in values:
             if type(value) is str:
-                census.strings[value] += 1
+                counts.strings[value] += 1
             elif isinstance(value, list | tuple):
-                census.lengths.add(len(value))
-                census.types.update(map(type, value))
+                counts.lengths.add(len(value))
+                counts.types.update(map(type, value))
             elif not is_blank(value):
-                census.types.add(type(value))
-        census.strings = Counter({text: count for text, count in census.strings.items() if not is_blank(text)})
-        return census
+                counts.types.add(type(value))
+        counts.strings = Counter({text: count for text, count in counts.strings.items() if not is_blank(text)})
+        return counts
 
     def __bool__(self) -> bool:
         return bool(self.strings or self.types or self.lengths)
 
-    def spelling(self) -> Spelling:
+    def syntax(self) -> LabelSyntax:
         """All but the separator."""
-        spelling, types = Spelling("list" if self.lengths else "one"), self.types
+        syntax, types = LabelSyntax("list" if self.lengths else "one"), self.types
         if lists := [text for text in self.strings if is_list_text(text) and text.strip("[ ]")]:
             python = any("'" in text[:3] or "np." in text[:5] for text in lists)
-            spelling.notation = "list" if self.lengths else "python" if python else "json"
+            syntax.notation = "list" if self.lengths else "python" if python else "json"
             if all(re.fullmatch(r"[\[\]\d\s,-]+", text) for text in lists) and re.search(r"\d", "".join(lists)):
                 types = types | {int}
         elif self.strings.keys() == {"[]"}:
-            spelling.notation = "json"
+            syntax.notation = "json"
         if str not in types:
-            spelling.value_type = next((name for kind, name in _TYPES if kind in types), "str")
-        return spelling
+            syntax.value_type = next((name for kind, name in _TYPES if kind in types), "str")
+        return syntax
 
 
 def find_separator(cells: Counter[str], *, multi: bool, plural: bool, holds_lists: bool) -> str:
@@ -203,7 +205,7 @@ def _recombine(joined: dict[str, list[str]], cells: Counter[str], alone: set[str
 
 
 def _glued(joined: dict[str, list[str]], cells: Counter[str], alone: set[str]) -> list[str]:
-    """Cells with two parts that come side by side again and again, and never apart, like "Arts, Culture"."""
+    """LabelColumn with two parts that come side by side again and again, and never apart, like "Arts, Culture"."""
     singles: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
     for text, parts in joined.items():

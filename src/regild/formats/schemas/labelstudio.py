@@ -9,17 +9,21 @@ from typing import Any
 from regild.corpus.item import Label, TaskName
 from regild.corpus.tasks import names_in
 from regild.formats import names
-from regild.formats.base import Record
+from regild.formats.base import OutputRow, Record
 from regild.formats.cells import BadRecordError, as_text, decoded, is_blank
+from regild.formats.containers import jsonfile
 from regild.formats.names import quoted
+from regild.formats.protocol import Format, Output
 from regild.formats.schemas.annotators import group_annotators
 from regild.formats.schemas.content import content_of, find_id, find_text, usual_fields
-from regild.formats.schemas.fields import Field, Vote, person
+from regild.formats.schemas.label_fields import LabelField, Vote, person
 from regild.formats.schemas.labels import span_field
-from regild.formats.schemas.plain import plain_shape
+from regild.formats.schemas.output import char_spans, with_extras
+from regild.formats.schemas.plain import plain_schema
 from regild.formats.schemas.profile import TableProfile
-from regild.formats.schemas.schema import Shape
+from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.spans import CharSpan, SpanList, read_span, relabelled
+from regild.formats.schemas.stored import stored_as
 
 PATH_SEPARATOR = " > "
 _CONTROLS = ("choices", "taxonomy", "labels")
@@ -27,7 +31,7 @@ _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_
 
 
 @dataclass
-class Control(Field):
+class Control(LabelField):
     """What the two exports share: the value of a Choices or Taxonomy control."""
 
     control: str = "choices"
@@ -63,6 +67,7 @@ class Control(Field):
         return {"taxonomy": [name.split(PATH_SEPARATOR) for name in leaves]}
 
 
+@stored_as("Annotations")
 @dataclass
 class Annotations(Control):
     from_name: str = "label"
@@ -150,6 +155,7 @@ def _live(record: Record, column: str) -> list[Record]:
     return [entry for entry in _objects(record.get(column)) if not (entry.get("was_cancelled") or entry.get("skipped"))]
 
 
+@stored_as("FlatControl")
 @dataclass
 class FlatControl(Control):
     """A control's cell in JSON-MIN or CSV."""
@@ -172,6 +178,7 @@ class FlatControl(Control):
         return {self.column: cell if self.holds_lists else json.dumps(cell, ensure_ascii=False)}
 
 
+@stored_as("FlatSpans")
 @dataclass
 class FlatSpans(SpanList):
     def own(self, record: Record) -> list[Any] | None:
@@ -179,31 +186,31 @@ class FlatSpans(SpanList):
         return [] if spans is None and not is_blank(record.get("annotation_id")) else spans
 
 
-def label_studio_shape(survey: TableProfile) -> Shape | None:
-    column = next((name for name in ("annotations", "completions") if name in survey.columns), None)
-    awaits = "predictions" in survey.columns and not (survey.usual(names.LABEL) or survey.usual(names.LABEL, "data"))
-    if (column or awaits) and any(name.startswith("data.") for name in survey.nested):
-        return _whole_export(survey, column or "annotations")
-    if "annotation_id" in survey.columns and {"annotator", "lead_time"} & set(survey.columns):
-        return _flat_export(survey)
+def _find_schema(profile: TableProfile) -> Schema | None:
+    column = next((name for name in ("annotations", "completions") if name in profile.columns), None)
+    awaits = "predictions" in profile.columns and not (profile.usual(names.LABEL) or profile.usual(names.LABEL, "data"))
+    if (column or awaits) and any(name.startswith("data.") for name in profile.nested):
+        return _whole_export(profile, column or "annotations")
+    if "annotation_id" in profile.columns and {"annotator", "lead_time"} & set(profile.columns):
+        return _flat_export(profile)
     # Without its bookkeeping, only a control's value tells. A column of the usual name comes first.
-    columns = survey.usual(names.LABEL[:1]) or ([] if survey.options.label_column else survey.columns)
+    columns = profile.usual(names.LABEL[:1]) or ([] if profile.options.label_column else profile.columns)
     chosen = (
-        _control_in(survey.examples(name))
-        for name in [*columns, survey.options.label_column or ""]
-        if name in survey.columns
+        _control_in(profile.examples(name))
+        for name in [*columns, profile.options.label_column or ""]
+        if name in profile.columns
     )
-    return _flat_export(survey) if {"choices", "taxonomy"} & set(chosen) else None
+    return _flat_export(profile) if {"choices", "taxonomy"} & set(chosen) else None
 
 
-def _controls_used(survey: TableProfile, column: str) -> dict[tuple[str, ...], int]:
+def _controls_used(profile: TableProfile, column: str) -> dict[tuple[str, ...], int]:
     """Each control's name, type and target, with the most choices that one of its results holds."""
     most: dict[tuple[str, ...], int] = {}
-    for place, record in survey.table.rows():
+    for place, record in profile.table.rows():
         try:
             results = [result for entry in _live(record, column) for result in _objects(entry.get("result"))]
         except BadRecordError as problem:
-            raise survey.table.error(place, problem) from None
+            raise profile.table.error(place, problem) from None
         for result in results:
             key = tuple(map(as_text, map(result.get, ("from_name", "type", "to_name"))))
             chosen = result["value"].get("choices") if isinstance(result.get("value"), dict) else None
@@ -211,29 +218,29 @@ def _controls_used(survey: TableProfile, column: str) -> dict[tuple[str, ...], i
     return most
 
 
-def _whole_export(survey: TableProfile, column: str) -> Shape:
-    labels, most = Annotations(column), _controls_used(survey, column)
+def _whole_export(profile: TableProfile, column: str) -> Schema:
+    labels, most = Annotations(column), _controls_used(profile, column)
     if not most and any(
-        isinstance(listed[0], dict) for listed in survey.examples("predictions") if type(listed) is list
+        isinstance(listed[0], dict) for listed in profile.examples("predictions") if type(listed) is list
     ):
-        most = _controls_used(survey, "predictions")
-        survey.note("The tasks have predictions but no annotations, so they count as unlabelled.")
+        most = _controls_used(profile, "predictions")
+        profile.note("The tasks have predictions but no annotations, so they count as unlabelled.")
     controls = [key for key in most if key[1] in _CONTROLS]
-    asked, task = survey.options.label_column, survey.options.task
+    asked, task = profile.options.label_column, profile.options.task
     fitting = [key for key in controls if key[0] == asked or not asked]
     fitting = [key for key in fitting if task is None or (task == "tokens") == (key[1] == "labels")] or fitting
-    if asked and not fitting and not survey.unlabelled:
-        if f"data.{asked}" in survey.nested or asked in survey.nested:
-            return plain_shape(survey)
-        raise survey.error(
+    if asked and not fitting and not profile.unlabelled:
+        if f"data.{asked}" in profile.nested or asked in profile.nested:
+            return plain_schema(profile)
+        raise profile.error(
             f"there is no control {asked!r}. Give --label-column one of: {quoted(k[0] for k in controls)}."
         )
     if len(fitting) > 1:
-        raise survey.error(
+        raise profile.error(
             f"the labels could be in {quoted(key[0] for key in fitting)}. Choose one with --label-column."
         )
     if most and not controls:
-        survey.note(f"Annotations of type {quoted({key[1] for key in most})} cannot be reviewed, and were not read.")
+        profile.note(f"Annotations of type {quoted({key[1] for key in most})} cannot be reviewed, and were not read.")
     shown: TaskName | None = None
     if fitting:
         labels.from_name, labels.control, labels.to_name = fitting[0]
@@ -242,15 +249,15 @@ def _whole_export(survey: TableProfile, column: str) -> Shape:
         labels.from_name = "regild" if controls else "label"
         labels.control = "labels" if task == "tokens" else "choices"
     labels.ancestors = task != "single"
-    id_column = find_id(survey, "data")
-    bound = [name for name in survey.nested if name == f"data.{labels.to_name}" and not survey.options.text_column]
-    texts = (not labels.holds_spans and usual_fields(survey, "data", bound)) or bound or find_text(survey, "data")
-    return Shape(
+    id_column = find_id(profile, "data")
+    bound = [name for name in profile.nested if name == f"data.{labels.to_name}" and not profile.options.text_column]
+    texts = (not labels.holds_spans and usual_fields(profile, "data", bound)) or bound or find_text(profile, "data")
+    return Schema(
         labels,
-        survey.task(shown),
+        profile.task(shown),
         id_column,
         texts,
-        content="text" if labels.holds_spans else content_of(survey, texts),
+        content="text" if labels.holds_spans else content_of(profile, texts),
     )
 
 
@@ -258,24 +265,26 @@ def _task_of(control: str, *, several: bool) -> TaskName:
     return "tokens" if control == "labels" else "multi" if several or control == "taxonomy" else "single"
 
 
-def _flat_export(survey: TableProfile) -> Shape:
-    survey.taken.update(_BOOKKEEPING)
-    structured = [column for column in survey.free if _control_in(survey.values(column))]
-    if survey.unlabelled:
-        return plain_shape(survey)
-    asked = survey.asked(survey.options.label_column, "--label-column")
-    column = survey.one(asked or structured, "labels", "--label-column")
+def _flat_export(profile: TableProfile) -> Schema:
+    profile.taken.update(_BOOKKEEPING)
+    structured = [column for column in profile.free if _control_in(profile.values(column))]
+    if profile.unlabelled:
+        return plain_schema(profile)
+    asked = profile.asked(profile.options.label_column, "--label-column")
+    column = profile.one(asked or structured, "labels", "--label-column")
     if column is None:
-        column = plain_shape(survey.with_options(task="single")).labels.column
-        survey.taken.add(column)
-    control = _control_in(survey.values(column))
-    labels: Field = FlatControl(column, survey.table.holds_lists, control or "choices", survey.options.task != "single")
-    if spans := span_field(survey, column):
+        column = plain_schema(profile.with_options(task="single")).labels.column
+        profile.taken.add(column)
+    control = _control_in(profile.values(column))
+    labels: LabelField = FlatControl(
+        column, profile.table.holds_lists, control or "choices", profile.options.task != "single"
+    )
+    if spans := span_field(profile, column):
         labels = FlatSpans(column, spans.holds_lists, spans.example)
-    shown = _task_of(control or "choices", several=bool(control)) if survey.examples(column) else None
-    shape = Shape(labels, survey.task(shown), find_id(survey), find_text(survey))
-    group_annotators(survey, shape, shape.id_column)
-    return shape
+    shown = _task_of(control or "choices", several=bool(control)) if profile.examples(column) else None
+    schema = Schema(labels, profile.task(shown), find_id(profile), find_text(profile))
+    group_annotators(profile, schema, schema.id_column)
+    return schema
 
 
 def _control_in(values: Iterable[Any]) -> str | None:
@@ -286,12 +295,28 @@ def _control_in(values: Iterable[Any]) -> str | None:
     return None
 
 
-def task_record(data: Record, label: Any, by_spans: bool, confidence: float | None) -> Record:
+def _task(entry: OutputRow) -> Record:
     """A new task, ready to import."""
-    labels = Annotations("annotations", control="labels" if by_spans else "choices")
-    record: Record = {"data": data, "annotations": []}
+    item = entry.item
+    labels = Annotations("annotations", control="choices" if item.tokens is None else "labels")
+    record = {
+        "data": with_extras({"id": item.id, "text": item.text}, entry._replace(confidence=None)),
+        "annotations": [],
+    }
+    label = item.label if item.tokens is None else char_spans(entry)
     if label is None:
         return record
-    return record | (
-        labels.write(record, label) if confidence is None else labels.write_predicted(record, label, confidence)
-    )
+    if entry.confidence is None:
+        return record | labels.write(record, label)
+    return record | labels.write_predicted(record, label, entry.confidence)
+
+
+def _write(entries: Iterable[OutputRow], output: Output) -> None:
+    jsonfile.write((), map(_task, entries), output.path, "json")
+
+
+def _is_own_export(schema: Schema, columns: list[str]) -> bool:
+    return isinstance(schema.labels, Annotations)
+
+
+FORMAT = Format(find_schema=_find_schema, is_own_export=_is_own_export, write_items=_write)

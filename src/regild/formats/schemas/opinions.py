@@ -5,14 +5,16 @@ from typing import Any
 
 from regild.formats.base import Record
 from regild.formats.cells import BadRecordError, as_text, cell, decoded, is_blank
-from regild.formats.schemas.fields import Field
+from regild.formats.schemas.label_fields import LabelField
 from regild.formats.schemas.label_syntax import is_list_text, parse_list
+from regild.formats.schemas.stored import stored_as
 
 
+@stored_as("OpinionColumn")
 @dataclass
 class OpinionColumn:
     name: str
-    labels: Field | None = None  # None where it holds probabilities
+    labels: LabelField | None = None  # None where it holds probabilities
     names: list[str] = field(default_factory=list)  # of the labels, where they go by number or position
     columns: list[str] = field(default_factory=list)  # where each label's probability has its own
 

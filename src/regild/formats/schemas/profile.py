@@ -1,4 +1,4 @@
-"""A first look at a table, from which its shape is decided."""
+"""A first look at a table, from which its schema is decided."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _MANY = 6_000  # more distinct values than any label set has
 
 
 @dataclass
-class ColumnProfile:
+class ColumnSummary:
     """A column's values, in outline."""
 
     values: Counter[str] = field(default_factory=Counter)  # stops growing at _MANY
@@ -48,7 +48,7 @@ class TableProfile:
         self.taken: set[str] = set()  # columns that have a role
 
     def with_options(self, **changes: Any) -> "TableProfile":
-        """A trial of other options, which takes no columns from this survey."""
+        """A trial of other options, which takes no columns from this profile."""
         trial = copy(self)
         trial.options, trial.taken = replace(self.options, **changes), set(self.taken)
         return trial
@@ -76,22 +76,22 @@ class TableProfile:
         return list(islice((value for value in self.values(column) if not _is_empty(value)), 20))
 
     @cached_property
-    def profiles(self) -> dict[str, ColumnProfile]:
-        profiles = {column: ColumnProfile() for column in self.free}
-        for _, record in self.table.rows(profiles):
+    def summaries(self) -> dict[str, ColumnSummary]:
+        summaries = {column: ColumnSummary() for column in self.free}
+        for _, record in self.table.rows(summaries):
             for column, value in record.items():
-                profile = profiles.get(column)
-                if profile is None or profile.structured or is_blank(value):
+                summary = summaries.get(column)
+                if summary is None or summary.structured or is_blank(value):
                     continue
                 first = value[0] if isinstance(value, list) and value else value
-                profile.structured = isinstance(first, dict | list) and bool(first)
-                profile.structured |= isinstance(first, float) and not first.is_integer()
+                summary.structured = isinstance(first, dict | list) and bool(first)
+                summary.structured |= isinstance(first, float) and not first.is_integer()
                 text = as_text(value)
-                profile.filled += 1
-                profile.characters += len(text)
-                if len(profile.values) < _MANY:
-                    profile.values[text[:200]] += 1
-        return profiles
+                summary.filled += 1
+                summary.characters += len(text)
+                if len(summary.values) < _MANY:
+                    summary.values[text[:200]] += 1
+        return summaries
 
     def asked(self, option: str | None, flag: str) -> list[str]:
         """The columns that an option names: exactly, in another case, by number, or several with commas."""

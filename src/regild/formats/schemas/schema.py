@@ -16,10 +16,11 @@ from regild.formats.cells import BadRecordError, as_text, cell, is_blank
 from regild.formats.containers.base import Table
 from regild.formats.names import quoted
 from regild.formats.schemas.chat import is_chat, turns
-from regild.formats.schemas.fields import Field, Vote, person
+from regild.formats.schemas.label_fields import LabelField, Vote, person
 from regild.formats.schemas.label_syntax import is_list_text, parse_list
 from regild.formats.schemas.opinions import OpinionColumn
 from regild.formats.schemas.spans import CharSpan, Sentence, token_offsets
+from regild.formats.schemas.stored import stored_as
 
 
 class Row(NamedTuple):
@@ -28,9 +29,10 @@ class Row(NamedTuple):
     record: Record
 
 
+@stored_as("Shape")
 @dataclass
-class Shape:
-    labels: Field
+class Schema:
+    labels: LabelField
     task: TaskName | None = None
     id_column: str | None = None
     text_columns: list[str] = field(default_factory=list)
@@ -291,8 +293,9 @@ def _agreed(votes: list[list[Any]]) -> list[Any]:
     return [value for key, value in chosen.items() if weights[key] > len(votes)]
 
 
+@stored_as("TokenRows")
 @dataclass
-class TokenRows(Shape):
+class TokenRows(Schema):
     """A table with one token in each row. Sentences are numbered in `group_by`, or else end at a blank row."""
 
     def _starts_sentence(self, rows: list[Row], place: int, record: Record) -> bool:

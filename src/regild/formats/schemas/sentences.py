@@ -1,4 +1,4 @@
-"""The shape of a table of tagged tokens."""
+"""The schema of a table of tagged tokens."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,24 +9,26 @@ from regild.formats.cells import BadRecordError, as_text, cell, decoded
 from regild.formats.names import quoted
 from regild.formats.schemas.annotators import add_annotators
 from regild.formats.schemas.content import find_id
-from regild.formats.schemas.fields import Cells
-from regild.formats.schemas.label_syntax import Census, Spelling
+from regild.formats.schemas.label_fields import LabelColumn
+from regild.formats.schemas.label_syntax import LabelSyntax, ValueCounts
 from regild.formats.schemas.profile import LABEL_FLAG, TableProfile
-from regild.formats.schemas.schema import Shape, TokenRows
+from regild.formats.schemas.schema import Schema, TokenRows
 
 
-def token_rows_shape(survey: TableProfile, asked: list[str]) -> Shape | None:
-    word, sentence = survey.usual(names.WORD), survey.usual(names.SENTENCE)
-    if not word or survey.options.task in ("single", "multi") or survey.options.text_column:
+def token_rows_schema(profile: TableProfile, asked: list[str]) -> Schema | None:
+    word, sentence = profile.usual(names.WORD), profile.usual(names.SENTENCE)
+    if not word or profile.options.task in ("single", "multi") or profile.options.text_column:
         return None
-    if sentence and any(len(as_text(value).split()) > 2 for value in survey.examples(sentence[0])):
+    if sentence and any(len(as_text(value).split()) > 2 for value in profile.examples(sentence[0])):
         return None
-    if not sentence and not any(iob_like(survey.examples(column)) for column in asked or survey.usual(names.TAGS)):
+    if not sentence and not any(iob_like(profile.examples(column)) for column in asked or profile.usual(names.TAGS)):
         return None
-    survey.taken.update([word[0], *sentence[:1]])
-    column = _tag_column(survey, asked)
-    spelling = Spelling(value_type=Census.of(survey.values(column)).spelling().value_type) if column else Spelling()
-    labels = Cells(column or survey.unused("tag"), survey.table.holds_lists, spelling)
+    profile.taken.update([word[0], *sentence[:1]])
+    column = _tag_column(profile, asked)
+    syntax = (
+        LabelSyntax(value_type=ValueCounts.of(profile.values(column)).syntax().value_type) if column else LabelSyntax()
+    )
+    labels = LabelColumn(column or profile.unused("tag"), profile.table.holds_lists, syntax)
     return TokenRows(labels, "tokens", next(iter(sentence), None), tokens_column=word[0], group_by=sentence[:1])
 
 
@@ -36,24 +38,24 @@ def iob_like(tags: Iterable[Any]) -> bool:
     return bool(names) and all(iob.split_tag(name)[1] for name in names)
 
 
-def _tag_column(survey: TableProfile, asked: list[str]) -> str | None:
-    if asked or survey.unlabelled:
-        return survey.one(asked, "tags", LABEL_FLAG)
-    column = survey.one(survey.usual(names.TAGS), "tags", LABEL_FLAG)
-    if column and (others := [other for other in survey.free if names.is_named(other, names.TAGS)]):
-        survey.note(f"The tags were taken from {column!r}. For {quoted(others)}, use {LABEL_FLAG}.")
+def _tag_column(profile: TableProfile, asked: list[str]) -> str | None:
+    if asked or profile.unlabelled:
+        return profile.one(asked, "tags", LABEL_FLAG)
+    column = profile.one(profile.usual(names.TAGS), "tags", LABEL_FLAG)
+    if column and (others := [other for other in profile.free if names.is_named(other, names.TAGS)]):
+        profile.note(f"The tags were taken from {column!r}. For {quoted(others)}, use {LABEL_FLAG}.")
     return column
 
 
-def sentences_shape(survey: TableProfile, asked: list[str]) -> Shape | None:
+def sentences_schema(profile: TableProfile, asked: list[str]) -> Schema | None:
     """Lists of tokens with lists of tags, or the same written with spaces."""
-    options = survey.options
+    options = profile.options
     if options.task in ("single", "multi"):
         return None
-    named = survey.asked(options.text_column, "--text-column")
-    listed = [] if named else survey.usual(names.TOKENS)
-    tokens = next(iter(named or listed or survey.usual(names.TEXT)), None)
-    examples = survey.examples(tokens) if tokens else []
+    named = profile.asked(options.text_column, "--text-column")
+    listed = [] if named else profile.usual(names.TOKENS)
+    tokens = next(iter(named or listed or profile.usual(names.TEXT)), None)
+    examples = profile.examples(tokens) if tokens else []
     if tokens is None or any(not isinstance(value, str | list) for value in examples):
         return None
     is_list = 2 * sum(isinstance(decoded(value), list) for value in examples) > len(examples)
@@ -61,51 +63,51 @@ def sentences_shape(survey: TableProfile, asked: list[str]) -> Shape | None:
         isinstance(value, list) and any(" " in as_text(one) for one in value) for value in examples[:1]
     ):
         return None  # whole texts, in a file that holds one list for each column
-    texts = [column for column in survey.usual(names.TEXT) if column != tokens]
+    texts = [column for column in profile.usual(names.TEXT) if column != tokens]
     if not is_list and listed and all(as_text(value).strip().isdigit() for value in examples) and (examples or texts):
         return None  # a count of words
-    if not (is_list or listed or options.task or asked or survey.usual(names.TAGS)):
+    if not (is_list or listed or options.task or asked or profile.usual(names.TAGS)):
         return None
-    candidates = [] if survey.unlabelled else asked or [name for name in survey.free if name not in (tokens, *texts)]
-    aligned = [column for column in candidates if _tags_each_token(survey, tokens, column, surely=is_list)]
+    candidates = [] if profile.unlabelled else asked or [name for name in profile.free if name not in (tokens, *texts)]
+    aligned = [column for column in candidates if _tags_each_token(profile, tokens, column, surely=is_list)]
     if not aligned:
-        whole = (value for column in asked or survey.usual(names.LABEL) for value in survey.examples(column)[:1])
+        whole = (value for column in asked or profile.usual(names.LABEL) for value in profile.examples(column)[:1])
         if texts or not (is_list or listed) or any(not isinstance(decoded(value), list) for value in whole):
             return None
-    survey.taken.add(tokens)
+    profile.taken.add(tokens)
     if asked or not aligned:
-        column = _tag_column(survey, asked)
+        column = _tag_column(profile, asked)
     else:
-        survey.taken.update(set(candidates) - set(aligned))
-        column = _tag_column(survey, []) or survey.one(aligned, "tags", LABEL_FLAG)
-        survey.taken.difference_update(set(candidates) - set(aligned))
-    spelling = Census.of(survey.values(column)).spelling() if column else Spelling()
-    if spelling.notation == "one":
-        spaced = bool(column and survey.examples(column)) or not is_list
-        spelling = Spelling("separated", " ") if spaced else Spelling("list")
-    labels = Cells(column or survey.unused("tags"), survey.table.holds_lists, spelling)
-    add_annotators(survey, labels)
-    return Shape(labels, "tokens", find_id(survey), tokens_column=tokens)
+        profile.taken.update(set(candidates) - set(aligned))
+        column = _tag_column(profile, []) or profile.one(aligned, "tags", LABEL_FLAG)
+        profile.taken.difference_update(set(candidates) - set(aligned))
+    syntax = ValueCounts.of(profile.values(column)).syntax() if column else LabelSyntax()
+    if syntax.notation == "one":
+        spaced = bool(column and profile.examples(column)) or not is_list
+        syntax = LabelSyntax("separated", " ") if spaced else LabelSyntax("list")
+    labels = LabelColumn(column or profile.unused("tags"), profile.table.holds_lists, syntax)
+    add_annotators(profile, labels)
+    return Schema(labels, "tokens", find_id(profile), tokens_column=tokens)
 
 
-def _tags_each_token(survey: TableProfile, tokens: str, column: str, *, surely: bool) -> bool:
+def _tags_each_token(profile: TableProfile, tokens: str, column: str, *, surely: bool) -> bool:
     def parts(value: Any) -> list[Any]:
         value = decoded(value)
         if isinstance(value, str):
-            return Spelling("separated", " ").parse(value) or []
+            return LabelSyntax("separated", " ").parse(value) or []
         return value if isinstance(value, list) else []
 
     try:
-        pairs = [(parts(cell(record, tokens)), parts(cell(record, column))) for record in survey.sample]
+        pairs = [(parts(cell(record, tokens)), parts(cell(record, column))) for record in profile.sample]
     except BadRecordError:
         return False
     pairs = [(words, tags) for words, tags in pairs if tags]
     if not pairs:
-        return surely and any(isinstance(value, list) for value in survey.examples(column))
+        return surely and any(isinstance(value, list) for value in profile.examples(column))
     if any(isinstance(tags[0], list | dict) for _, tags in pairs) or names.is_named(column, names.ID):
         return False
     matched = [words for words, tags in pairs if len(words) == len(tags) and words != tags]
-    if surely or survey.options.task:
+    if surely or profile.options.task:
         return 2 * len(matched) >= len(pairs) and (
             any(len(words) > 1 for words in matched) or len(matched) == len(pairs)
         )

@@ -13,8 +13,9 @@ from regild.corpus import iob
 from regild.formats import limits
 from regild.formats.base import Record
 from regild.formats.cells import BadRecordError, as_text, assign, cell, decoded, is_blank
-from regild.formats.schemas.fields import Field
-from regild.formats.schemas.label_syntax import Spelling
+from regild.formats.schemas.label_fields import LabelField
+from regild.formats.schemas.label_syntax import LabelSyntax
+from regild.formats.schemas.stored import stored_as
 
 # Punctuation, symbols, emoji and Han characters are tokens alone. Words are defined by what they are not, because
 # `\w` leaves out the vowel signs of Indic scripts.
@@ -80,11 +81,12 @@ def _like(old: Any, kind: str) -> Any:
     """A span's label in the type of the one that was there: a name, a number, or the first of a list."""
     if isinstance(old, list):
         return [kind, *old[1:]]
-    return Spelling(value_type="int").typed(kind) if type(old) is int else kind
+    return LabelSyntax(value_type="int").typed(kind) if type(old) is int else kind
 
 
+@stored_as("SpanList")
 @dataclass
-class SpanList(Field):
+class SpanList(LabelField):
     """A column of spans: triples as doccano writes them, or objects."""
 
     example: Any = None  # one of the source's spans, without its words, for new ones to look like

@@ -14,7 +14,8 @@ from regild.formats import names
 from regild.formats.base import Record, model_marks
 from regild.formats.cells import BadRecordError, as_text, assign, cell, decoded
 from regild.formats.names import quoted
-from regild.formats.schemas.label_syntax import Spelling
+from regild.formats.schemas.label_syntax import LabelSyntax
+from regild.formats.schemas.stored import stored_as
 
 ON = frozenset(["1", "1.0", "true", "yes", "y", "x", "✓", "wahr", "vrai", "oui", "ja"])
 OFF = frozenset(["0", "0.0", "false", "no", "n", "falsch", "faux", "non", "nein"])
@@ -33,7 +34,7 @@ def person(value: Any) -> str | None:
 
 
 @dataclass
-class Field(ABC):
+class LabelField(ABC):
     column: str
     holds_lists: bool = True
 
@@ -82,45 +83,47 @@ class Field(ABC):
         return self.write(record, label) | model_marks(confidence)
 
 
+@stored_as("Cells")
 @dataclass
-class Cells(Field):
+class LabelColumn(LabelField):
     """One column of labels. Annotators' own columns stay as they are, and this one overrules them."""
 
-    spelling: Spelling = field(default_factory=Spelling)
+    syntax: LabelSyntax = field(default_factory=LabelSyntax)
     voters: list[str] = field(default_factory=list)  # one column for each annotator
-    ballots: str | None = None  # a column that lists every annotator's label
+    votes_column: str | None = None  # a column that lists every annotator's label
 
     @property
     def consulted(self) -> list[str]:
-        return [self.column, *self.voters, *filter(None, [self.ballots])]
+        return [self.column, *self.voters, *filter(None, [self.votes_column])]
 
     def own(self, record: Record) -> list[Any] | None:
-        return self.spelling.parse(cell(record, self.column))
+        return self.syntax.parse(cell(record, self.column))
 
     def votes(self, record: Record) -> list[Vote]:
-        if not (self.voters or self.ballots):
+        if not (self.voters or self.votes_column):
             return []
         given: list[tuple[str | None, Any]] = [(column, cell(record, column)) for column in self.voters]
-        if self.ballots:
-            listed = decoded(cell(record, self.ballots))
+        if self.votes_column:
+            listed = decoded(cell(record, self.votes_column))
             given += map(
-                _ballot, listed if isinstance(listed, list) else Spelling("separated", ",").parse(listed) or []
+                _listed_vote, listed if isinstance(listed, list) else LabelSyntax("separated", ",").parse(listed) or []
             )
-        return [Vote(voter, label) for voter, value in given if (label := self.spelling.parse(value)) is not None]
+        return [Vote(voter, label) for voter, value in given if (label := self.syntax.parse(value)) is not None]
 
     def write(self, record: Record, label: Any) -> Record:
-        return assign(record, self.column, self.spelling.spell(label, holds_lists=self.holds_lists))
+        return assign(record, self.column, self.syntax.spell(label, holds_lists=self.holds_lists))
 
 
-def _ballot(value: Any) -> tuple[str | None, Any]:
+def _listed_vote(value: Any) -> tuple[str | None, Any]:
     if not isinstance(value, dict):
         return None, value
     voter = next((value[key] for key in names.matching(value, names.ANNOTATOR)), None)
     return person(voter), value.get("label", value.get("labels"))
 
 
+@stored_as("Flags")
 @dataclass
-class Flags(Field):
+class OneHotColumns(LabelField):
     """One 0/1 column for each label. `column` is what their names start with."""
 
     flags: list[str] = field(default_factory=list)
@@ -160,8 +163,9 @@ class Flags(Field):
         return patch
 
 
+@stored_as("Vector")
 @dataclass
-class Vector(Field):
+class MultiHotColumn(LabelField):
     """A list of 0s and 1s with a place for each label, which is named by that place, from zero."""
 
     size: int = 0
@@ -173,7 +177,7 @@ class Vector(Field):
         return list(map(str, range(self.size)))
 
     def own(self, record: Record) -> list[Any] | None:
-        marks = Spelling("list").parse(cell(record, self.column))
+        marks = LabelSyntax("list").parse(cell(record, self.column))
         return (
             None if marks is None else [str(place) for place, mark in enumerate(marks) if mark in ("1", "1.", "true")]
         )
@@ -188,8 +192,9 @@ class Vector(Field):
         return assign(record, self.column, marks if self.holds_lists else json.dumps(marks))
 
 
+@stored_as("Slots")
 @dataclass
-class Slots(Field):
+class NumberedColumns(LabelField):
     """Several columns that each hold one of an item's labels. `column` is what a further one's name starts with."""
 
     slots: list[str] = field(default_factory=list)
@@ -207,3 +212,12 @@ class Slots(Field):
         slots = self.slots + [f"{self.column}{number + 1}" for number in range(len(self.slots), len(names))]
         cells = zip_longest(slots, names)
         return {slot: name for slot, name in cells if as_text(record.get(slot)) != (name or "")}
+
+
+@dataclass
+class Wrapper(LabelField):
+    inner: LabelField = field(default_factory=lambda: LabelColumn(""))
+
+    @property
+    def holds_spans(self) -> bool:
+        return self.inner.holds_spans
