@@ -121,7 +121,7 @@ def export(
     report.files = [delivery.path for delivery in planned] or [Path(target)]
     _check_outside(workspace, report.files)
     if not overwrite:
-        files = [batch.reading.original for batch in newer if isinstance(batch.reading.original, Path)]
+        files = [batch.reading.path for batch in newer if batch.reading.path]
         destination.protect(
             report.files, _origins(known) + files, "Choose another name, or replace it with --overwrite."
         )

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -222,7 +221,7 @@ def _write(
     added = []
     for number, (batch, rows) in enumerate(zip(batches, placement.rows, strict=True), first_number):
         reading, original = batch.reading, batch.reading.original
-        path = str(original.resolve()) if isinstance(original, Path) else None
+        path = str(reading.path.resolve()) if reading.path else None
         copy = None if original is None else workspace.folder.keep_copy(original)
         name = storable(reading.name)
         added.append(
