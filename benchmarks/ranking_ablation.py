@@ -14,7 +14,7 @@ from reviewers import Corpus, peer_vectors, regild_reviews, until_found, wasted
 
 from regild import Project
 from regild.features import Features
-from regild.models.label_noise import document_prior, signals, stack, token_model, token_prior
+from regild.models.label_noise import document_model, document_prior, signals, stack, token_model, token_prior
 
 BATCH = 20
 WORTH_A_CHANGE = 0.98  # of the wasted reviews, as a geometric mean
