@@ -20,6 +20,7 @@ Factory = TypeVar("Factory", bound=Callable[[Pool], Method])
 # Importing only these keeps the other methods' libraries off the usual path.
 _DEFAULT_MODULES = {
     "fix": "regild.methods.reannotation.default",
+    "teach": "regild.methods.reannotation.teach",
     "recheck": "regild.methods.reannotation.recheck",
     "learn": "regild.methods.query.default",
 }

@@ -3,11 +3,13 @@
 from regild.errors import InputError
 from regild.project.modes.audit import Audit
 from regild.project.modes.base import Mode
-from regild.project.modes.first_look import Fix, Learn
+from regild.project.modes.first_look import Fix, Learn, Teach
 from regild.project.modes.holdout import Holdout
 from regild.project.modes.second_look import Recheck, Settle
 
-MODES: dict[str, Mode] = {mode.name: mode for mode in (Fix(), Learn(), Audit(), Recheck(), Holdout(), Settle())}
+MODES: dict[str, Mode] = {
+    mode.name: mode for mode in (Fix(), Teach(), Learn(), Audit(), Recheck(), Holdout(), Settle())
+}
 
 
 def mode_named(name: str) -> Mode:

@@ -1,4 +1,4 @@
-"""The modes for units that no one has answered: "fix" for labelled ones, "learn" for the rest."""
+"""The modes for units that no one has answered: "fix" and "teach" for labelled ones, "learn" for the rest."""
 
 import numpy as np
 
@@ -34,6 +34,10 @@ class Fix(_FirstLook):
 
     def available(self, workspace: Workspace, reviewer: str) -> Bools:
         return unreviewed(workspace.ledger)
+
+
+class Teach(Fix):
+    name = "teach"
 
 
 class Learn(_FirstLook):
