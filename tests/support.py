@@ -24,6 +24,7 @@ class ListContent:
     def __init__(self, items):
         self.items = items
         self.tokenised = bool(items) and items[0].tokens is not None
+        self.field_names = tuple(dict.fromkeys(name for item in items for name in item.fields or ()))
         words = repr([item.tokens or item.text for item in items])
         self.fingerprint = blake2b(words.encode(), digest_size=12).hexdigest()
 
@@ -32,6 +33,9 @@ class ListContent:
 
     def texts(self, start=0):
         return (item.text for item in self.items[start:])
+
+    def fields(self, start=0):
+        return (item.field_texts(self.field_names) for item in self.items[start:])
 
     def sentences(self, start=0):
         return (item.tokens or [] for item in self.items[start:])

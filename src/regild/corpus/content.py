@@ -15,8 +15,15 @@ class Content(Protocol):
     def tokenised(self) -> bool:
         """Whether the units are tokens, in sentence order, rather than documents."""
 
+    @property
+    def field_names(self) -> tuple[str, ...]:
+        """The names of the items' fields, in order of first use. Empty when every item is one text."""
+
     def __len__(self) -> int: ...
 
     def texts(self, start: int = 0) -> Iterator[str]: ...
+
+    def fields(self, start: int = 0) -> Iterator[list[str]]:
+        """Each item's text for each of `field_names`, or "" where it has none. A plain text is the first field."""
 
     def sentences(self, start: int = 0) -> Iterator[list[str]]: ...

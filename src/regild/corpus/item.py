@@ -1,5 +1,6 @@
 """An item: one document, web page or sentence, as a source gave it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -38,3 +39,9 @@ class Item:
     opinions: dict[str, Opinion] | None = None  # by the name of their column or model
     metadata: dict[str, str] | None = None  # other short columns, such as source, vendor or date
     split: str | None = None  # as the source names it, such as "train" or "test"
+
+    def field_texts(self, names: Sequence[str]) -> list[str]:
+        """Its text for each of these fields, or "" where it has none. A plain text is the first field."""
+        if self.fields is None:
+            return [self.text, *[""] * (len(names) - 1)]
+        return [self.fields.get(name, "") for name in names]

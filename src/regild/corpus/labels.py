@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 UNLABELLED = -1
+
+
+def variant_key(name: str) -> str:
+    """Equal for names that differ only by letter case or spaces."""
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 class LabelSpace:

@@ -12,9 +12,10 @@ from pathlib import Path
 from regild.errors import ProjectError
 from regild.files import atomic_path
 from regild.store.database import Database, postgresql_url
+from regild.store.schema import REVISION
 
 MANIFEST = "project.json"
-FORMAT = 1
+FORMAT = 2
 
 
 def is_project(path: Path) -> bool:
@@ -89,7 +90,9 @@ class ProjectFolder:
         if not new and database.revision() is None:
             database.close()
             raise ProjectError(f"{database.name} does not hold the project {self.path}. Restore it from a backup.")
-        database.migrate()
+        if database.revision() != REVISION:
+            database.migrate()
+            self.save()  # with the new format, so that an older regild says to upgrade
         return database
 
     def keep_copy(self, original: Path | bytes) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import sqlalchemy as sa
 
 from regild.store import settings
-from regild.store.items import count
-from regild.store.schema import items, leases, log
+from regild.store.items import EVIDENCE, count
+from regild.store.schema import items, leases, log, replies
 
 _UNFINISHED = "purging"
 _ROW: sa.BindParameter[int] = sa.bindparam("at_row")
@@ -19,10 +19,12 @@ def blank(connection: sa.Connection, rows: Sequence[int], heirs: Mapping[int, in
     """
     chosen = [{"at_row": row} for row in rows]
     empty = {"text": "", "label": None, "votes": None, "page": None, "tokens": None, "purged": True}
+    empty |= dict.fromkeys(EVIDENCE)
     # The text's key is a hash, which would confirm a guess. The row is as unique, and tells nothing.
     renamed = {"id": "purged:" + sa.cast(items.c.row, sa.Text), "text_key": items.c.row}
     connection.execute(items.update().where(items.c.row == _ROW).values(**empty, **renamed), chosen)
     connection.execute(leases.delete().where(leases.c.row == _ROW), chosen)
+    connection.execute(replies.delete().where(replies.c.row == _ROW), chosen)
     # The log has no index by row, so it is read once and then changed by its own key.
     unwanted = set(rows)
     entries = connection.execute(sa.select(log.c.seq, log.c.row).where(log.c.row.is_not(None))).all()

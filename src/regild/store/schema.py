@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -41,6 +41,22 @@ items = Table(
     Column("page", Text),
     Column("tokens", Text),
     Column("text", Text, nullable=False),
+    Column("fields", Text),  # each field's length in `text`, by name
+    Column("annotator", Text),
+    Column("voters", Text),
+    Column("opinions", Text),
+    Column("metadata", Text),
+    Column("split", Text),
+)
+
+# What a language model said of an item.
+replies = Table(
+    "replies",
+    metadata,
+    Column("model", Text, primary_key=True),
+    Column("row", Integer, primary_key=True, autoincrement=False),
+    Column("seq", Integer, nullable=False),  # the end of the log when it was asked, which dates the labels' names
+    Column("label", Text),  # null when the reply named no label
 )
 
 log = Table(

@@ -14,8 +14,12 @@ def storable(text: str) -> str:
 
 
 def storable_all(value: Any) -> Any:
-    """`storable` for a string, None, or nested lists of them."""
-    return [storable_all(part) for part in value] if isinstance(value, list) else value and storable(value)
+    """`storable` for a string, or for those within lists and dicts."""
+    if isinstance(value, dict):
+        return {storable(name): storable_all(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [storable_all(part) for part in value]
+    return storable(value) if isinstance(value, str) else value
 
 
 def to_json(value: Any) -> str | None:

@@ -1,11 +1,11 @@
 """Document labels that differ only by letter case or surrounding spaces."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from regild.corpus.item import Item
+from regild.corpus.labels import variant_key
 from regild.corpus.tasks import names_in
 
 
@@ -18,16 +18,14 @@ def merge_variants(items: Sequence[Item], established: Iterable[str]) -> dict[st
     kept = dict.fromkeys(established)
     spelling: dict[str, str] = {}
     for name in (*kept, *(name.strip() for name, _ in counts.most_common())):
-        spelling.setdefault(_key(name), name)
-    merged = {name: spelling[_key(name)] for name in counts if name not in kept and spelling[_key(name)] != name}
+        spelling.setdefault(variant_key(name), name)
+    merged = {
+        name: spelling[variant_key(name)] for name in counts if name not in kept and spelling[variant_key(name)] != name
+    }
     for item in items if merged else ():
         item.label = _respell(item.label, merged)
         item.votes = item.votes and [_respell(vote, merged) for vote in item.votes]
     return merged
-
-
-def _key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def _respell(label: Any, merged: dict[str, str]) -> Any:

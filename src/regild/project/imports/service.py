@@ -7,8 +7,9 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from hashlib import blake2b
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -129,7 +130,8 @@ def _clean_and_digest(found: list[Item]) -> str:
         try:
             data = orjson.dumps(item)
         except orjson.JSONEncodeError:  # a lone surrogate, which is too rare to look for in every token
-            item.tokens, item.label, item.votes = map(storable_all, (item.tokens, item.label, item.votes))
+            for part in fields(Item):
+                setattr(item, part.name, storable_all(getattr(item, part.name)))
             data = orjson.dumps(item)
         digest.update(data)
     return digest.hexdigest()
@@ -154,7 +156,8 @@ def _fit_task(batch: Batch, task: Task) -> None:
         try:
             item.label = task.fit(item)
             if item.votes:
-                votes = (task.fit(replace(item, label=vote)) for vote in item.votes)
+                votes = [task.fit(replace(item, label=vote)) for vote in item.votes]
+                item.voters = item.voters and list(compress(item.voters, (vote is not None for vote in votes)))
                 item.votes = [vote for vote in votes if vote is not None]
         except InputError as error:
             raise InputError(f"{batch.reading.name}, {batch.reading.place(record)}: {error}") from None

@@ -8,6 +8,7 @@ from pathlib import Path
 from regild.features import Features
 from regild.features.cache import Arrays, cached_arrays, load_arrays, save_arrays
 from regild.methods.pool import Pool
+from regild.project.evidence.loader import load_evidence
 from regild.project.overrides import Overrides
 from regild.project.state.duplicate_keys import families
 from regild.project.state.follower import LogFollower
@@ -65,6 +66,7 @@ def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> P
         ),
         scheme=ledger.scheme,
         votes=ledger.votes,
+        evidence=load_evidence(corpus.content, ledger, settings, corpus.derived_path("evidence.npz")),
         reviewers=ledger.reviewers,
         changes=ledger.changes,
         find_families=lambda: corpus.cached(families)[index.rows],

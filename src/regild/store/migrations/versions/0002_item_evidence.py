@@ -1,0 +1,19 @@
+"""Items keep their fields, annotators, opinions, metadata and split. A language model's replies get a table."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    for name in ("fields", "annotator", "voters", "opinions", "metadata", "split"):
+        op.add_column("items", sa.Column(name, sa.Text))
+    op.create_table(
+        "replies",
+        sa.Column("model", sa.Text, primary_key=True),
+        sa.Column("row", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("seq", sa.Integer, nullable=False),
+        sa.Column("label", sa.Text),
+    )
