@@ -25,6 +25,14 @@ class Page:
     tree_key: str
 
 
+@dataclass(slots=True, frozen=True)
+class Consensus:
+    """What an item's votes come to, once each rater is weighed."""
+
+    label: Label
+    confidence: float  # the chance that the whole label is right
+
+
 @dataclass(slots=True)
 class Item:
     id: str | None  # None when the source has no ids; the project then numbers the item
@@ -39,6 +47,9 @@ class Item:
     opinions: dict[str, Opinion] | None = None  # by the name of their column or model
     metadata: dict[str, str] | None = None  # other short columns, such as source, vendor or date
     split: str | None = None  # as the source names it, such as "train" or "test"
+    # The source gives only votes. A reader's `label` is then their majority, and a project's is their consensus.
+    voted: bool = False
+    consensus: Consensus | None = None  # of `votes`; the project finds it on import
 
     def field_texts(self, names: Sequence[str]) -> list[str]:
         """Its text for each of these fields, or "" where it has none. A plain text is the first field."""

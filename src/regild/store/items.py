@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from regild.corpus.evidence_index import ItemEvidence
 from regild.corpus.index import Outline, text_key
-from regild.corpus.item import FIELD_SEPARATOR, Item, Page
+from regild.corpus.item import FIELD_SEPARATOR, Consensus, Item, Page
 from regild.store import settings
 from regild.store.database import Database
 from regild.store.schema import items
@@ -17,7 +17,7 @@ from regild.store.values import from_json, storable, to_json
 
 CHUNK = 20_000
 _PARAMETERS = 900  # under every SQLite build's limit
-EVIDENCE = ("fields", "annotator", "voters", "opinions", "metadata", "split")
+EVIDENCE = ("fields", "annotator", "voters", "opinions", "metadata", "split", "voted", "consensus")
 _ITEM = tuple(items.c[name] for name in ("id", "text", "label", "tokens", "votes", "page", *EVIDENCE))
 _FIELD_NAMES = "field_names"  # a setting: each field's first row, by name
 _WANTED: sa.BindParameter[Any] = sa.bindparam("wanted", expanding=True)
@@ -179,7 +179,7 @@ def _note_field_names(connection: sa.Connection, names_by_row: Iterable[tuple[in
     settings.put(connection, _FIELD_NAMES, first_rows or None)
 
 
-def _evidence(item: Item) -> tuple[str | None, ...]:
+def _evidence(item: Item) -> tuple[str | bool | None, ...]:
     """The values of the EVIDENCE columns."""
     return (
         to_json({name: len(text) for name, text in item.fields.items()}) if item.fields else None,
@@ -188,6 +188,8 @@ def _evidence(item: Item) -> tuple[str | None, ...]:
         to_json(item.opinions or None),
         to_json(item.metadata or None),
         item.split and storable(item.split),
+        item.voted or None,
+        to_json(item.consensus),
     )
 
 
@@ -199,8 +201,8 @@ def _fields(text: str, lengths: str | None) -> dict[str, str] | None:
     return fields or None
 
 
-def _item(item_id: str, text: str, *stored: str | None) -> Item:
-    label, tokens, votes, page, lengths, annotator, voters, opinions, metadata, split = stored
+def _item(item_id: str, text: str, *stored: Any) -> Item:
+    label, tokens, votes, page, lengths, annotator, voters, opinions, metadata, split, voted, consensus = stored
     return Item(
         item_id,
         text,
@@ -214,4 +216,6 @@ def _item(item_id: str, text: str, *stored: str | None) -> Item:
         from_json(opinions),
         from_json(metadata),
         split,
+        bool(voted),
+        Consensus(**from_json(consensus)) if consensus else None,
     )

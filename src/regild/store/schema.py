@@ -47,6 +47,8 @@ items = Table(
     Column("opinions", Text),
     Column("metadata", Text),
     Column("split", Text),
+    Column("voted", Boolean),
+    Column("consensus", Text),
 )
 
 # What a language model said of an item.

@@ -10,6 +10,8 @@ down_revision = "0001"
 def upgrade() -> None:
     for name in ("fields", "annotator", "voters", "opinions", "metadata", "split"):
         op.add_column("items", sa.Column(name, sa.Text))
+    op.add_column("items", sa.Column("voted", sa.Boolean))
+    op.add_column("items", sa.Column("consensus", sa.Text))
     op.create_table(
         "replies",
         sa.Column("model", sa.Text, primary_key=True),
