@@ -41,7 +41,7 @@ class Item:
     tokens: list[str] | None = None
     votes: list[Label] | None = None  # every annotator's label, when the source has several
     page: Page | None = None
-    fields: dict[str, str] | None = None  # when there are several; `text` is then them, joined by FIELD_SEPARATOR
+    fields: dict[str, str] | None = None  # when there are several; `text` joins those not empty by FIELD_SEPARATOR
     annotator: str | None = None  # who gave `label`
     voters: list[str | None] | None = None  # who gave each of `votes`, where the source says
     opinions: dict[str, Opinion] | None = None  # by the name of their column or model

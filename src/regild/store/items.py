@@ -197,7 +197,7 @@ def _fields(text: str, lengths: str | None) -> dict[str, str] | None:
     fields, start = {}, 0
     for name, length in (from_json(lengths) or {}).items():
         fields[name] = text[start : start + length]
-        start += length + len(FIELD_SEPARATOR)
+        start += length and length + len(FIELD_SEPARATOR)
     return fields or None
 
 

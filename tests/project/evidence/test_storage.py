@@ -21,7 +21,8 @@ def create(monkeypatch, tmp_path):
 
 
 def pair(item_id, first, second, label, **evidence):
-    return Item(item_id, first + FIELD_SEPARATOR + second, label, fields={"q": first, "a": second}, **evidence)
+    text = FIELD_SEPARATOR.join(filter(None, [first, second]))
+    return Item(item_id, text, label, fields={"q": first, "a": second}, **evidence)
 
 
 def evidence_of(project):
