@@ -1,7 +1,10 @@
 """Read access to a corpus's words, for the layers that must not know where they are kept."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Protocol
+from uuid import uuid4
+
+from regild.corpus.item import Item
 
 
 class Content(Protocol):
@@ -27,3 +30,24 @@ class Content(Protocol):
         """Each item's text for each of `field_names`, or "" where it has none. A plain text is the first field."""
 
     def sentences(self, start: int = 0) -> Iterator[list[str]]: ...
+
+
+class ItemContent:
+    """The `Content` of items that are in memory."""
+
+    def __init__(self, items: Sequence[Item]) -> None:
+        self.items, self.fingerprint = items, uuid4().hex
+        self.tokenised = bool(items) and items[0].tokens is not None
+        self.field_names = tuple(dict.fromkeys(name for item in items for name in item.fields or ()))
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def texts(self, start: int = 0) -> Iterator[str]:
+        return (item.text for item in self.items[start:])
+
+    def fields(self, start: int = 0) -> Iterator[list[str]]:
+        return (item.field_texts(self.field_names) for item in self.items[start:])
+
+    def sentences(self, start: int = 0) -> Iterator[list[str]]:
+        return (item.tokens or [] for item in self.items[start:])

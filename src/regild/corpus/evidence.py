@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 ANNOTATOR, SPLIT = "annotator", "split"
+RATERS, PROBABILITIES = "raters", "probabilities"  # the opinions of the imported votes, and of `probabilities=`
 NO_VALUE = -1
 
 

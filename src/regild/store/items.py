@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from regild.corpus.evidence_index import ItemEvidence
 from regild.corpus.index import Outline, text_key
-from regild.corpus.item import FIELD_SEPARATOR, Consensus, Item, Page
+from regild.corpus.item import FIELD_SEPARATOR, Consensus, Item, Label, Page
 from regild.store import settings
 from regild.store.database import Database
 from regild.store.schema import items
@@ -155,6 +155,11 @@ class StoredContent:
         has_some = sa.or_(*(column.is_not(None) for column in columns))
         for row, annotator, opinions, metadata, split in self._scan(0, items.c.row, *columns, where=[has_some]):
             yield ItemEvidence(row, annotator, from_json(opinions), from_json(metadata), split)
+
+    def votes(self) -> Iterator[tuple[int, list[Label], list[str | None] | None]]:
+        """The row, votes and voters of each item that has votes."""
+        found = self._scan(0, items.c.row, items.c.votes, items.c.voters, where=[items.c.votes.is_not(None)])
+        return ((row, from_json(votes), from_json(voters)) for row, votes, voters in found)
 
     def _scan(self, start: int, *columns: Any, where: Sequence[Any] = ()) -> Iterator[Any]:
         # A query for each chunk, so that no connection is held while the caller works.

@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile
 
-from regild.corpus.evidence import NO_VALUE, Evidence
+from regild.corpus.evidence import NO_VALUE, RATERS, Evidence
 from regild.corpus.evidence_index import EvidenceIndex
 from regild.corpus.labels import variant_key
+from regild.project.evidence.ballots import Ballots
 from regild.project.state.ledger import Ledger
 from regild.store.items import StoredContent
 from regild.store.settings import Settings
@@ -28,6 +29,10 @@ def load_index(content: StoredContent, ledger: Ledger, cache: Path | None) -> Ev
         with suppress(OSError, ValueError, StopIteration, EOFError, BadZipFile):  # missing or damaged
             return EvidenceIndex.load(cache)
     index = EvidenceIndex.build(ledger.task, ledger.index.offsets, content.evidence())
+    if ledger.index.votes:
+        rated = (one for one in content.votes() if ledger.index.live[one[0]])
+        if (ballots := Ballots.build(ledger.task, ledger.index.offsets, rated)).space.names:
+            index.opinions[RATERS] = ballots.opinion()
     if cache is not None:
         with suppress(OSError):  # a cache that cannot be written costs only time
             index.save(cache)

@@ -111,6 +111,10 @@ def import_batches(workspace: Workspace, batches: list[Batch]) -> ImportReport:
                 report.notes += batch.reading.notes
             declared = _declared_labels(workspace, batches, report)
             placement = place(workspace, batches, known)
+            if any(new.item.votes for new in placement.new):
+                from regild.project.evidence.consensus import add_consensus  # slow to import
+
+                add_consensus(workspace, [new.item for new in placement.new])
             report.notes += [*placement.notes, *_remarks(workspace, placement)]
             _write(workspace, batches, placement, declared, len(known))
             report.updated = sum(new.replaces is not None for new in placement.new)

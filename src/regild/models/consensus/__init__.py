@@ -1,0 +1,1 @@
+"""What several raters' votes come to, once each rater's reliability and confusions are learned."""

@@ -1,0 +1,80 @@
+"""The chance of each label, from the votes on a unit and perhaps from its text."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from regild.arrays import Floats, Ints
+from regild.models.consensus.raters import Answers, Questions, RaterModel, expand
+from regild.models.consensus.witness import label_priors, yes_priors
+
+# Up to this many votes x labels, every label is weighed for every unit. Beyond it, only those that got a vote.
+_ALL_LABELS = 2_000_000
+
+# From the raters' posterior to a score for each unit and label, in which the unit's own votes play no part.
+Witness = Callable[[csr_array], csr_array]
+
+
+class Votes(NamedTuple):
+    """One entry or row for each vote. Every unit has at least one, and they are in the order of their units."""
+
+    units: Ints
+    raters: Ints
+    labels: csr_array  # votes by labels: 1 for each label chosen
+
+    def counts(self) -> csr_array:
+        """Units by labels."""
+        chosen = self.labels.tocoo()
+        shape = int(self.units[-1]) + 1, self.labels.shape[1]
+        return csr_array((chosen.data, (self.units[chosen.row], chosen.col)), shape)
+
+
+def label_posterior(votes: Votes, *, exclusive: bool, witness: Witness | None = None) -> csr_array:
+    """Units by labels. A label without an entry is all but ruled out."""
+    return (_one_label if exclusive else _label_sets)(votes, witness)
+
+
+def _one_label(votes: Votes, witness: Witness | None) -> csr_array:
+    weighed = votes.counts()
+    size, width = weighed.shape
+    if len(votes.units) * width <= _ALL_LABELS:
+        weighed = csr_array(np.ones((size, width), np.float32))
+    questions = Questions(weighed, np.ones(size, np.float32), np.zeros(width, int))
+    model = RaterModel(questions, Answers(votes.units, votes.raters, votes.labels.indices))
+    posterior = _filled(weighed, model.fit())
+    if witness is not None:
+        posterior = _filled(weighed, model.fit(label_priors(witness(posterior), posterior, model.shares())))
+    return posterior
+
+
+def _label_sets(votes: Votes, witness: Witness | None) -> csr_array:
+    """Each unit and label is a question of its own, with the answers 2 * label for no and 2 * label + 1 for yes."""
+    counts = votes.counts()
+    size, width = counts.shape
+    if not counts.nnz:
+        return counts
+    # Where no one said yes, a sample of the questions stands for them all.
+    share = min(1.0, _ALL_LABELS / (2 * len(votes.units) * width))
+    sample = np.random.default_rng(0).choice(size * width, round(share * size * width), replace=False, shuffle=False)
+    voted = np.ravel_multi_index(counts.nonzero(), counts.shape)
+    cells = np.union1d(voted, sample)
+    units, labels = np.divmod(cells, width)
+    weights = np.where(np.isin(cells, voted), 1, 1 / share).astype(np.float32)
+
+    both = (2 * labels[:, None] + [0, 1]).ravel()
+    candidates = csr_array((np.ones(len(both)), both, np.arange(0, len(both) + 1, 2)), (len(cells), 2 * width))
+    asked, vote = expand(np.searchsorted(votes.units, np.arange(size + 1)), units)
+    answers = Answers(asked, votes.raters[vote], 2 * labels[asked] + (votes.labels[vote, labels[asked]] > 0))
+    model = RaterModel(Questions(candidates, weights, np.arange(2 * width) // 2), answers)
+    weighed = csr_array((weights, (units, labels)), counts.shape)
+    posterior = _filled(weighed, model.fit()[1::2])
+    if witness is not None:
+        yes = yes_priors(witness(posterior), posterior, model.shares()[1::2], weights)
+        posterior = _filled(weighed, model.fit(np.stack([1 - yes, yes], axis=1).ravel())[1::2])
+    return posterior
+
+
+def _filled(pattern: csr_array, values: Floats) -> csr_array:
+    return csr_array((values.astype(np.float32), pattern.indices, pattern.indptr), pattern.shape)

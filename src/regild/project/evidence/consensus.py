@@ -1,0 +1,88 @@
+"""The consensus of imported raters. It is found once, on import, so that an item's label never shifts afterwards."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from regild.arrays import Floats, Ints
+from regild.corpus import iob
+from regild.corpus.content import ItemContent
+from regild.corpus.item import Consensus, Item, Label
+from regild.features import Features
+from regild.models.consensus.witness import text_scores
+from regild.progress import step
+from regild.project.evidence.ballots import Ballots
+from regild.project.state.workspace import Workspace
+
+# Up to this many rated documents, the encoder helps. More are enough for n-grams, and would make the import wait.
+MOST_ENCODED = 5_000
+_MOST_EARLIER = 20_000
+
+
+def add_consensus(workspace: Workspace, new: Sequence[Item]) -> None:
+    """Give each rated item its consensus, before it is stored."""
+    # In a table of votes, an item that only one rater saw is rated too.
+    task, has_lone_votes = workspace.task, any(item.voted for item in new)
+    new = [
+        item
+        for item in new
+        if item.votes or (item.label is not None and has_lone_votes and (item.voted or item.annotator))
+    ]
+    items = [*new, *_earlier_rated(workspace, new)]
+    offsets = np.cumsum([0, *(1 if item.tokens is None else len(item.tokens) for item in items)])
+    ballots = Ballots.build(task, offsets, ((row, *_votes(item)) for row, item in enumerate(items)))
+    if not ballots.space.names:
+        return
+    encoder = workspace.settings.encoder if len(items) <= MOST_ENCODED else None
+    features = Features(ItemContent(items), encoder, workspace.folder.cache)
+    rated = np.unique(ballots.units)
+    with step("Weighing the raters"):
+        posterior, counts = ballots.posterior(partial(text_scores, features, offsets, rated))
+    codes, confidences = np.full(offsets[-1], -1), np.ones(offsets[-1])
+    codes[rated], confidences[rated] = (_best_labels if task.exclusive else _best_sets)(ballots, posterior, counts)
+    scheme = iob.detect_scheme(vote for item in new for vote in item.votes or ()) if task.tokenised else None
+    for item, start, stop in zip(new, offsets.tolist(), offsets[1:].tolist(), strict=False):
+        label = task.join([ballots.space.decode(code) for code in codes[start:stop].tolist()])
+        if label is not None:
+            if scheme and label not in _votes(item)[0]:
+                label = _valid_spans(label, scheme)
+            item.consensus = Consensus(label, round(float(confidences[start:stop].prod()), 4))
+            if item.voted:
+                item.label = label
+
+
+def _earlier_rated(workspace: Workspace, new: Sequence[Item]) -> list[Item]:
+    """The project's latest rated items. They tell more about the raters, and stay as they are."""
+    index, ids = workspace.ledger.index, {item.id for item in new}
+    rows = np.unique(index.rows[list(index.votes)])
+    found = workspace.items(rows[index.live[rows]][-_MOST_EARLIER:])
+    return [found[row] for row in sorted(found) if found[row].id not in ids]
+
+
+def _votes(item: Item) -> tuple[list[Label], list[str | None] | None]:
+    if item.votes or item.label is None:
+        return item.votes or [], item.voters
+    return [item.label], [item.annotator]
+
+
+def _best_labels(_ballots: Ballots, posterior: csr_array, counts: csr_array) -> tuple[Ints, Floats]:
+    """The text may choose among the raters' labels. It adds none, so the consensus is always some person's label."""
+    best = np.asarray((posterior * (counts > 0) + (counts > 0)).argmax(axis=1))
+    return best, posterior[np.arange(len(best)), best]
+
+
+def _best_sets(ballots: Ballots, posterior: csr_array, counts: csr_array) -> tuple[Ints, Floats]:
+    units, labels = posterior.tocoo().coords
+    chosen = (posterior.data > 0.5) & (counts[units, labels] > 0)
+    right = np.where(chosen, posterior.data, 1 - posterior.data).clip(1e-9)
+    sets = np.split(labels[chosen], np.searchsorted(units[chosen], np.arange(1, counts.shape[0])))
+    codes = np.array([ballots.space.code_of_columns(columns) for columns in sets])
+    return codes, np.exp(np.bincount(units, np.log(right), counts.shape[0]))
+
+
+def _valid_spans(tags: Sequence[str | None], scheme: iob.Scheme) -> list[str | None]:
+    """Tags that come from different raters may not fit together."""
+    valid = iob.write_spans(iob.spans(tags), len(tags), scheme)
+    return [new if iob.split_tag(tag)[1] else tag for tag, new in zip(tags, valid, strict=True)]
