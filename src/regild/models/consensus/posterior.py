@@ -24,11 +24,12 @@ class Votes(NamedTuple):
     raters: Ints
     labels: csr_array  # votes by labels: 1 for each label chosen
 
-    def counts(self) -> csr_array:
-        """Units by labels."""
+    def shares(self) -> csr_array:
+        """Units by labels: the share of the unit's votes that name the label."""
         chosen = self.labels.tocoo()
         shape = int(self.units[-1]) + 1, self.labels.shape[1]
-        return csr_array((chosen.data, (self.units[chosen.row], chosen.col)), shape)
+        counts = csr_array((chosen.data, (self.units[chosen.row], chosen.col)), shape)
+        return _filled(counts, counts.data / np.bincount(self.units)[counts.tocoo().row])
 
 
 def label_posterior(votes: Votes, *, exclusive: bool, witness: Witness | None = None) -> csr_array:
@@ -37,7 +38,7 @@ def label_posterior(votes: Votes, *, exclusive: bool, witness: Witness | None = 
 
 
 def _one_label(votes: Votes, witness: Witness | None) -> csr_array:
-    weighed = votes.counts()
+    weighed = votes.shares()
     size, width = weighed.shape
     if len(votes.units) * width <= _ALL_LABELS:
         weighed = csr_array(np.ones((size, width), np.float32))
@@ -51,14 +52,14 @@ def _one_label(votes: Votes, witness: Witness | None) -> csr_array:
 
 def _label_sets(votes: Votes, witness: Witness | None) -> csr_array:
     """Each unit and label is a question of its own, with the answers 2 * label for no and 2 * label + 1 for yes."""
-    counts = votes.counts()
-    size, width = counts.shape
-    if not counts.nnz:
-        return counts
+    shares = votes.shares()
+    size, width = shares.shape
+    if not shares.nnz:
+        return shares
     # Where no one said yes, a sample of the questions stands for them all.
     share = min(1.0, _ALL_LABELS / (2 * len(votes.units) * width))
     sample = np.random.default_rng(0).choice(size * width, round(share * size * width), replace=False, shuffle=False)
-    voted = np.ravel_multi_index(counts.nonzero(), counts.shape)
+    voted = np.ravel_multi_index(shares.nonzero(), shares.shape)
     cells = np.union1d(voted, sample)
     units, labels = np.divmod(cells, width)
     weights = np.where(np.isin(cells, voted), 1, 1 / share).astype(np.float32)
@@ -68,7 +69,7 @@ def _label_sets(votes: Votes, witness: Witness | None) -> csr_array:
     asked, vote = expand(np.searchsorted(votes.units, np.arange(size + 1)), units)
     answers = Answers(asked, votes.raters[vote], 2 * labels[asked] + (votes.labels[vote, labels[asked]] > 0))
     model = RaterModel(Questions(candidates, weights, np.arange(2 * width) // 2), answers)
-    weighed = csr_array((weights, (units, labels)), counts.shape)
+    weighed = csr_array((weights, (units, labels)), shares.shape)
     posterior = _filled(weighed, model.fit()[1::2])
     if witness is not None:
         yes = yes_priors(witness(posterior), posterior, model.shares()[1::2], weights)

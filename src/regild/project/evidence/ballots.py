@@ -46,11 +46,11 @@ class Ballots(NamedTuple):
         return cls(space, list(numbers), *np.array(entries).reshape(-1, 3).T.copy())
 
     def posterior(self, witness: Witness | None = None) -> tuple[csr_array, csr_array]:
-        """The chance of each label and its number of votes, with a row for each unit that has any."""
+        """The chance of each label and its share of the votes, with a row for each unit that has any."""
         from regild.models.consensus.posterior import Votes, label_posterior  # slow to import
 
         votes = Votes(np.unique(self.units, return_inverse=True)[1], self.raters, self.space.matrix(self.codes))
-        return label_posterior(votes, exclusive=self.space.exclusive, witness=witness), votes.counts()
+        return label_posterior(votes, exclusive=self.space.exclusive, witness=witness), votes.shares()
 
     def opinion(self) -> OpinionTable:
         """What the votes alone say. The ranking has its own view of the texts, and must not hear that twice."""

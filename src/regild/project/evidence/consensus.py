@@ -39,9 +39,9 @@ def add_consensus(workspace: Workspace, new: Sequence[Item]) -> None:
     features = Features(ItemContent(items), encoder, workspace.folder.cache)
     rated = np.unique(ballots.units)
     with step("Weighing the raters"):
-        posterior, counts = ballots.posterior(partial(text_scores, features, offsets, rated))
+        posterior, shares = ballots.posterior(partial(text_scores, features, offsets, rated))
     codes, confidences = np.full(offsets[-1], -1), np.ones(offsets[-1])
-    codes[rated], confidences[rated] = (_best_labels if task.exclusive else _best_sets)(ballots, posterior, counts)
+    codes[rated], confidences[rated] = (_best_labels if task.exclusive else _best_sets)(ballots, posterior, shares)
     scheme = iob.detect_scheme(vote for item in new for vote in item.votes or ()) if task.tokenised else None
     for item, start, stop in zip(new, offsets.tolist(), offsets[1:].tolist(), strict=False):
         label = task.join([ballots.space.decode(code) for code in codes[start:stop].tolist()])
@@ -67,19 +67,20 @@ def _votes(item: Item) -> tuple[list[Label], list[str | None] | None]:
     return [item.label], [item.annotator]
 
 
-def _best_labels(_ballots: Ballots, posterior: csr_array, counts: csr_array) -> tuple[Ints, Floats]:
-    """The text may choose among the raters' labels. It adds none, so the consensus is always some person's label."""
-    best = np.asarray((posterior * (counts > 0) + (counts > 0)).argmax(axis=1))
+def _best_labels(ballots: Ballots, posterior: csr_array, shares: csr_array) -> tuple[Ints, Floats]:
+    """Here and in `_best_sets`, what all the raters say stands. To doubt that is the ranking's job."""
+    best = np.asarray((posterior + 2 * (shares == 1)).argmax(axis=1))
     return best, posterior[np.arange(len(best)), best]
 
 
-def _best_sets(ballots: Ballots, posterior: csr_array, counts: csr_array) -> tuple[Ints, Floats]:
+def _best_sets(ballots: Ballots, posterior: csr_array, shares: csr_array) -> tuple[Ints, Floats]:
     units, labels = posterior.tocoo().coords
-    chosen = (posterior.data > 0.5) & (counts[units, labels] > 0)
+    said = shares[units, labels]
+    chosen = (said == 1) | ((said > 0) & (posterior.data > 0.5))
     right = np.where(chosen, posterior.data, 1 - posterior.data).clip(1e-9)
-    sets = np.split(labels[chosen], np.searchsorted(units[chosen], np.arange(1, counts.shape[0])))
+    sets = np.split(labels[chosen], np.searchsorted(units[chosen], np.arange(1, shares.shape[0])))
     codes = np.array([ballots.space.code_of_columns(columns) for columns in sets])
-    return codes, np.exp(np.bincount(units, np.log(right), counts.shape[0]))
+    return codes, np.exp(np.bincount(units, np.log(right), shares.shape[0]))
 
 
 def _valid_spans(tags: Sequence[str | None], scheme: iob.Scheme) -> list[str | None]:
