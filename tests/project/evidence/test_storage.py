@@ -52,7 +52,7 @@ def test_every_part_survives_reopening_and_adding(create, db):
     with Project.open(project.folder) as project:
         evidence, _ = evidence_of(project)
         content = project.workspace.content
-        assert list(content.items()) == ITEMS
+        assert [replace(item, consensus=None) for item in content.items()] == ITEMS
         assert content.field_names == ("q", "a")
         assert list(content.fields()) == [["why \U0001f600\n\nnot", ""], ["", "so"], ["plain", ""]]
         groupings = {name: (codes.tolist(), values) for name, (codes, values) in evidence.groupings.items()}

@@ -63,7 +63,7 @@ class RaterModel:
         self._mixtures = np.tile(_FIRST_MIXTURE, (2 * (int(votes.raters.max()) + 1), 1))
         slip = (1 - _FIRST_ACCURACY) * self._usual[said] / (1 - self._usual[truth]).clip(1e-6)
         self._plain = np.where(self._hit, _FIRST_ACCURACY, slip).astype(np.float32)
-        counts = np.bincount(self._candidate, self._hit, len(self._candidate_answers))
+        counts = np.bincount(self._candidate, self._hit, len(self._candidate_answers)).astype(float)
         self.posterior: Floats = counts / self._by_question(counts)[self._candidate_questions]
 
     def fit(self, prior: Floats | None = None) -> Floats:
@@ -103,7 +103,7 @@ class RaterModel:
         raters = self.votes.raters
         right = np.bincount(raters[self._vote], weights * self._hit)
         errors = 1 - (right + _FIRST_ACCURACY) / (np.bincount(raters, self._weights) + 1)
-        return np.bincount(self.votes.questions, np.log(errors[raters].clip(1e-6) * self._habit))
+        return np.bincount(self.votes.questions, np.log(errors[raters].clip(1e-6) * self._habit)).astype(float)
 
     def _by_question(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.questions.candidates.indptr[:-1])

@@ -38,7 +38,7 @@ def text_scores(features: Features, offsets: Ints, units: Ints, posterior: csr_a
 
 def label_priors(scores: csr_array, posterior: csr_array, shares: Floats) -> Floats:
     """For each entry of the raters' `posterior`, when one label applies. `shares` is the prior behind it."""
-    scores = scores / max(abs(scores).max(), 1e-9)
+    scores = csr_array(scores / max(abs(scores).max(), 1e-9))
 
     def priors(weights: Floats, scores: csr_array, entries: csr_array) -> Floats:
         units, labels = entries.tocoo().coords

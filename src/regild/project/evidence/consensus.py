@@ -69,7 +69,7 @@ def _votes(item: Item) -> tuple[list[Label], list[str | None] | None]:
 
 def _best_labels(ballots: Ballots, posterior: csr_array, shares: csr_array) -> tuple[Ints, Floats]:
     """Here and in `_best_sets`, what all the raters say stands. To doubt that is the ranking's job."""
-    best = np.asarray((posterior + 2 * (shares == 1)).argmax(axis=1))
+    best = np.asarray((posterior + 2 * shares.floor()).argmax(axis=1))
     return best, posterior[np.arange(len(best)), best]
 
 
