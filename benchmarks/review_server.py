@@ -15,7 +15,7 @@ def write_corpus(path, source):
 
 @contextmanager
 def reviewing(*arguments):
-    """Yields the page's address as soon as the command prints it."""
+    """Yields the page's link as soon as the command prints it."""
     command = [sys.executable, "-m", "regild", "review", "--no-browser", "--port", "0", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:

@@ -24,9 +24,11 @@ AHEAD, AHEAD_WHEN_SLOW, SLOW_REPLY = 2, 7, 0.06  # as in the page's queue.js
 
 
 class Reviewer:
-    def __init__(self, address, name):
+    def __init__(self, link, name):
+        address, token = link.split("/#token=")
         self.name, self.connection = name, http.client.HTTPConnection(address.removeprefix("http://"))
         self.headers = {"Content-Type": "application/json", "X-Regild-Reviewer": name}
+        self.headers["Authorization"] = f"Bearer {token}"
         self.headers["X-Regild-Project"] = self.call("session")["project"]
         self.answered, self.waits, self.rechecks, self.is_slow = [], [], 0, False
 
@@ -79,8 +81,8 @@ def main():
         folder = Path(scratch, "team.regild")
         corpus = write_corpus(Path(scratch, "corpus.jsonl"), as_source(rows))
         Project.create(folder, corpus, db=options.db).close()
-        with reviewing(folder) as address, ThreadPoolExecutor(options.reviewers) as threads:
-            team = [Reviewer(address, f"reviewer {number}") for number in range(options.reviewers)]
+        with reviewing(folder) as link, ThreadPoolExecutor(options.reviewers) as threads:
+            team = [Reviewer(link, f"reviewer {number}") for number in range(options.reviewers)]
             team[0].fetch([])
             start = time.perf_counter()
             list(threads.map(lambda one: one.work(gold, options.answers // len(team), options.pause), team))

@@ -1,4 +1,9 @@
 import json
+import queue
+import re
+import webbrowser
+from pathlib import Path
+from urllib.request import url2pathname
 
 import pytest
 from support import write_jsonl
@@ -108,6 +113,21 @@ def test_a_busy_port_is_named_or_passed_over(review, corpus, monkeypatch):
         monkeypatch.setattr(access, "DEFAULT_PORT", port)
         with access.listen("127.0.0.1", None) as other:
             assert other.getsockname()[1] > port
+
+
+def test_the_link_carries_a_lasting_token_that_other_accounts_cannot_read(cli, corpus, monkeypatch):
+    opened, sites = queue.SimpleQueue(), []
+    monkeypatch.setattr(webbrowser, "open", opened.put)
+    monkeypatch.setattr(server, "run", lambda site, _listener: sites.append(site))
+    for _ in range(2):
+        (link,) = re.findall(r"http://\S+", cli("review", corpus, "--encoder", "none", "--port", 0).out)
+        address = opened.get(timeout=30)
+    assert link.endswith(f"/#token={sites[0].token}")
+    assert sites[0].token == sites[1].token
+    assert sites[0].token not in address
+    assert link in Path(url2pathname(address.removeprefix("file://"))).read_text()
+    files = [file for file in corpus.with_suffix(".regild").rglob("*") if file.is_file()]
+    assert {file.stat().st_mode & 0o077 for file in files if sites[0].token.encode() in file.read_bytes()} == {0}
 
 
 def test_links_are_made_listed_and_revoked(review, cli, corpus):

@@ -12,16 +12,17 @@ from regild.web.server import make_server
 
 @pytest.fixture
 def serve():
-    """Serve a project on a free loopback port, and return its address."""
+    """Serve a project on a free loopback port, and return its owner's link. A screen's address may be added to that."""
     running = []
 
-    def start(project, **site):
-        listener, server = listen("127.0.0.1", 0), make_server(Site(project, **site))
+    def start(project, **choices):
+        site = Site(project, **choices)
+        listener, server = listen("127.0.0.1", 0), make_server(site)
         thread = threading.Thread(target=server.run, args=[[listener]])
         running.append((server, thread, project))
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        link = f"http://127.0.0.1:{listener.getsockname()[1]}/#token={site.token}"
         thread.start()
-        return address
+        return link
 
     yield start
     for server, thread, project in running:
@@ -36,8 +37,9 @@ def client_of(serve):
     clients = []
 
     def connect(project, **site):
-        headers = {"X-Regild-Project": project.workspace.folder.id}
-        clients.append(httpx2.Client(base_url=serve(project, **site), headers=headers, trust_env=False, timeout=60))
+        address, token = serve(project, **site).split("/#token=")
+        headers = {"X-Regild-Project": project.workspace.folder.id, "Authorization": f"Bearer {token}"}
+        clients.append(httpx2.Client(base_url=address, headers=headers, trust_env=False, timeout=60))
         return clients[-1]
 
     yield connect

@@ -19,6 +19,10 @@ def shown_id(page):
     return page.inner_text(".item-id")
 
 
+def labels_of(project, *ids):
+    return [project.case(item).label for item in ids]
+
+
 def saved(page):
     page.wait_for_selector(".save-state[data-state=saved]")
 

@@ -1,26 +1,22 @@
-"""The page in Chromium."""
+"""The page in Chromium: its main paths."""
 
 import re
 import subprocess
 import sys
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from support import require_module, write_jsonl
 from web.corpora import NOUNS, entities, multi_label, parts_of_speech, project_of, topics
-from web.driving import expect, press, saved, shown_id, visit
+from web.driving import expect, labels_of, press, saved, shown_id, visit
 
 from regild import Project
 from regild.project.review.invitations import create_invitation
 from regild.project.review.pattern_scope import Pattern
 from regild.project.review.patterns import weigh_pattern
 from regild.project.review.span_edits import case_at
-from regild.web.access import Access
 
 MARKUP = '<img src="/bait" onerror="window.hit=1"><script>window.hit=1</script><link rel=prefetch href=/bait>'
-
-
-def labels_of(project, *ids):
-    return [project.case(item).label for item in ids]
 
 
 def test_each_answer_is_one_key_and_undo_brings_the_case_back(serve, open_page):
@@ -84,14 +80,14 @@ def test_multi_label_edits_a_note_and_undo_survive_a_reload(serve, open_page):
     project = project_of(multi_label())
     page = open_page(serve(project))
     item = shown_id(page)
-    ticked = set(page.locator(".chip[aria-pressed=true] bdi").all_inner_texts())
+    ticked = set(project.case(item).label)
     press(page, "1", "2", "d", "n")
     page.keyboard.type("see sources\n")
     page.reload()
     assert shown_id(page) == item
     press(page, "Enter")
     saved(page)
-    (change,) = project.history()[0].changes
+    (change,) = project.history()[1].changes
     assert (set(project.case(item).label), change.note, change.difficult) == (
         ticked ^ {"money", "news"},
         "see sources",
@@ -105,14 +101,13 @@ def test_multi_label_edits_a_note_and_undo_survive_a_reload(serve, open_page):
 
 def test_any_span_of_the_sentence_can_be_fixed(serve, open_page):
     project = project_of(entities())
-    page = open_page(serve(project) + "/#/item?row=0&at=6&at=7")
+    page = open_page(serve(project) + "/item?row=0&at=6&at=7")
     page.click(".word[data-at='0']")
     press(page, "1")  # O: "Lovelace" is now the whole name
     press(page, "ArrowLeft", "Shift+ArrowLeft", "3")  # PER for "cat in"
-    press(page, "2")  # LOC for the case itself, which saves all three
+    press(page, "2")  # LOC for the case itself, which answers it
     saved(page)
     assert project.case("cat").tags == ["O", "B-PER", "O", "O", "B-PER", "I-PER", "B-LOC", "I-LOC"]
-    assert len(project.history()) == 1
 
 
 def test_a_pattern_is_offered_unticked_applied_and_undone(serve, open_page):
@@ -139,7 +134,7 @@ def test_a_pattern_is_offered_unticked_applied_and_undone(serve, open_page):
 
 def test_rows_below_the_window_are_not_applied_unseen(serve, open_page):
     project = project_of(parts_of_speech())
-    page = open_page(serve(project) + "/#/pattern?old=VERB&new=AUX&words=is", viewport={"width": 900, "height": 290})
+    page = open_page(serve(project) + "/pattern?old=VERB&new=AUX&words=is", viewport={"width": 900, "height": 290})
     press(page, "Enter")
     expect(page.locator("#toast")).to_contain_text("had not been on the screen")
     assert project.changes() == []
@@ -159,7 +154,7 @@ def test_a_text_cannot_turn_itself_backwards(serve, open_page):
 
 def test_two_reviewers_get_different_cases_and_settle_a_disagreement(serve, open_page):
     project = project_of(topics())
-    address = serve(project, access=Access(always_sign_in=True))
+    address = serve(project).partition("/#")[0]
     al = open_page(address)
     expect(al.locator("main")).to_contain_text("Sign in to review")
     al.goto(f"{address}/#invite={create_invitation(project.workspace, 'al')}")
@@ -204,9 +199,9 @@ def test_answers_given_while_the_server_is_down_outlive_it_and_the_tab(open_page
     expect(page.locator("#trouble")).to_contain_text("2 changes not saved yet")
     context = page.context
     page.close()
-    with running(corpus, "--port", address.rpartition(":")[2]):
+    with running(corpus, "--port", urlsplit(address).port):
         page = context.new_page()
-        page.goto(address)
+        page.goto(address.partition("#")[0])
         assert shown_id(page) not in ids
     with Project.open(tmp_path / "news.regild") as project:
         assert labels_of(project, *ids) == ["money", "money"]
@@ -290,7 +285,7 @@ def test_search_history_labels_and_download(serve, open_page, tmp_path):
 
 def test_an_audit_is_planned_shown_blind_and_counted(serve, open_page):
     project = project_of(topics())
-    page = open_page(serve(project) + "/#/overview")
+    page = open_page(serve(project) + "/overview")
     page.get_by_role("button", name="Audit a sample").click()
     page.get_by_label("Cases").fill("4")
     page.keyboard.press("Enter")
@@ -325,7 +320,7 @@ def test_duplicates_and_blank_pages_are_settled_as_groups(serve, open_page):
     copies = [{"id": f"c{n}", "text": "the very same text", "label": "money" if n else "sport"} for n in range(3)]
     blanks = [{"id": f"b{n}", "text": " ", "label": "sport"} for n in range(2)]
     project = project_of([*topics(), *copies, *blanks])
-    page = open_page(serve(project) + "/#/groups")
+    page = open_page(serve(project) + "/groups")
     for row in ("labels differ", "nothing to label"):
         page.get_by_role("link", name=row).click()
         press(page, "Enter")
@@ -335,7 +330,7 @@ def test_duplicates_and_blank_pages_are_settled_as_groups(serve, open_page):
 
 def test_pages_that_share_only_a_layout_start_unticked(serve, open_page):
     project = project_of([{"id": row["id"], "html": f"<p>{row['text']}", "label": row["label"]} for row in topics(4)])
-    page = open_page(serve(project) + "/#/groups")
+    page = open_page(serve(project) + "/groups")
     page.get_by_role("link", name="one layout").click()
     press(page, "Enter")
     page.wait_for_selector(".groups-screen")

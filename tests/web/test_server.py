@@ -156,7 +156,6 @@ def test_sign_in_decides_who_answers_and_can_be_revoked(client_of, tmp_path, db)
     project = project_of(topics(), tmp_path / "p", db=db, prepare=False)
     client = client_of(project, access=Access(public_url="https://Review.example:443/"))
     client.headers.update({"Host": "review.example", "Origin": "https://review.example", "X-Regild-Reviewer": "eve"})
-    assert client.get("/api/items/0").status_code == 401
     old, token = create_invitation(project.workspace, "Zoë"), create_invitation(project.workspace, "Zoë")
     assert client.get("/api/items/0", headers={"Authorization": f"Bearer {old}"}).status_code == 401
 
@@ -169,17 +168,11 @@ def test_sign_in_decides_who_answers_and_can_be_revoked(client_of, tmp_path, db)
     assert client.get("/api/items/0").status_code == 401
 
 
-def test_a_link_names_its_reviewer_where_no_sign_in_is_required(client, project):
-    def session(token):
-        reply = client.get("/api/session", headers={"Authorization": f"Bearer {token}"}).json()
-        return reply["reviewer"], reply["signedIn"]
-
-    assert session(create_invitation(project.workspace, "Zoë")) == ("Zoë", True)
-    assert session("from-another-project") == ("reviewer", False)
-
-
-def test_every_route_needs_sign_in(client_of, project):
-    client = client_of(project, access=Access(always_sign_in=True))
+@pytest.mark.parametrize("token", [None, "", "from-another-project"])
+def test_every_route_needs_a_token_even_on_loopback(client, token):
+    del client.headers["Authorization"]
+    if token is not None:
+        client.headers["Authorization"] = f"Bearer {token}".strip()
     routes = [route for resource in app.RESOURCES for route in resource.router.routes]
     assert len(routes) > 25
     for route in routes:

@@ -61,6 +61,7 @@ class Access:
 
     @property
     def needs_sign_in(self) -> bool:
+        """Whether it is meant for others than whoever starts it."""
         return self.always_sign_in or self.public_url is not None or not is_loopback(self.host)
 
     def knows(self, host: str) -> bool:

@@ -72,7 +72,6 @@ class Presenter:
             "text": case.text[:most],
             "length": len(case.text),
             "cut": most is not None and len(case.text) > most,
-            "url": case.url,
             "suggestion": self._answer(case, case.suggestion),
             "score": case.score if case.method else None,
             "confidence": case.confidence,
@@ -96,6 +95,7 @@ class Presenter:
         shown = {
             "ticket": {name: getattr(case, name) for name in Ticket.model_fields},
             "id": case.id,
+            "url": case.url,
             "label": self._answer(case, case.label),
         }
         if case.tags is not None:

@@ -1,5 +1,6 @@
 """What a route is given: the project, and who is asking."""
 
+import secrets
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 from urllib.parse import unquote
@@ -12,6 +13,7 @@ from regild.project.review.invitations import invited_reviewer
 from regild.project.review.queue import reviewer_name
 from regild.web.access import Access
 from regild.web.activity import Activity
+from regild.web.owner_link import new_token
 
 
 @dataclass
@@ -21,6 +23,7 @@ class Site:
     project: Project
     access: Access = field(default_factory=Access)
     activity: Activity = field(default_factory=Activity)
+    token: str = field(default_factory=new_token)  # of whoever started the page, who is a lead under any name
     # What the command line chose. The page may choose otherwise.
     reviewer: str | None = None
     mode: str = "auto"
@@ -32,7 +35,8 @@ class Visit:
     site: Site
     project: Project
     reviewer: str
-    signed_in: bool
+    invited: bool
+    role: str
 
 
 def _identify(request: Request) -> Visit:
@@ -40,18 +44,16 @@ def _identify(request: Request) -> Visit:
     headers = request.headers
     # No cookie is used, so another site's page has nothing to ride on, and another port is sent no token.
     token = headers.get("authorization", "").removeprefix("Bearer ")
-    # A link names its reviewer on an open page too, or a team that shares one would count as one reviewer.
-    invited = invited_reviewer(site.project.workspace, token) if token else None
-    if invited is None and site.access.needs_sign_in:
-        raise HTTPException(401, "Open your sign-in link. If it no longer works, ask for a new one.")
+    is_owner = secrets.compare_digest(token.encode(), site.token.encode())
+    invited = None if is_owner or not token else invited_reviewer(site.project.workspace, token)
+    if invited is None and not is_owner:
+        raise HTTPException(401, "Open the link that `regild review` printed, or ask the project's lead for a new one.")
     reviewer = invited or reviewer_name(unquote(headers.get("x-regild-reviewer", "")) or site.reviewer)
     # A tab can outlive its server, and the next server on that port may hold another corpus.
-    if (
-        headers.get("x-regild-project", site.project.workspace.folder.id if request.method == "GET" else None)
-        != site.project.workspace.folder.id
-    ):
+    served = site.project.workspace.folder.id
+    if headers.get("x-regild-project", served if request.method == "GET" else None) != served:
         raise HTTPException(409, "This address now serves another project. Start this one again, or reload the page.")
-    return Visit(site, site.project, reviewer, invited is not None)
+    return Visit(site, site.project, reviewer, invited is not None, "lead")
 
 
 Visiting = Annotated[Visit, Depends(_identify)]

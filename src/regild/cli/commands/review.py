@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import socket
 import sys
-import threading
-from contextlib import suppress
+import tempfile
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -44,14 +44,14 @@ def review(
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help=f"By default {DEFAULT_PORT}, or the next free one.")
     ] = None,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")] = False,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's link.")] = False,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Listen here. Any address but loopback requires sign-in.")
+        str, typer.Option(metavar="ADDRESS", help="Listen here, to share the page through `regild invite`.")
     ] = Access.host,
-    public_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Where a proxy serves the page. It requires sign-in.")
-    ] = None,
-    sign_in: Annotated[bool, typer.Option("--sign-in", help="Require sign-in on loopback too.")] = False,
+    public_url: Annotated[str | None, typer.Option(metavar="URL", help="Where a proxy serves the page.")] = None,
+    sign_in: Annotated[
+        bool, typer.Option("--sign-in", help="Share the page on loopback, through `regild invite`.")
+    ] = False,
     reviewer: Annotated[str | None, typer.Option(metavar="NAME", help="The name that answers are kept under.")] = None,
     mode: Annotated[
         str, typer.Option(metavar="NAME", help="The first queue: auto, fix, learn, audit, recheck, holdout or settle.")
@@ -130,24 +130,25 @@ def _check_queue(mode: str, method: str | None) -> None:
 
 
 def _serve(project: Project, listener: socket.socket, access: Access, open_browser: bool, **choices: Any) -> None:
-    import webbrowser
-
-    from regild.web import server
+    from regild.web import owner_link, server
     from regild.web.activity import Activity
     from regild.web.context import Site
 
     address = access.address(listener.getsockname()[1])
-    output.say(f"The review page is at {address}", "bold")
-    if access.needs_sign_in:
-        invite = output.command("invite", project.folder, "NAME", "--url", address)
-        output.say(f"Reviewers sign in through a link. Make one for each with: {invite}")
-        if access.is_exposed:
-            output.note("This connection is not encrypted. Outside a trusted network, serve it behind TLS.")
-    elif open_browser:  # on a thread, since some browsers do not return until they are closed
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    output.say("Each answer is saved as it is given. Press Ctrl-C to stop.")
-    with suppress(KeyboardInterrupt):
-        server.run(Site(project, access, Activity(output.show_step), **choices), listener)
+    private = nullcontext(project.folder / "cache") if project.folder else tempfile.TemporaryDirectory()
+    with private as folder, suppress(KeyboardInterrupt):
+        token = owner_link.lasting_token(Path(folder))
+        link = f"{address}/#token={token}"
+        output.say(f"The review page is at {link}", "bold")
+        if access.needs_sign_in:
+            invite = output.command("invite", project.folder, "NAME", "--url", address)
+            output.say(f"That link is yours, as the lead. Make one for each reviewer with: {invite}")
+            if access.is_exposed:
+                output.note("This connection is not encrypted. Outside a trusted network, serve it behind TLS.")
+        elif open_browser:
+            owner_link.open_in_browser(link, Path(folder))
+        output.say("Each answer is saved as it is given. Press Ctrl-C to stop.")
+        server.run(Site(project, access, Activity(output.show_step), token, **choices), listener)
     if project.folder is not None:
         output.say(
             f"\nStopped. To write the corrected corpus: {output.command('export', project.folder, '-o', 'FILE')}"

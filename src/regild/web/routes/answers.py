@@ -8,6 +8,7 @@ from pydantic import Field
 from regild.project import Project
 from regild.project.review.history import disputed_by
 from regild.project.review.labels import present_name
+from regild.project.review.span_edits import case_at
 from regild.store import log
 from regild.store.log import Kind
 from regild.web.cases import Name, Number, Prose, Saving, Ticket
@@ -18,11 +19,12 @@ router = APIRouter()
 
 class Decision(Saving):
     ticket: Ticket
-    note: Prose | None = None
-    difficult: bool = False
 
-    def keywords(self) -> dict[str, Any]:
-        return {"note": self.note or None, "difficult": self.difficult, "key": self.key}
+
+class Remark(Decision):
+    note: Prose = ""
+    difficult: bool = False
+    replaces: Name | None = None  # the key of the reviewer's last remark on this case
 
 
 class Answer(Decision):
@@ -56,24 +58,30 @@ def answer(given: Answer, visit: Visiting) -> Response:
     if overtaken:
         case.label, label, edits = renamed(project, [case.label, label, edits], revision)
     if project.task == "tokens":
-        action = project.retag(case, edits, **given.keywords())
+        if case.label is None:  # tokens beside the case, whose tags the page knows only without their prefixes
+            case.label = case_at(project.workspace, case.row, case.positions).label
+        action = project.retag(case, edits, key=given.key)
     else:
-        action = project.answer(case, label, **given.keywords())
+        action = project.answer(case, label, key=given.key)
     may_differ = overtaken or case.mode == "edit" or bool(edits)
     return reply({"action": action, "disputed": disputed_by(project.workspace, action) if may_differ else 0})
 
 
 @router.post("/skip")
 def skip(given: Decision, visit: Visiting) -> Response:
-    return reply({"action": visit.project.skip(given.ticket.case(visit.reviewer), **given.keywords())})
+    return reply({"action": visit.project.skip(given.ticket.case(visit.reviewer), key=given.key)})
 
 
 @router.post("/note")
-def note(given: Decision, visit: Visiting) -> Response:
-    return reply({"action": visit.project.note(given.ticket.case(visit.reviewer), **given.keywords())})
+def note(given: Remark, visit: Visiting) -> Response:
+    project, case = visit.project, given.ticket.case(visit.reviewer)
+    action = project.note(case, given.note or None, difficult=given.difficult, key=given.key)
+    if given.replaces and (earlier := project.workspace.action_with_key(given.replaces)) is not None:
+        project.undo(earlier, reviewer=visit.reviewer)
+    return reply({"action": action})
 
 
 @router.post("/exclude")
 def exclude(given: Decision, visit: Visiting) -> Response:
     case = given.ticket.case(visit.reviewer)
-    return reply({"action": visit.project.exclude(case, note=given.note or None, key=given.key)})
+    return reply({"action": visit.project.exclude(case, key=given.key)})

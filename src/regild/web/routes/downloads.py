@@ -39,6 +39,6 @@ def download(what: Literal["corpus", "predicted", "changes", "report", "textless
 def _attachment(content: bytes, name: str, notes: list[str]) -> Response:
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
-        "X-Regild-Notes": quote(orjson.dumps([note[:300] for note in notes])),
+        "X-Regild-File": quote(orjson.dumps({"name": name, "notes": [note[:300] for note in notes]})),
     }
     return Response(content, media_type="application/octet-stream", headers=headers)

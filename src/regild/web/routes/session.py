@@ -16,7 +16,8 @@ def session(visit: Visiting) -> Response:
             "name": project.folder.name.removesuffix(".regild") if project.folder else "corpus",
             "task": project.task,
             "reviewer": visit.reviewer,
-            "signedIn": visit.signed_in,
+            "invited": visit.invited,
+            "role": visit.role,
             "chosen": {"reviewer": site.reviewer, "mode": site.mode, "method": site.method},
         }
     )

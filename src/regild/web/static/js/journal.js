@@ -6,14 +6,17 @@ import { toast } from "./parts/toast.js";
 
 const REMEMBERED = 40;
 
-/** Each is { key, summary }, and for a case from the queue also its `shown` case, `draft` and `outcome`. */
+/** @type {Deed[]} */
 export const deeds = [];
 
 export function openJournal() {
   deeds.push(...(acrossReloads("journal", () => deeds) ?? []));
 }
 
-/** Save a change that can be undone. Resolves to the server's reply, or to null if it was refused. */
+/**
+ * Save a change that can be undone. Resolves to the server's reply, or to null if it was refused.
+ * @param {string} path @param {object} body @param {Deed} deed
+ */
 export async function record(path, body, deed) {
   const { key, saved } = post(path, body, deed.summary);
   deeds.push({ ...deed, key });
@@ -28,9 +31,4 @@ export function takeBack() {
   const deed = deeds.pop();
   const body = { of: deed?.key, returning: deed?.shown?.ticket };
   return { deed, saved: post("undo", body, `Undo${deed ? `: ${deed.summary}` : ""}`).saved };
-}
-
-/** A note or a "difficult" mark goes with its answer. If the case leaves the screen unanswered, it is saved alone. */
-export function saveRemarks(shown, { note, difficult }) {
-  if (shown && (note || difficult)) post("note", { ticket: shown.ticket, note, difficult }, "A note");
 }

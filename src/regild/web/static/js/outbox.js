@@ -1,20 +1,30 @@
 // Every change goes through here, in order. It stays in the browser's storage until the server has it,
 // and carries a key, so that sending it twice records it once.
 
-import { call, session } from "./api.js";
+import { Refusal, send, session } from "./api.js";
 import { lasting } from "./storage.js";
 
 const LONGEST_PAUSE = 4000;
 const LONGEST_WAIT = 30_000;
 
 /** Fires "change". `trouble` is why the first of `waiting` is not saved yet. `refused` need the reviewer's decision. */
-export const outbox = Object.assign(new EventTarget(), { waiting: [], refused: [], trouble: null });
+export const outbox = Object.assign(new EventTarget(), {
+  /** @type {Letter[]} */
+  waiting: [],
+  /** @type {Letter[]} */
+  refused: [],
+  /** @type {Error | null} */
+  trouble: null,
+});
 
+/** @type {Map<string, (reply: Saved | null) => void>} */
 const onSaved = new Map();
+/** @type {Promise<void> | null} */
 let draining = null;
 let wake = () => {};
 let lastOrder = 0;
 
+/** @param {string} key */
 const place = (key) => `outbox ${session.project} ${key}`;
 const announce = () => outbox.dispatchEvent(new Event("change"));
 
@@ -22,13 +32,16 @@ const announce = () => outbox.dispatchEvent(new Event("change"));
 export function openOutbox() {
   lasting
     .under(place(""))
-    .filter((letter) => !session.signedIn || letter.reviewer === session.reviewer) // others' wait for their sign-in
+    .filter((letter) => !session.invited || letter.reviewer === session.reviewer) // others' wait for their sign-in
     .sort((one, other) => one.order - other.order)
     .forEach(enqueue);
   addEventListener("beforeunload", (event) => outbox.trouble && event.preventDefault());
 }
 
-/** `saved` resolves to the server's reply, or to null if the server refuses. */
+/**
+ * `saved` resolves to the server's reply, or to null if the server refuses.
+ * @type {(path: string, body: object, summary: string) => { key: string, saved: Promise<Saved | null> }}
+ */
 export function post(path, body, summary) {
   const key = crypto.getRandomValues(new BigUint64Array(2)).join("-");
   lastOrder = Math.max(Date.now(), lastOrder + 1);
@@ -49,21 +62,25 @@ export function retry() {
   wake();
 }
 
+/** @param {Letter} letter */
 export function discard(letter) {
-  if (letter === outbox.waiting[0]) finish(outbox.waiting.shift(), null);
+  if (letter === outbox.waiting[0]) finish(letter, null);
   outbox.refused = outbox.refused.filter((other) => other !== letter);
   lasting.remove(place(letter.key));
   wake();
   announce();
 }
 
+/** @param {Letter} letter */
 function enqueue(letter) {
   outbox.waiting.push(letter);
   draining ??= drain();
   announce();
 }
 
+/** The first letter has had its answer. @param {Letter} letter @param {Saved | null} reply */
 function finish(letter, reply) {
+  outbox.waiting.shift();
   outbox.trouble = null;
   onSaved.get(letter.key)?.(reply);
   onSaved.delete(letter.key);
@@ -72,21 +89,25 @@ function finish(letter, reply) {
 async function drain() {
   for (let pause = 250; outbox.waiting.length; announce()) {
     const letter = outbox.waiting[0];
-    const options = { reviewer: letter.reviewer, signal: AbortSignal.timeout(LONGEST_WAIT) };
-    const reply = await call(letter.path, { ...letter.body, key: letter.key }, options).catch((error) => error);
+    // A note that is being typed is sent as its tab closes. Browsers keep only small requests alive.
+    const keepalive = letter.path === "note";
+    const options = { reviewer: letter.reviewer, signal: AbortSignal.timeout(LONGEST_WAIT), keepalive };
+    const reply = await send(letter.path, { ...letter.body, key: letter.key }, options)
+      .then((response) => response.json())
+      .catch((error) => error);
     if (letter !== outbox.waiting[0]) continue; // discarded meanwhile
     if (!(reply instanceof Error)) {
       lasting.remove(place(letter.key));
-      finish(outbox.waiting.shift(), reply);
+      finish(letter, reply);
       pause = 250;
-    } else if (reply.final) {
+    } else if (reply instanceof Refusal && reply.final) {
       outbox.refused.push({ ...letter, reason: reply.message });
-      finish(outbox.waiting.shift(), null);
+      finish(letter, null);
     } else {
       outbox.trouble = reply;
       announce();
       await new Promise((resolve) => {
-        wake = resolve;
+        wake = () => resolve(null);
         setTimeout(resolve, pause);
       });
       pause = Math.min(2 * pause, LONGEST_PAUSE);

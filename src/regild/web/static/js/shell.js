@@ -1,7 +1,7 @@
 // The bar at the top: sections, who is reviewing, whether everything is saved, and long work under way.
 
-import { call, changeReviewer, session, signOut } from "./api.js";
-import { button, field, fill, form, h, meter } from "./dom.js";
+import { call, changeReviewer, Refusal, session, signOut } from "./api.js";
+import { button, field, fill, form, h, meter, part } from "./dom.js";
 import { number, plural } from "./format.js";
 import { discard, outbox, retry } from "./outbox.js";
 import { dialog } from "./parts/dialog.js";
@@ -22,7 +22,7 @@ export function buildShell() {
   const nav = h("nav", { "aria-label": "Sections" });
   const saveState = h("span.save-state");
   fill(
-    document.querySelector("#bar"),
+    part("bar"),
     h("span.brand", null, h("img", { src: "icon.svg", alt: "regild" }), h("bdi", null, session.name)),
     nav,
     h(
@@ -41,6 +41,7 @@ export function buildShell() {
   watchActivity();
 }
 
+/** @param {{ name: string, title: string, also?: string[] }} section */
 function sectionLink({ name, title, also = [] }) {
   return h("a", { href: link(name), "aria-current": [name, ...also].includes(screenName()) && "page" }, title);
 }
@@ -52,8 +53,8 @@ function switchTheme() {
 }
 
 function showReviewer() {
-  if (session.signedIn) {
-    const who = h("p", null, "You are signed in as ", h("bdi", null, session.reviewer), ".");
+  if (session.invited) {
+    const who = h("p", null, "You are signed in as ", h("bdi", null, session.reviewer), `, a ${session.role}.`);
     return dialog("Reviewer", who, h("div.row", null, button("solid", { onclick: signOut }, "Sign out")));
   }
   const name = h("input", { value: session.reviewer, required: true, maxlength: 200, pattern: ".*\\S.*", dir: "auto" });
@@ -65,6 +66,7 @@ function showReviewer() {
   name.select();
 }
 
+/** @param {HTMLElement} saveState */
 function showSaving(saveState) {
   const { waiting, refused, trouble } = outbox;
   const state = trouble || refused.length ? "unsaved" : waiting.length ? "saving" : "saved";
@@ -72,24 +74,28 @@ function showSaving(saveState) {
   saveState.textContent = state === "unsaved" ? "Not saved" : state === "saving" ? "Saving" : "Saved";
 
   const again = () => button("solid", { onclick: retry }, "Try now");
+  /** @param {Letter} letter */
   const drop = (letter) => button("solid", { onclick: () => discard(letter) }, "Discard");
+  /** @param {string} text @param {Content[]} buttons */
   const banner = (text, ...buttons) => h("div.banner", null, h("p", null, text), buttons);
   const held = `${plural(waiting.length, "change")} not saved yet, but kept in this browser and being retried.`;
+  const isServerFault = trouble instanceof Refusal && trouble.status === 500;
   const banners = [
-    trouble && banner(`${held} ${trouble.message}`, again(), trouble.status === 500 && drop(waiting[0])),
+    trouble && banner(`${held} ${trouble.message}`, again(), isServerFault && drop(waiting[0])),
     refused.map((letter) => banner(`Not saved: ${letter.summary}. ${letter.reason}`, again(), drop(letter))),
   ];
-  const shown = document.querySelector("#trouble");
+  const shown = part("trouble");
   // Drawn again only when it differs, or each retry would take the focus and be read out.
   if (h("div", null, banners).textContent !== shown.textContent) fill(shown, banners);
 }
 
 async function watchActivity() {
-  const { steps, problem } = await call("activity").catch(() => ({ steps: [] }));
+  const { steps, problem } = await call("activity").catch(() => ({ steps: [], problem: null }));
+  /** @param {{ done: number, total: number | null }} step */
   const count = ({ done, total }) =>
-    total && [meter(done / total), h("span", { "aria-hidden": "true" }, `${number(done)} of ${number(total)}`)];
+    !!total && [meter(done / total), h("span", { "aria-hidden": "true" }, `${number(done)} of ${number(total)}`)];
   fill(
-    document.querySelector("#activity"),
+    part("activity"),
     steps.slice(-1).map((step) => h("p.step", null, `${step.title}…`, count(step))),
     problem && h("p.step.problem", null, problem),
   );

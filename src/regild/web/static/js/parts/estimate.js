@@ -1,13 +1,16 @@
 // How many wrong labels remain, and the ways to find out: an audit of a fixed size, or a target.
 
-import { call } from "../api.js";
+import { call, isLead } from "../api.js";
 import { button, field, fill, form, h, problem, select } from "../dom.js";
 import { number, percent } from "../format.js";
 import { chooseQueue } from "../review/queue.js";
-import { go, redraw } from "../router.js";
+import { go, refresh } from "../router.js";
 import { dialog } from "./dialog.js";
 
-/** A dialog whose form changes what the automatic queue mixes in. */
+/**
+ * A dialog whose form changes what the automatic queue mixes in.
+ * @type {(title: string, about: string, fields: Content, caption: string, request: () => Promise<unknown>, done: () => void) => void}
+ */
 function ask(title, about, fields, caption, request, done) {
   const complaint = h("div");
   const submit = () =>
@@ -32,6 +35,7 @@ function ask(title, about, fields, caption, request, done) {
   );
 }
 
+/** @param {Estimate} estimate */
 function askForAudit({ unreviewed }) {
   const size = h("input", { type: "number", min: 1, value: Math.min(200, unreviewed), required: true });
   const about = "A random sample is mixed into the queue, without hints. Fixing its size now gives a tighter interval.";
@@ -45,6 +49,7 @@ function askForAudit({ unreviewed }) {
   );
 }
 
+/** @param {Estimate} estimate */
 function askForTarget({ target }) {
   const kinds = [
     ["error_rate", "Fewer labels wrong than"],
@@ -53,17 +58,21 @@ function askForTarget({ target }) {
   const kind = select(kinds, target?.share_found ? "share_found" : "error_rate");
   const share = h("input", {
     type: "number",
-    min: 0,
-    max: 100,
     step: "any",
     value: +(100 * (target?.error_rate ?? target?.share_found ?? 0.01)).toFixed(6),
   });
   const about =
     "The queue mixes in audit cases, and says when the target is met. Leave the share empty to drop the target.";
-  const request = () => call("target", share.value ? { [kind.value]: share.value / 100 } : {});
-  ask("Target", about, [field("Goal", kind), field("Per cent", share)], "Save", request, redraw);
+  async function request() {
+    if (!share.value) return call("target", {});
+    if (!(share.valueAsNumber > 0 && share.valueAsNumber < 100))
+      throw new Error("Give a per cent above 0 and below 100, such as 1 for one label in a hundred.");
+    return call("target", { [kind.value]: share.valueAsNumber / 100 });
+  }
+  ask("Target", about, [field("Goal", kind), field("Per cent", share)], "Save", request, refresh);
 }
 
+/** @param {Estimate} estimate */
 export function estimatePanel(estimate) {
   const { remaining, low, high, confidence, message, target, unreviewed, found } = estimate;
   if (!unreviewed && !found && remaining == null) return null;
@@ -79,6 +88,7 @@ export function estimatePanel(estimate) {
     ),
     target && h("p.target", { "data-met": target.met }, target.message),
     unreviewed > 0 &&
+      isLead() &&
       h(
         "div.row",
         null,

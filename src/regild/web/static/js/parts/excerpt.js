@@ -1,36 +1,55 @@
 // A case in one line of a list.
 
+import { directionOf, hasRightToLeft } from "../direction.js";
 import { h } from "../dom.js";
 import { link } from "../router.js";
 
 const CONTEXT = 12;
 
+/** @param {{ row: number | null, positions: number[] }} place */
 export const itemLink = ({ row, positions }) => link("item", { row, at: positions });
 
-/** The text with each of `words` marked. */
-function marked(text, words = []) {
+/** @param {string} text @param {Content} content */
+export const snippet = (text, content = text) => h("span.excerpt", { dir: directionOf(text), title: text }, content);
+
+/** The text with each of `words` marked. @param {string} text @param {string[]} words */
+function marked(text, words) {
   const escaped = words.filter(Boolean).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   if (!escaped.length) return text;
   const parts = text.split(new RegExp(`(${escaped.join("|")})`, "iu"));
   return parts.map((part, place) => (place % 2 ? h("mark", null, part) : part));
 }
 
-/** Tokens line up in a column, as in a concordance, so that the odd one out is easy to see. */
-export function excerpt({ text, tokens, ticket }, words) {
-  if (!tokens || ticket.positions.length === tokens.length)
-    return h("span.excerpt", { dir: "auto", title: text }, marked(text.trim() || "(blank)", words));
-  const [start, stop] = [ticket.positions[0], ticket.positions.at(-1) + 1];
+/** Some words among those around them. @param {string[]} parts */
+export function inContext([before, words, after]) {
+  const text = [before, words, after].join(" ").trim() || "(blank)";
+  return snippet(text, words ? [before, " ", h("mark", null, words), " ", after] : text);
+}
+
+/**
+ * Tokens line up in a column, as in a concordance, so that the odd one out is easy to see.
+ * @param {ListedCase} shown @param {string[]} words
+ */
+export function excerpt({ text, tokens, ticket: { positions } }, words = []) {
+  if (!tokens || positions.length === tokens.length) return snippet(text, marked(text.trim() || "(blank)", words));
+  const [start, stop] = [Math.min(...positions), Math.max(...positions) + 1];
+  /** @param {number} from @param {number} to */
   const run = (from, to) => tokens.slice(Math.max(from, 0), to).join(" ");
+  const [before, own, after] = [run(start - CONTEXT, start), run(start, stop), run(stop, stop + CONTEXT)];
+  // The column would cut through a run of words that goes the other way, and so put them in the wrong order.
+  const dir = directionOf(text);
+  const isAgainst = dir === "rtl" ? !hasRightToLeft(own) : hasRightToLeft(own);
+  if (isAgainst) return inContext([before, own, after]);
   return h(
     "span.concordance",
-    { dir: "auto" },
-    h("span.before", null, h("span", null, run(start - CONTEXT, start))),
-    h("span.after", null, h("mark", null, run(start, stop)), " ", run(stop, stop + CONTEXT)),
+    { dir },
+    h("span.before", null, h("span", null, before)),
+    h("span.after", null, h("mark", null, own), " ", after),
   );
 }
 
-/** An excerpt from the server, in which a token stands in [brackets]. */
+/** An excerpt from the server, in which a token stands in [brackets]. @param {string} text @param {boolean} isToken */
 export function bracketed(text, isToken) {
   const parts = isToken && text.match(/^(.*?)(?<=^| )\[(\S.*?)\](?= |$)(.*)$/s);
-  return h("span.excerpt", { dir: "auto" }, parts ? [parts[1], h("mark", null, parts[2]), parts[3]] : text);
+  return parts ? inContext(parts.slice(1)) : snippet(text);
 }

@@ -1,7 +1,9 @@
 import { session } from "../api.js";
 import { h } from "../dom.js";
+import { labelset } from "../labelset.js";
 import { dialog } from "./dialog.js";
 
+/** @returns {Record<string, string[][]>} */
 function sections() {
   const isMulti = session.task === "multi";
   return {
@@ -10,6 +12,12 @@ function sections() {
       ["Space", "Keep the present label"],
       ["1 … 0", isMulti ? "Tick or untick a label" : "Give that label"],
       ["L", "Find a label by typing, or make one"],
+      ...(isMulti
+        ? [
+            ["A", "Tick the suggested labels"],
+            ["Z", "No label applies"],
+          ]
+        : []),
       ...(session.task === "tokens"
         ? [
             ["← →", "Select another token or entity"],
@@ -18,9 +26,16 @@ function sections() {
         : [["↑ ↓", "Scroll a long text"]]),
       ["Esc", "Drop unsaved edits"],
     ],
+    ...(labelset.scheme && {
+      "An entity": [
+        ["Grow:", "Select all of its words, then give its kind"],
+        ["Shorten:", "Select the words that do not belong, then give O"],
+        ["Split:", "Select one part, then give its kind. The rest stays an entity"],
+      ],
+    }),
     "Or else": [
       ["S", "Skip, and leave it to others"],
-      ["X", "Exclude as uninformative"],
+      ["X", "Exclude: leave the whole item out of the download"],
       ["D", "Mark as difficult"],
       ["N", "Add a note"],
       ["U", "Undo"],
@@ -43,8 +58,11 @@ function sections() {
 }
 
 export function showHelp() {
-  const caps = (keys) => keys.split(" ").map((key) => (key === "…" ? key : h("kbd", null, key)));
+  /** @param {string} keys */
+  const caps = (keys) => keys.split(" ").map((key) => (key === "…" || key.endsWith(":") ? key : h("kbd", null, key)));
+  /** @param {string[]} line */
   const line = ([keys, meaning]) => [h("dt", null, caps(keys)), h("dd", null, meaning)];
+  /** @param {[string, string[][]]} part */
   const part = ([title, lines]) => h("section", null, h("h3", null, title), h("dl", null, lines.map(line)));
   dialog("Keys", h("div.help", null, Object.entries(sections()).map(part))).classList.add("wide");
 }

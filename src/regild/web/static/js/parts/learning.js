@@ -6,20 +6,28 @@ import { number, percent } from "../format.js";
 import { correction, pill } from "../labelset.js";
 import { link } from "../router.js";
 import { lineChart } from "./chart.js";
-import { bracketed } from "./excerpt.js";
+import { snippet } from "./excerpt.js";
 
-const MEASURES = { accuracy: "Accuracy", micro_f1: "Micro-F1", macro_f1: "Macro-F1" };
+/** @type {[Measure, string][]} */
+const MEASURES = [
+  ["accuracy", "Accuracy"],
+  ["micro_f1", "Micro-F1"],
+  ["macro_f1", "Macro-F1"],
+];
 const MOST_LABELS = 100;
 
+/** @param {Interval} interval */
 const interval = ({ value, low, high }) => [percent(value), h("span.quiet", null, ` ${percent(low)}–${percent(high)}`)];
 
+/** @param {LearningCurve} curve */
 export function learningPanel({ points, per_label: perLabel, statement }) {
+  /** @param {[Measure, string]} measure */
   const line = ([key, name]) => ({
     name,
     points: points.map(({ labels, [key]: { value, low, high } }) => [labels, value, low, high]),
   });
   // With one label a unit, micro-F1 is the accuracy.
-  const measures = Object.entries(MEASURES).filter(([key]) => key !== "micro_f1" || session.task === "multi");
+  const measures = MEASURES.filter(([key]) => key !== "micro_f1" || session.task === "multi");
   const rows = Object.entries(perLabel)
     .slice(0, MOST_LABELS)
     .map(([name, { support, f1 }]) => [pill(name), number(support), interval(f1)]);
@@ -37,7 +45,9 @@ export function learningPanel({ points, per_label: perLabel, statement }) {
   ];
 }
 
+/** @param {Drift} drift */
 export function driftPanel({ statement, alarm, clusters, label_mix: mix, disagreements }) {
+  /** @param {Drift["clusters"][number]} cluster */
   const cluster = ({ size, words, examples }) =>
     h(
       "li",
@@ -48,7 +58,7 @@ export function driftPanel({ statement, alarm, clusters, label_mix: mix, disagre
         h("strong", null, `${number(size)} unfamiliar: `),
         h("a", { href: link("browse", { text: words[0] }) }, h("bdi", null, words.join(", "))),
       ),
-      examples.slice(0, 2).map((text) => bracketed(text, false)),
+      examples.slice(0, 2).map((text) => snippet(text)),
     );
   const moved = mix
     .filter((share) => share.moved)

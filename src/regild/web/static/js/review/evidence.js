@@ -6,6 +6,7 @@ import { correction, pill } from "../labelset.js";
 import { bracketed } from "../parts/excerpt.js";
 import { MODES } from "./modes.js";
 
+/** @param {Case} shown */
 export function evidence({ ticket, score, reasons, neighbours }) {
   // Only the default method's score is a probability.
   const isChance = score != null && ticket.method === "default" && ["fix", "recheck"].includes(ticket.mode);
@@ -28,6 +29,7 @@ export function evidence({ ticket, score, reasons, neighbours }) {
   ];
 }
 
+/** @param {Neighbour} neighbour */
 function neighbour({ text, label, imported_label: imported, kind, position }) {
   const corrected = label !== imported && imported !== "(unlabelled)";
   const labels = corrected ? correction(imported, label) : pill(label);

@@ -5,6 +5,7 @@ import { field, fill, form, h, select } from "../dom.js";
 import { plural } from "../format.js";
 import { dialog } from "../parts/dialog.js";
 
+/** @type {Record<string, { title: string, about: string }>} */
 export const MODES = {
   auto: { title: "Automatic", about: "Mixes the queues below, as the project needs them." },
   fix: { title: "Fix", about: "The labels most likely to be wrong." },
@@ -18,16 +19,21 @@ export const MODES = {
   settle: { title: "Disagreements", about: "Cases that reviewers answered differently. Your answer settles it." },
 };
 
+/** @param {string} mode */
 export const modeTitle = (mode) => MODES[mode]?.title ?? { edit: "Edit", pattern: "Group" }[mode] ?? mode;
 
 // The modes whose methods each queue can use.
+/** @type {Record<string, string[]>} */
 const METHODS_OF = { auto: ["fix", "learn"], fix: ["fix"], learn: ["learn"], recheck: ["recheck", "fix"] };
 
+/** @param {{ mode: string, method: string | null }} now @param {(mode: string, method: string | null) => void} chosen */
 export function chooseMode({ mode, method }, chosen) {
-  const counts = {};
+  const counts = Object.fromEntries(Object.keys(MODES).map((name) => [name, h("span.quiet")]));
   const methodField = h("div.stack");
+  /** @type {Replies["methods"]} */
   let methods = [];
 
+  /** @param {[string, (typeof MODES)[string]]} entry */
   function option([name, { title, about }]) {
     function onchange() {
       [mode, method] = [name, null];
@@ -40,7 +46,6 @@ export function chooseMode({ mode, method }, chosen) {
       autofocus: name === mode,
       onchange,
     });
-    counts[name] = h("span.quiet");
     return h(
       "label.mode-option",
       null,
@@ -57,8 +62,9 @@ export function chooseMode({ mode, method }, chosen) {
         .map((entry) => [entry.name, entry]),
     );
     const about = h("p.quiet");
-    const describe = () => (about.textContent = usable.get(method)?.summary ?? "");
+    const describe = () => (about.textContent = usable.get(method ?? "")?.summary ?? "");
     const options = [["", "Default"], ...[...usable.values()].map(({ name, kind }) => [name, `${name} (${kind})`])];
+    /** @param {{ target: HTMLSelectElement }} event */
     function onchange(event) {
       method = event.target.value || null;
       describe();
@@ -82,6 +88,7 @@ export function chooseMode({ mode, method }, chosen) {
     form("stack", submit, options, methodField, h("div.row", null, h("button.solid.primary", null, "Use this queue"))),
   );
   drawMethods();
+  /** @param {Error} error */
   const complain = (error) => methodField.append(h("p.problem", null, error.message));
   call("modes").then(
     (left) => Object.entries(left).forEach(([name, count]) => (counts[name].textContent = plural(count, unit()))),

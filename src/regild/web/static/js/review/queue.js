@@ -1,8 +1,7 @@
 // The case on the screen and the next few, fetched ahead so that an answer never waits for the server.
 
 import { acrossReloads, call, session } from "../api.js";
-import { saveRemarks } from "../journal.js";
-import { labelset, loadLabels } from "../labelset.js";
+import { catchUp, labelset } from "../labelset.js";
 import { settled } from "../outbox.js";
 
 const AHEAD = 2;
@@ -12,18 +11,34 @@ const PAUSE_AFTER_FAILURE = 1500;
 const PAUSE_WHEN_EMPTY = 15_000; // other reviewers' leases may lapse
 
 /** Fires "change" when `current`, `ended` or `error` has. `draft` holds the unsaved edits to `current`. */
-export const queue = Object.assign(new EventTarget(), { current: null, draft: {}, ended: false, error: null });
+export const queue = Object.assign(new EventTarget(), {
+  mode: "auto",
+  /** @type {string | null} */
+  method: null,
+  /** @type {Case | null} */
+  current: null,
+  /** @type {Draft} */
+  draft: {},
+  ended: false,
+  /** @type {Error | null} */
+  error: null,
+});
 
+/** @type {Case[]} */
 let ahead = [];
 let overtaken = new Set(); // rows that were answered after the request under way was sent
 let generation = 0;
 let [wanted, fetching, watched] = [false, false, false];
 let isSlow = false;
-let timer;
+let timer = 0;
 
+/** @param {Case} shown */
 const rowOf = (shown) => shown.ticket.row;
+/** @param {Case} shown */
 const placeOf = ({ ticket }) => (ticket.positions.length ? ticket.positions : [0]);
+/** @param {Case} one @param {Case} other */
 const overlap = (one, other) => rowOf(one) === rowOf(other) && placeOf(one).some((at) => placeOf(other).includes(at));
+const held = () => (queue.current ? [queue.current, ...ahead] : ahead);
 const announce = () => queue.dispatchEvent(new Event("change"));
 
 export function openQueue() {
@@ -38,40 +53,49 @@ export function openQueue() {
   Object.assign(queue, saved?.chosen === chosen ? saved : { mode: session.chosen.mode, method: session.chosen.method });
 }
 
-/** Cases are fetched, and so leased, only while the review screen is open. */
+/** Cases are fetched, and so leased, only while the review screen is open. @param {boolean} isOpen */
 export function watchQueue(isOpen) {
   watched = isOpen;
   if (isOpen) refill();
 }
 
+/** @param {string} mode @param {string | null} method */
 export function chooseQueue(mode, method) {
   Object.assign(queue, { mode, method });
   resetQueue();
 }
 
-/** Forget the fetched cases, after a change that may have reached them. */
+/** Forget the fetched cases, after a change that may have reached them. One with unsaved edits stays. */
 export function resetQueue() {
   generation += 1;
   ahead = [];
-  saveRemarks(queue.current, queue.draft);
-  show(null);
+  if (queue.draft.ticked || queue.draft.edits) show(queue.current, queue.draft);
+  else show(null);
 }
 
-/** Move on from the current case. If its sentence was `edited`, later cases in it are out of date. */
-export function advance(edited) {
-  const row = rowOf(queue.current);
+/** An item was changed, so the cases that were fetched ahead from it are out of date. @param {number} row */
+export function forgetAhead(row) {
   overtaken.add(row);
-  if (edited) ahead = ahead.filter((shown) => rowOf(shown) !== row);
+  ahead = ahead.filter((shown) => rowOf(shown) !== row);
+}
+
+/** Move on from the current case. */
+export function advance() {
+  if (queue.current) overtaken.add(rowOf(queue.current));
   show(ahead.shift() ?? null);
 }
 
+/** @param {Case} shown @param {Draft} draft */
 export function putBack(shown, draft = {}) {
   generation += 1;
-  saveRemarks(queue.current, queue.draft);
-  ahead = [queue.current, ...ahead].filter((other) => other && rowOf(other) !== rowOf(shown)).slice(0, AHEAD);
+  if (queue.current && overlap(queue.current, shown)) draft.remark = queue.draft.remark;
+  ahead = held()
+    .filter((other) => rowOf(other) !== rowOf(shown))
+    .slice(0, AHEAD);
   show(shown, draft);
 }
 
+/** @param {Case | null} current @param {Draft} draft */
 function show(current, draft = {}) {
   Object.assign(queue, { current, draft, ended: false, error: null });
   announce();
@@ -98,7 +122,7 @@ async function refill() {
 async function fetchCases() {
   const asked = generation;
   overtaken = new Set();
-  const holding = [queue.current, ...ahead].filter(Boolean).map((shown) => shown.ticket);
+  const holding = held().map((shown) => shown.ticket);
   const sent = performance.now();
   const reply = await call("next", {
     mode: queue.mode,
@@ -107,10 +131,7 @@ async function fetchCases() {
     holding,
   });
   isSlow = holding.length > 0 && performance.now() - sent > SLOW_REPLY;
-  if (reply.labels !== labelset.revision) {
-    await loadLabels();
-    queue.dispatchEvent(new Event("labels"));
-  }
+  if (reply.labels !== labelset.revision) await catchUp();
   if (asked !== generation) return;
   ahead = reply.cases.filter(
     (shown) => !overtaken.has(rowOf(shown)) && !(queue.current && overlap(shown, queue.current)),

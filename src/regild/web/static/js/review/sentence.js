@@ -1,17 +1,21 @@
 // The editor for tokens. An answer is a list of [start, stop, label] edits; the server writes the IOB prefixes.
 
-import { fill, h } from "../dom.js";
-import { hueOf, labelset, pills } from "../labelset.js";
+import { h } from "../dom.js";
+import { labelset, pills } from "../labelset.js";
+import { range, tokenLine } from "./tokens.js";
 
-const range = (start, stop) => Array.from({ length: stop - start }, (_, offset) => start + offset);
-
-/** The sentence's segments once the edits are made. Only an entity spans several tokens. */
+/**
+ * The sentence's segments once the edits are made. Only an entity spans several tokens.
+ * @param {Segment[]} segments @param {Segment[]} edits
+ */
 function applied(segments, edits) {
   for (const [start, stop, label] of edits) {
+    /** @type {Segment[]} */
     const rest = segments.flatMap(([from, to, old]) => [
       [from, Math.min(to, start), old],
       [Math.max(from, stop), to, old],
     ]);
+    /** @type {Segment[]} */
     const made =
       labelset.scheme && label !== "O" ? [[start, stop, label]] : range(start, stop).map((at) => [at, at + 1, label]);
     segments = [...rest.filter(([from, to]) => from < to), ...made];
@@ -19,111 +23,73 @@ function applied(segments, edits) {
   return segments.toSorted((one, other) => one[0] - other[0]);
 }
 
-export function sentenceEditor(shown, draft) {
-  const { tokens, ticket } = shown;
-  const [first, last] = [ticket.positions[0], ticket.positions.at(-1)];
-  const element = h("div.sentence", { dir: "auto", onmousedown: press, onmouseover: drag });
-  // Like a text selection: it runs from `anchor` to `focus`, in either direction.
-  let [anchor, focus] = [first, last];
-  const selection = () => [Math.min(anchor, focus), Math.max(anchor, focus) + 1];
-  const segments = (edits = draft.edits ?? []) => applied(shown.segments, edits);
-  const original = new Set(shown.segments.map(String));
-  const isNew = (segment) => !original.has(String(segment));
-  const isKeep = (edits) => !segments(edits).some(isNew);
+/**
+ * A label for the case's tokens answers it, and one for some of them waits. One for other tokens is saved at once.
+ * @type {(shown: Case, draft: Draft, saveBeside: (edit: Segment, summary: string) => void) => Editor<Segment[]>}
+ */
+export function sentenceEditor(shown, draft, saveBeside) {
+  const { tokens = [], segments: fetched = [], ticket } = shown;
+  const [first, last] = [Math.min(...ticket.positions), Math.max(...ticket.positions)];
+  const saved = () => applied(fetched, draft.made ?? []);
+  /** "Keep" is the case's own label, which must not take back what was saved beside it. @param {Segment[]} edits */
+  const own = (edits) => (edits === shown.label ? [] : edits);
+  const segments = (edits = draft.edits ?? []) => applied(saved(), own(edits));
+  /** @param {Segment[]} some @param {Segment[]} others */
+  const without = (some, others) => some.filter((one) => !others.some((other) => String(one) === String(other)));
+  /** @param {Segment} segment */
   const inCase = ([start, stop]) => start <= last && stop > first;
+  /** @param {Segment[]} edits */
+  const isKeep = (edits) => !without(segments(edits), saved()).length;
+  /** @param {Segment} segment */
+  const wordsOf = ([start, stop]) => tokens.slice(start, stop).join(" ");
 
-  function draw() {
-    const [from, to] = selection();
-    const word = (at) =>
-      h(
-        "span.word",
-        { "data-at": at, "data-selected": at >= from && at < to, "data-asked": ticket.positions.includes(at) },
-        tokens[at],
-      );
-    const segment = ([start, stop, label]) =>
-      h(
-        "span.segment",
-        {
-          "data-entity": Boolean(labelset.scheme && label && label !== "O"),
-          "data-outside": Boolean(labelset.scheme && label === "O"),
-          "data-changed": isNew([start, stop, label]),
-          "--hue": hueOf(label) ?? 80,
-        },
-        h("span.words", null, range(start, stop).map(word)),
-        h("bdi.tag", null, label ?? "·"),
-      );
-    fill(element, segments().map(segment));
-    requestAnimationFrame(() => element.querySelector("[data-selected]")?.scrollIntoView({ block: "nearest" }));
-    return element;
-  }
+  const line = tokenLine(tokens, ticket.positions);
+  const draw = () => line.draw(segments(), without(segments(), fetched));
 
-  function selectSegment(at) {
-    const found = segments().find(([start, stop]) => start <= at && at < stop);
-    if (found) [anchor, focus] = [found[0], found[1] - 1];
-  }
-
-  function move(rightwards, event) {
-    const step = rightwards === element.matches(":dir(rtl)") ? -1 : 1;
-    if (event.shiftKey) focus = Math.min(Math.max(focus + step, 0), tokens.length - 1);
-    else selectSegment(step > 0 ? selection()[1] : selection()[0] - 1);
-    draw();
-  }
-
-  function positionOf({ target }) {
-    const word = target.closest(".word") ?? target.closest(".segment")?.querySelector(".word");
-    return word && Number(word.dataset.at);
-  }
-
-  function press(event) {
-    const at = positionOf(event);
-    if (at == null || event.button) return;
-    event.preventDefault();
-    if (event.shiftKey) focus = at;
-    else if (event.target.closest(".word")) [anchor, focus] = [at, at];
-    else selectSegment(at);
-    draw();
-  }
-
-  function drag(event) {
-    const at = positionOf(event);
-    if (event.buttons !== 1 || at == null || at === focus || !event.target.closest(".word")) return;
-    focus = at;
-    draw();
-  }
-
-  const partsOf = (edits) => segments(edits).filter((segment) => inCase(segment) || isNew(segment));
-
-  function view(edits) {
-    const parts = partsOf(edits);
-    const isPlain = parts.length === 1 && (isKeep(edits) || (parts[0][0] === first && parts[0][1] === last + 1));
-    const named = ([start, stop, label]) =>
-      h("span.named", null, h("bdi", null, tokens.slice(start, stop).join(" ")), pills(label));
-    return isPlain ? pills(parts[0][2]) : h("span.pills", null, parts.map(named));
+  /** What an answer makes of the case, and whether its labels alone say it all. @param {Segment[]} edits */
+  function outcomeOf(edits) {
+    const changed = without(segments(edits), saved());
+    const parts = segments(edits).filter((segment) => inCase(segment) || !without([segment], changed).length);
+    return {
+      parts,
+      isPlain: parts.length === 1 && (isKeep(edits) || (parts[0][0] === first && parts[0][1] === last + 1)),
+    };
   }
 
   return {
     content: draw,
-    body: (edits) => ({ edits }),
-    view,
-    names: (edits) => partsOf(edits).map(([, , label]) => label),
+    body: (edits) => ({ edits: own(edits) }),
+    view(edits) {
+      const { parts, isPlain } = outcomeOf(edits);
+      const named = parts.map((part) => h("span.named", null, h("bdi", null, wordsOf(part)), pills(part[2])));
+      return isPlain ? pills(parts[0][2]) : h("span.pills", null, named);
+    },
+    names: (edits) => outcomeOf(edits).parts.flatMap(([, , label]) => label ?? []),
+    inWords(edits) {
+      const { parts, isPlain } = outcomeOf(edits);
+      return parts.map((part) => `${isPlain ? "" : `“${wordsOf(part)}” `}${part[2] ?? "untagged"}`).join(", ");
+    },
     isKeep,
     isComplete: (edits) => segments(edits).every((segment) => !inCase(segment) || segment[2] != null),
-    edited: () => (draft.edits?.some(inCase) ? draft.edits : undefined),
-    // Edits elsewhere in the sentence go along with whichever answer the case itself gets.
-    along: (edits) => [...(draft.edits ?? []).filter((edit) => !inCase(edit)), ...(edits === shown.label ? [] : edits)],
+    edited: () => draft.edits,
     pick(name) {
-      const [start, stop] = selection();
-      const edits = [...(draft.edits ?? []), [start, stop, name]];
+      const [start, stop] = line.selection();
+      /** @type {Segment} */
+      const edit = [start, stop, name];
+      const edits = [...(draft.edits ?? []), edit];
       if (start <= first && stop > last) return edits;
-      draft.edits = edits;
-      [anchor, focus] = [first, last];
+      // It would be overwritten by a waiting edit that it overlaps, so then it waits too.
+      if (inCase(edit) || draft.edits?.some(([from, to]) => from < stop && to > start)) draft.edits = edits;
+      else {
+        saveBeside(edit, `Tagged “${wordsOf(edit)}” ${name}`);
+        draft.made = [...(draft.made ?? []), edit];
+      }
       draw();
     },
     clear() {
       delete draft.edits;
-      [anchor, focus] = [first, last];
       draw();
     },
-    keys: { ArrowLeft: (event) => move(false, event), ArrowRight: (event) => move(true, event) },
+    move: line.move,
   };
 }

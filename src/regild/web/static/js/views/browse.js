@@ -1,11 +1,11 @@
 // Search, with filters by label, state and score.
 
 import { call, session } from "../api.js";
-import { button, empty, field, fill, fillLater, form, h, select } from "../dom.js";
+import { button, empty, field, fill, form, h, select } from "../dom.js";
 import { capital, chance, plural } from "../format.js";
-import { labelsLoaded, pill, pills } from "../labelset.js";
-import { settled } from "../outbox.js";
+import { catchUp, pill, pills } from "../labelset.js";
 import { excerpt, itemLink } from "../parts/excerpt.js";
+import { pagedList } from "../parts/pages.js";
 import { pickLabel } from "../parts/picker.js";
 import { go, remember } from "../router.js";
 
@@ -22,63 +22,61 @@ const STATES = [
   "difficult",
   "noted",
 ];
-const SCORES = [
-  ["", "Any"],
-  ["0.9-1", "Over 90%"],
-  ["0.5-1", "Over 50%"],
-  ["0.1-1", "Over 10%"],
-  ["0-0.1", "Under 10%"],
-];
+/** @type {Record<string, { caption: string, range: object }>} */
+const SCORES = {
+  "": { caption: "Any", range: {} },
+  "over-90": { caption: "Over 90%", range: { min_score: 0.9 } },
+  "over-50": { caption: "Over 50%", range: { min_score: 0.5 } },
+  "over-10": { caption: "Over 10%", range: { min_score: 0.1 } },
+  "under-10": { caption: "Under 10%", range: { max_score: 0.1 } },
+};
 const ORDERS = [
   ["", "Most suspect first"],
   ["corpus", "Corpus order"],
 ];
 const TYPING_PAUSE = 200;
 
-export function browse(screen, params) {
+/** @type {View} */
+export function browse(screen, params, place) {
   const chosen = Object.fromEntries(
     ["text", "label", "state", "score", "order"].map((name) => [name, params.get(name) ?? ""]),
   );
-  const [labelFilter, results] = [h("div.field"), h("div")];
+  const [labelFilter, results] = [h("div.field"), pagedList(page, "Show more")];
   const words = () => chosen.text.replaceAll('"', " ").split(/\s+/).filter(Boolean);
-  let timer;
+  let timer = 0;
 
+  /** @param {string} name @param {string} value */
   function set(name, value) {
     chosen[name] = value;
     remember(chosen);
     drawLabelFilter();
-    fillLater(results, page);
+    results.show();
   }
 
   async function page(offset = 0) {
-    await Promise.all([labelsLoaded(), settled()]);
-    const [min_score, max_score] = (chosen.score || "0-1").split("-").map(Number);
+    await catchUp();
+    const { range } = SCORES[chosen.score] ?? SCORES[""];
     const { text, label, state, order } = chosen;
     const { total, hits } = await call("search", {
       text,
       label: label || null,
       state: state || null,
-      min_score,
-      max_score,
+      ...range,
       by_score: !order,
       offset,
     });
-    if (!total) return empty("Nothing matches", h("p", null, "Try fewer words, or clear a filter."));
-    const more = h("div");
-    const showMore = () => fillLater(more, () => page(offset + hits.length));
-    fill(
-      more,
-      offset + hits.length < total && h("div.list-end", null, button("solid", { onclick: showMore }, "Show more")),
-    );
+    if (!total) return { content: empty("Nothing matches", h("p", null, "Try fewer words, or clear a filter.")) };
     const summary = h(
       "div.list-summary",
       null,
       h("span.quiet", { role: "status" }, plural(total, "result")),
       groupActions(),
     );
-    return [!offset && summary, h("ul.rows.hits", null, hits.map(hitRow)), more];
+    const next = offset + hits.length < total ? offset + hits.length : undefined;
+    return { content: [!offset && summary, h("ul.rows.hits", null, hits.map(hitRow))], next };
   }
 
+  /** @param {Hit} hit */
   function hitRow(hit) {
     const standing =
       hit.score == null
@@ -100,8 +98,10 @@ export function browse(screen, params) {
   /** What the search finds can be fixed as a group, whether or not any answer has revealed it. */
   function groupActions() {
     const old = chosen.label || null;
+    /** @param {string | null} was @param {string | null} now */
     const open = (was, now) =>
       go("pattern", { old: was, new: now, words: session.task === "tokens" ? words() : chosen.text.split(/\s+/) });
+    /** @param {string} caption @param {string} title @param {string | null} was */
     const ask = (caption, title, was) =>
       button("solid.small", { onclick: () => pickLabel(title, (now) => open(was, now)) }, caption);
     if (!old && !chosen.text.trim()) return null;
@@ -118,8 +118,7 @@ export function browse(screen, params) {
   }
 
   function drawLabelFilter() {
-    const pick = () =>
-      labelsLoaded().then(() => pickLabel("Filter by label", (name) => set("label", name), { mayCreate: false }));
+    const pick = () => pickLabel("Filter by label", (name) => set("label", name), { mayCreate: false });
     const control = chosen.label
       ? button("select-like", { onclick: () => set("label", ""), title: "Clear this filter" }, pill(chosen.label), "×")
       : button("select-like", { onclick: pick, "aria-label": "Any label" }, "Any");
@@ -131,11 +130,14 @@ export function browse(screen, params) {
     timer = setTimeout(() => set("text", box.value), TYPING_PAUSE);
   }
 
+  /** @param {number} by */
   function step(by) {
-    const links = [box, ...results.querySelectorAll("a")];
-    links[Math.max(links.indexOf(document.activeElement), 0) + by]?.focus();
+    const links = [box, ...results.links()];
+    const at = links.findIndex((one) => one === document.activeElement);
+    links[Math.max(at, 0) + by]?.focus();
   }
 
+  /** @param {KeyboardEvent} event */
   function onkeydown(event) {
     if (event.key !== "ArrowDown") return;
     event.preventDefault();
@@ -150,6 +152,7 @@ export function browse(screen, params) {
     oninput,
     onkeydown,
   });
+  /** @param {string} caption @param {string} name @param {string[][]} options */
   const menu = (caption, name, options) =>
     field(caption, select(options, chosen[name], { onchange: (event) => set(name, event.target.value) }));
   fill(
@@ -161,15 +164,21 @@ export function browse(screen, params) {
       field("Search", box),
       labelFilter,
       menu("State", "state", [["", "Any"], ...STATES.map((state) => [state, capital(state)])]),
-      menu("Suspicion", "score", SCORES),
+      menu(
+        "Suspicion",
+        "score",
+        Object.entries(SCORES).map(([name, { caption }]) => [name, caption]),
+      ),
       menu("Order", "order", ORDERS),
     ),
-    results,
+    results.element,
   );
-  set("text", chosen.text);
-  box.focus();
+  drawLabelFilter();
+  results.show(place);
+  if (!place) box.focus();
   return {
     keys: { "/": () => box.select(), ArrowDown: () => step(1), ArrowUp: () => step(-1) },
+    place: results.place,
     leave: () => clearTimeout(timer),
   };
 }

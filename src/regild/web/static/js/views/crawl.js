@@ -4,19 +4,20 @@ import { call, session } from "../api.js";
 import { button, field, fill, h, problem, select } from "../dom.js";
 import { number, plural } from "../format.js";
 import { record } from "../journal.js";
-import { labelsLoaded } from "../labelset.js";
-import { settled } from "../outbox.js";
+import { catchUp } from "../labelset.js";
 import { checklist, rowsThatFit } from "../parts/checklist.js";
 import { pickLabel } from "../parts/picker.js";
 import { toast } from "../parts/toast.js";
 import { resetQueue } from "../review/queue.js";
 import { back } from "../router.js";
 
-const EXCLUDE = "exclude";
+const NAMED_ROW = 80; // pixels
 
+/** @param {Replies["uninformative"]} found */
 export const uninformativeTitle = ({ size, more }) =>
   `${more ? "Over " : ""}${plural(size, "item")} with nothing to label, it seems`;
 
+/** @param {string} path @param {{ tickets: Ticket[], [more: string]: unknown }} body @param {string} summary */
 async function save(path, body, summary) {
   if (!body.tickets.length) return;
   const saved = record(path, body, { summary });
@@ -24,27 +25,34 @@ async function save(path, body, summary) {
   if (await saved) toast(summary);
 }
 
+/** @param {Ticket[]} tickets @param {boolean} uninformative */
 const exclude = (tickets, uninformative) =>
   save("exclude-all", { tickets, uninformative }, `Excluded ${plural(tickets.length, "item")}`);
 
+/** @type {View} */
 export function uninformative(screen) {
   const about = h("p.quiet", null, "They are blank, or like the ones that were excluded. Untick any that should stay.");
   const list = checklist({
-    caption: (count) => (count ? `Exclude ${number(count)}` : "None of these"),
+    caption: (count) => `Exclude ${number(count)}`,
     apply,
     showLabels: true,
+    showNames: true,
   });
+  /** @type {number[]} */
   const passed = [];
 
+  /** @param {boolean} afterApplying */
   async function load(afterApplying) {
-    await Promise.all([labelsLoaded(), settled()]);
-    const { members } = await call("uninformative", { rows: passed, limit: rowsThatFit() });
+    await catchUp();
+    const { members } = await call("uninformative", { rows: passed, limit: rowsThatFit(NAMED_ROW) });
     if (afterApplying && !members.length && screen.isConnected) back();
     else list.show(members);
   }
 
+  /** @param {boolean} afterApplying */
   const reload = (afterApplying) => load(afterApplying).catch((error) => fill(about, problem(error)));
 
+  /** @param {Ticket[]} ticked @param {Ticket[]} unticked */
   async function apply(ticked, unticked) {
     passed.push(...unticked.map((ticket) => ticket.row));
     await exclude(ticked, true);
@@ -56,64 +64,66 @@ export function uninformative(screen) {
   return { keys: list.keys };
 }
 
+/** @type {View} */
 export function duplicates(screen, params) {
   const controls = h("div.filters");
-  const caption = (count) =>
-    !count ? "None of these" : `${action === EXCLUDE ? "Exclude" : "Label"} ${number(count)}`;
-  const list = checklist({ caption, apply, showLabels: session.task !== "tokens" });
-  let [members, done, action] = [[], 0, EXCLUDE];
+  const list = checklist({
+    caption: (count) => `${chosen ? "Label" : "Exclude"} ${number(count)}`,
+    apply,
+    showLabels: session.task !== "tokens",
+    showNames: true,
+  });
+  const isLayout = params.get("kind") === "tree";
+  /** @type {ListedCase[]} */
+  let members = [];
+  /** The label that the ticked ones get. With none, they are excluded. @type {Label | undefined} */
+  let chosen;
+  let done = 0;
 
-  // Pages that share only a layout say different things. Of true copies, one stays when the others are excluded.
-  const startsUnticked = (member) => params.get("kind") === "tree" || (action === EXCLUDE && member === members[0]);
-  const showPage = () =>
-    list.show(
-      members.slice(done, done + rowsThatFit()).map((member) => ({ ...member, unticked: startsUnticked(member) })),
-    );
+  // Pages that share only a layout say different things. Of true copies, the first stays when the others are excluded.
+  function showPage() {
+    const page = members.slice(done, done + rowsThatFit(NAMED_ROW)).map((member) => {
+      const stays = !isLayout && !chosen && member === members[0];
+      return { ...member, unticked: isLayout || stays, badge: stays ? "original" : "" };
+    });
+    list.show(page);
+  }
 
+  /** @param {Ticket[]} tickets @param {Ticket[]} unticked */
   async function apply(tickets, unticked) {
     done += tickets.length + unticked.length;
-    if (action === EXCLUDE) await exclude(tickets, false);
-    else
-      await save(
-        "answer-all",
-        { tickets, label: JSON.parse(action) },
-        `Labelled ${plural(tickets.length, "duplicate")} alike`,
-      );
+    const summary = `Labelled ${plural(tickets.length, "duplicate")} alike`;
+    await (chosen ? save("answer-all", { tickets, label: chosen }, summary) : exclude(tickets, false));
     if (done < members.length) showPage();
     else if (screen.isConnected) back();
   }
 
   async function load() {
-    await Promise.all([labelsLoaded(), settled()]);
+    await catchUp();
     members = await call("duplicates/members", { ids: params.getAll("id") });
-    const labels =
-      session.task === "tokens"
-        ? []
-        : members.filter(({ label }) => label != null).map(({ label }) => JSON.stringify(label));
-    const uses = (label) => labels.filter((other) => other === label).length;
-    const distinct = [...new Set(labels)].sort((one, other) => uses(other) - uses(one));
-    if (distinct.length && uses(distinct[0]) < members.length) action = distinct[0];
-    offer(distinct);
+    const given = session.task === "tokens" ? [] : members.flatMap(({ label }) => (label == null ? [] : [label]));
+    const alike = [...Map.groupBy(given, (label) => JSON.stringify(label)).values()];
+    alike.sort((one, other) => other.length - one.length);
+    if (alike.length && alike[0].length < members.length) chosen = alike[0][0];
+    offer(alike.map(([label]) => label));
   }
 
-  /** Each of `labels` is JSON, as `action` is. */
+  /** @param {Label[]} labels */
   function offer(labels) {
-    const inWords = (label) => [JSON.parse(label)].flat().join(" + ") || "with no label";
-    const options = [...labels.map((label) => [label, `Label them ${inWords(label)}`]), [EXCLUDE, "Exclude them"]];
-    function onchange(event) {
-      action = event.target.value;
+    const captions = labels.map((label) => `Label them ${[label].flat().join(" + ") || "with no label"}`);
+    const options = [...captions, "Exclude them"].map((caption, place) => [String(place), caption]);
+    const menu = select(options, String(chosen ? labels.indexOf(chosen) : labels.length));
+    menu.addEventListener("change", () => {
+      chosen = labels[menu.selectedIndex];
       showPage();
-    }
+    });
+    /** @param {string} name */
     function picked(name) {
-      action = JSON.stringify(session.task === "multi" ? [name] : name);
-      offer([...new Set([action, ...labels])]);
+      const label = (chosen = session.task === "multi" ? [name] : name);
+      offer([label, ...labels.filter((other) => JSON.stringify(other) !== JSON.stringify(label))]);
     }
     const another = button("solid", { onclick: () => pickLabel("Label them", picked) }, "Another label…");
-    fill(
-      controls,
-      field("The ticked ones", select(options, action, { onchange })),
-      session.task !== "tokens" && another,
-    );
+    fill(controls, field("The ticked ones", menu), session.task !== "tokens" && another);
     showPage();
   }
 

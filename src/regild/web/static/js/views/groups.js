@@ -3,8 +3,8 @@
 import { call, session } from "../api.js";
 import { fill, fillLater, h } from "../dom.js";
 import { number } from "../format.js";
-import { labelsLoaded, pill } from "../labelset.js";
-import { settled } from "../outbox.js";
+import { catchUp, pill } from "../labelset.js";
+import { snippet } from "../parts/excerpt.js";
 import { link } from "../router.js";
 import { uninformativeTitle } from "./crawl.js";
 import { patternReach, patternTitle } from "./pattern.js";
@@ -16,10 +16,13 @@ const SAMENESS = {
   near: "nearly identical texts",
 };
 
+/** @param {string} href @param {Content[]} content */
 const row = (href, ...content) => h("li", null, h("a", { href }, content));
+/** @param {Content[]} rows @param {string} otherwise */
 const rowsOr = (rows, otherwise) => (rows.length ? h("ul.rows.hits", null, rows) : h("p.quiet.none", null, otherwise));
 
 async function patterns() {
+  /** @param {Offer} offer */
   const offerRow = (offer) =>
     row(
       link("pattern", offer.pattern),
@@ -41,10 +44,11 @@ async function uninformative() {
 }
 
 async function duplicates() {
+  /** @param {DuplicateGroup} group */
   const groupRow = ({ kind, size, conflict, ids, labels, excerpt }) =>
     row(
       link("duplicates", { kind, id: ids }),
-      h("span.excerpt", { dir: "auto" }, excerpt || "(blank)"),
+      snippet(excerpt || "(blank)"),
       session.task !== "tokens" &&
         h(
           "span.pills",
@@ -61,10 +65,12 @@ async function duplicates() {
   return rowsOr((await call("duplicates")).map(groupRow), "None.");
 }
 
+/** @type {View} */
 export function groups(screen) {
+  /** @param {string} title @param {() => Promise<Content>} load */
   function section(title, load) {
     const body = h("div");
-    fillLater(body, () => Promise.all([labelsLoaded(), settled()]).then(load));
+    fillLater(body, () => catchUp().then(load));
     return h("section.group-kind", null, h("h2", null, title), body);
   }
   fill(

@@ -1,22 +1,25 @@
 // Every action, by whom, each one reversible.
 
 import { call, query, session } from "../api.js";
-import { button, empty, field, fill, fillLater, h, select } from "../dom.js";
-import { labelsLoaded } from "../labelset.js";
-import { settled } from "../outbox.js";
+import { empty, field, fill, fillLater, h, select } from "../dom.js";
+import { catchUp } from "../labelset.js";
 import { actionByline, describeAction, describeChange, undoButton } from "../parts/actions.js";
-import { bracketed, itemLink } from "../parts/excerpt.js";
+import { bracketed, itemLink, snippet } from "../parts/excerpt.js";
+import { pagedList } from "../parts/pages.js";
 import { remember } from "../router.js";
 
 const PAGE = 50;
 
+/** @param {Change} change */
 const subject = (change) =>
   change.row == null
-    ? h("span.excerpt", { dir: "auto" }, change.text)
+    ? snippet(change.text)
     : h("a", { href: itemLink(change) }, bracketed(change.text || "(blank)", change.positions.length > 0));
 
+/** @type {(action: Action) => HTMLElement} */
 function actionRow(action) {
   const [first, ...others] = action.changes;
+  /** @param {Change} change */
   const member = (change) => h("li", null, subject(change), describeChange(change, action.mode));
   const rest =
     others.length > 0 && h("details", null, h("summary", null, "Show the others"), h("ul", null, others.map(member)));
@@ -30,32 +33,30 @@ function actionRow(action) {
   return row;
 }
 
-export function history(screen, params) {
-  const [filter, results] = [h("div.filters"), h("div")];
+/** @type {View} */
+export function history(screen, params, place) {
+  const [filter, results] = [h("div.filters"), pagedList(page, "Show older")];
   let reviewer = params.get("reviewer") ?? "";
 
+  /** @param {number} [before] */
   async function page(before) {
-    await Promise.all([labelsLoaded(), settled()]);
+    await catchUp();
     const actions = await call(`history?${query({ reviewer, before })}`);
-    if (!actions.length && !before) return empty("Nothing has been answered yet");
-    const older = h("div");
-    const showOlder = () => fillLater(older, () => page(actions.at(-1).number));
-    fill(
-      older,
-      actions.length === PAGE && h("div.list-end", null, button("solid", { onclick: showOlder }, "Show older")),
-    );
-    return [h("ul.rows", null, actions.map(actionRow)), older];
+    if (!actions.length && !before) return { content: empty("Nothing has been answered yet") };
+    return { content: h("ul.rows", null, actions.map(actionRow)), next: actions[PAGE - 1]?.number };
   }
 
+  /** @param {{ target: HTMLSelectElement }} event */
   function onchange(event) {
     remember({ reviewer: (reviewer = event.target.value) });
-    fillLater(results, page);
+    results.show();
   }
 
-  fill(screen, h("div.screen-head.split", null, h("h1", null, "History"), filter), results);
-  fillLater(results, page);
+  fill(screen, h("div.screen-head.split", null, h("h1", null, "History"), filter), results.element);
+  results.show(place);
   fillLater(filter, async () => {
     const names = new Set([session.reviewer, ...(await call("agreement")).reviewers.map(({ name }) => name)]);
     return field("By", select([["", "Everyone"], ...[...names].map((name) => [name, name])], reviewer, { onchange }));
   });
+  return { place: results.place };
 }

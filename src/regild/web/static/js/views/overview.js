@@ -1,9 +1,9 @@
 // Where the project stands, and its downloads. A panel with nothing to say is left out.
 
-import { call, send, unit } from "../api.js";
+import { call, isLead, send, unit } from "../api.js";
 import { button, fill, fillLater, h, meter, problem, table } from "../dom.js";
-import { capital, number, percent } from "../format.js";
-import { correction, labelsLoaded } from "../labelset.js";
+import { capital, number, percent, plural } from "../format.js";
+import { catchUp, correction } from "../labelset.js";
 import { settled } from "../outbox.js";
 import { lineChart } from "../parts/chart.js";
 import { estimatePanel } from "../parts/estimate.js";
@@ -11,9 +11,14 @@ import { driftPanel, learningPanel } from "../parts/learning.js";
 import { chooseQueue } from "../review/queue.js";
 import { go } from "../router.js";
 
+/** @param {Status} status */
 const hasImportedLabels = (status) => status.units > status.unlabelled + status.newly_labelled;
+/** @param {Status} status */
+const hasUnlabelled = (status) => status.unlabelled + status.newly_labelled > 0;
 
+/** @param {Status} status */
 function figures(status) {
+  /** @param {Content} value @param {string} caption */
   const figure = (value, caption) => h("div", null, h("dt", null, caption), h("dd", null, value));
   return h(
     "dl.figures",
@@ -21,23 +26,27 @@ function figures(status) {
     hasImportedLabels(status) && figure(number(status.corrected), "Errors found"),
     figure([number(status.reviewed), h("small", null, ` of ${number(status.units)}`)], `${capital(unit())}s reviewed`),
     hasImportedLabels(status) && figure(percent(status.recent_hit_rate), "Recent hit rate"),
-    status.unlabelled + status.newly_labelled > 0 && figure(number(status.unlabelled), "Unlabelled"),
+    hasUnlabelled(status) && figure(number(status.unlabelled), "Unlabelled"),
     status.excluded > 0 && figure(number(status.excluded), "Excluded"),
   );
 }
 
+/** @param {Replies["overview"]} sums */
 function discovery({ curve }) {
-  const [reviews, found] = curve.at(-1);
+  const [reviews, found] = curve[curve.length - 1];
   const description = `${found} errors found in ${reviews} reviews`;
   return reviews > 0 && lineChart({ lines: [{ points: curve }], across: "reviews", description });
 }
 
+/** @param {Replies["overview"]} sums */
 function corrections({ corrections: all }) {
+  /** @param {(typeof all)[number]} correction */
   const row = ({ old, new: now, count }) =>
     h("li", null, correction(old, now), meter(count / all[0].count), h("span", null, number(count)));
   return all.length > 0 && h("ul.bars", null, all.map(row));
 }
 
+/** @param {Agreement} agreement */
 function team({ alpha, shared, disputed, reviewers }) {
   if (reviewers.length < 2) return null;
   function settle() {
@@ -47,6 +56,7 @@ function team({ alpha, shared, disputed, reviewers }) {
   const summary = shared
     ? `Krippendorff's alpha is ${alpha?.toFixed(2) ?? "undefined"}, over ${number(shared)} answered by two or more.`
     : "No case has two answers yet. Start regild with --overlap 0.1 to measure agreement.";
+  /** @param {(typeof reviewers)[number]} one */
   const row = (one) => [h("bdi", null, one.name), number(one.answers), number(one.shared), percent(one.agreement)];
   return [
     h("p", null, summary),
@@ -55,23 +65,27 @@ function team({ alpha, shared, disputed, reviewers }) {
   ];
 }
 
+/** @param {Status} status */
 function downloads(status) {
   const notes = h("div.stack", { role: "status" });
 
+  /** @param {string} what */
   async function download(what) {
     fill(notes, h("p.quiet", null, "Writing the file…"));
     await settled();
     const response = await send(`download/${what}`);
-    const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+    /** @type {{ name: string, notes: string[] }} */
+    const file = JSON.parse(decodeURIComponent(response.headers.get("X-Regild-File") ?? ""));
     const href = URL.createObjectURL(await response.blob());
-    h("a", { href, download: name }).click();
+    h("a", { href, download: file.name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     fill(
       notes,
-      JSON.parse(decodeURIComponent(response.headers.get("X-Regild-Notes"))).map((note) => h("p", null, note)),
+      file.notes.map((note) => h("p", null, note)),
     );
   }
 
+  /** @param {string} classes @param {string} what @param {string} caption */
   const offer = (classes, what, caption) =>
     button(classes, { onclick: () => download(what).catch((error) => fill(notes, problem(error))) }, caption);
   return [
@@ -86,17 +100,21 @@ function downloads(status) {
       offer("solid", "report", "Report"),
       offer("solid", "textless-report", "Report without texts"),
     ),
+    status.excluded > 0 && h("p.quiet", null, `The corpus leaves out ${plural(status.excluded, "excluded item")}.`),
     notes,
   ];
 }
 
+/** @type {View} */
 export function overview(screen) {
-  const ready = Promise.all([labelsLoaded(), settled()]);
+  const ready = catchUp();
+  /** @type {<Path extends string>(path: Path) => Promise<ReplyTo<Path>>} */
   const fetched = (path) => ready.then(() => call(path));
-  const [status, sums] = ["status", "overview"].map(fetched);
-  const whileFixing = (path) => status.then((counts) => hasImportedLabels(counts) && call(path));
-  const whileLearning = (path) => status.then((counts) => counts.unlabelled + counts.newly_labelled > 0 && call(path));
+  const [status, sums] = [fetched("status"), fetched("overview")];
+  /** @type {<Path extends string>(applies: (status: Status) => boolean, path: Path) => Promise<false | ReplyTo<Path>>} */
+  const fetchedIf = (applies, path) => status.then(async (counts) => applies(counts) && call(path));
 
+  /** @type {<Data>(title: string, data: Promise<Data | false>, draw: (data: Data) => Content, classes?: string) => Content} */
   function panel(title, data, draw, classes = "panel") {
     const section = h(`section.${classes}`);
     fillLater(section, async () => {
@@ -114,15 +132,15 @@ export function overview(screen) {
       "div.panels",
       null,
       panel("", status, figures, "panel.wide"),
-      panel("Download", status, downloads, "panel.wide"),
+      isLead() && panel("Download", status, downloads, "panel.wide"),
       panel("Errors found", sums, discovery),
-      panel("Errors that remain", whileFixing("estimate"), estimatePanel),
+      panel("Errors that remain", fetchedIf(hasImportedLabels, "estimate"), estimatePanel),
       panel("Commonest corrections", sums, corrections),
       panel("Reviewers", fetched("agreement"), team),
-      panel("Learning curve", whileLearning("learning"), learningPanel),
+      panel("Learning curve", fetchedIf(hasUnlabelled, "learning"), learningPanel),
       panel(
         "The latest batch",
-        status.then(({ sources }) => sources.length > 1 && call("drift")),
+        fetchedIf(({ sources }) => sources.length > 1, "drift"),
         driftPanel,
       ),
     ),

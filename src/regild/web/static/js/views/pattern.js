@@ -4,43 +4,47 @@ import { call, session } from "../api.js";
 import { fill, h, problem } from "../dom.js";
 import { number, plural } from "../format.js";
 import { record } from "../journal.js";
-import { correction, labelset, labelsLoaded, pill } from "../labelset.js";
-import { settled } from "../outbox.js";
+import { catchUp, correction, labelset, pills } from "../labelset.js";
 import { checklist, rowsThatFit } from "../parts/checklist.js";
 import { toast } from "../parts/toast.js";
 import { resetQueue } from "../review/queue.js";
 import { undo } from "../review/undo.js";
 import { back } from "../router.js";
 
+/** @param {Pattern} pattern */
 export function patternTitle({ old, new: now, words, like }) {
   const where = words.length ? h("q", null, h("bdi", null, words.join(" "))) : like != null && "very similar texts";
   const what =
     old != null && now != null
       ? correction(old, now)
       : now == null
-        ? ["remove", pill(old)]
-        : [session.task === "multi" ? "add" : "label as", pill(now)];
+        ? ["remove", pills(old)]
+        : [session.task === "multi" ? "add" : "label as", pills(now)];
   return h("span.pattern-title", null, where, h("span.pills", null, what));
 }
 
+/** @param {Offer} offer */
 export const patternReach = ({ size, pattern: { words, like } }) =>
   words.length || like != null ? `${number(size)} more may need this` : "is a common correction";
 
+/** @type {View} */
 export function pattern(screen, params) {
   const like = params.has("like") ? Number(params.get("like")) : null;
   const described = { old: params.get("old"), new: params.get("new"), words: params.getAll("words"), like };
   const [title, about] = [h("h1"), h("p.quiet.one-line")];
   const list = checklist({
-    caption: (count) => (count ? `Change ${number(count)}` : "None of these"),
+    caption: (count) => `Change ${number(count)}`,
     apply,
     words: described.words,
     showLabels: session.task === "multi" || described.old == null,
   });
   let changed = 0;
+  /** @type {boolean | undefined} */
   let wasSupported;
 
+  /** @param {boolean} afterApplying */
   async function load(afterApplying) {
-    await Promise.all([labelsLoaded(), settled()]);
+    await catchUp();
     const {
       size,
       supported,
@@ -68,8 +72,10 @@ export function pattern(screen, params) {
     list.show(members);
   }
 
+  /** @param {boolean} afterApplying */
   const reload = (afterApplying) => load(afterApplying).catch((error) => fill(about, problem(error)));
 
+  /** @param {Ticket[]} ticked @param {Ticket[]} unticked */
   async function apply(ticked, unticked) {
     const summary = ticked.length ? `Changed ${number(ticked.length)} as a group` : "Unticked a group";
     const saved = record("patterns/apply", { pattern: described, ticked, unticked }, { summary });

@@ -8,7 +8,7 @@ import { labelset } from "../labelset.js";
 import { createDesk } from "../review/desk.js";
 import { evidence } from "../review/evidence.js";
 import { chooseMode, MODES, modeTitle } from "../review/modes.js";
-import { advance, chooseQueue, queue, watchQueue } from "../review/queue.js";
+import { advance, chooseQueue, forgetAhead, queue, watchQueue } from "../review/queue.js";
 import { undo } from "../review/undo.js";
 import { go, link } from "../router.js";
 import { uninformativeTitle } from "./crawl.js";
@@ -18,18 +18,22 @@ const TALLY_PAUSE = 2500;
 const OFFER_LIFE = 4; // answers
 const STREAK = 24;
 
+/** @typedef {{ title: Content, screen: string, values?: object }} Suggested a group that is worth opening */
+
+/** @type {View} */
 export function review(screen) {
   const lastDeed = h("bdi.last-deed");
   const desk = createDesk(decided, [lastDeed, button("plain", { key: "U", onclick: undoAndCount }, "Undo")]);
   const [chooser, streak, tally] = [h("div"), h("span.streak", { "aria-hidden": "true" }), h("span.tally")];
   const offerSlot = h("div.offer-slot", { role: "status" });
   const aside = h("aside.evidence", { "aria-label": "Evidence", tabindex: 0 });
-  let offer, tallyTimer;
-  let offerAge = 0;
+  /** @type {Suggested | null} */
+  let offer = null;
+  let [offerAge, tallyTimer] = [0, 0];
 
   function draw() {
     const { current, error, ended, mode, method } = queue;
-    const isReady = current && labelset.revision;
+    const isReady = current && labelset.revision != null;
     if (isReady) desk.show(current, queue.draft);
     else
       desk.hold(
@@ -42,6 +46,10 @@ export function review(screen) {
     fill(aside, isReady && evidence(current));
     const title = [h("span.quiet", null, "Queue"), modeTitle(mode), method && h("bdi.quiet", null, method)];
     fill(chooser, button("plain", { key: "M", onclick: openChooser }, title));
+    drawDeeds();
+  }
+
+  function drawDeeds() {
     lastDeed.textContent = deeds.at(-1)?.summary ?? "";
     fill(
       streak,
@@ -60,16 +68,20 @@ export function review(screen) {
     );
   }
 
+  /** @type {Parameters<typeof createDesk>[0]} */
   async function decided(path, body, deed) {
-    const saved = record(path, body, { ...deed, shown: queue.current, draft: queue.draft });
-    advance(path === "exclude" || body.edits?.length > 0);
+    const saved = record(path, body, { ...deed, shown: queue.current ?? undefined, draft: { ...queue.draft } });
+    if (path === "exclude" || body.edits?.length) forgetAhead(body.ticket.row);
+    if (deed.outcome) advance();
+    else drawDeeds();
     if (++offerAge > OFFER_LIFE) showOffer(null);
     const reply = await saved;
     countSoon();
-    const found = reply && (await offerAfter(deed.outcome, reply.action).catch(() => null));
+    const found = reply && (await offerAfter(deed.outcome ?? "corrected", reply.action).catch(() => null));
     if (found) showOffer(found);
   }
 
+  /** @param {Suggested | null} found */
   function showOffer(found) {
     [offer, offerAge] = [found, 0];
     fill(
@@ -85,9 +97,9 @@ export function review(screen) {
   }
 
   function countSoon(pause = TALLY_PAUSE) {
-    tallyTimer ??= setTimeout(async () => {
+    tallyTimer ||= setTimeout(async () => {
       const counts = await call("tally").catch(() => null);
-      tallyTimer = null;
+      tallyTimer = 0;
       if (counts) fill(tally, tallyOf(counts));
     }, pause);
   }
@@ -98,7 +110,7 @@ export function review(screen) {
     countSoon(0);
   }
 
-  const openOffer = () => (offer ? go(...offer.address) : go("groups"));
+  const openOffer = () => (offer ? go(offer.screen, offer.values) : go("groups"));
   const openChooser = () => chooseMode(queue, chooseQueue);
 
   fill(
@@ -110,7 +122,7 @@ export function review(screen) {
   );
   const listening = new AbortController();
   queue.addEventListener("change", draw, listening);
-  queue.addEventListener("labels", () => (desk.card.dataset.case ? desk.relabel() : draw()), listening);
+  labelset.addEventListener("change", () => (desk.card.dataset.case ? desk.relabel() : draw()), listening);
   draw();
   watchQueue(true);
   countSoon(300);
@@ -123,24 +135,27 @@ export function review(screen) {
   };
 }
 
-/** The group, if any, that a decision has brought to light. */
+/** The group, if any, that a decision has brought to light. @type {(outcome: Outcome, action?: number) => Promise<Suggested | null>} */
 async function offerAfter(outcome, action) {
   if (outcome === "excluded") {
     const found = await call("uninformative", {});
-    return found.size > 1 && { title: uninformativeTitle(found), address: ["uninformative"] };
+    return found.size > 1 ? { title: uninformativeTitle(found), screen: "uninformative" } : null;
   }
   const [found] = outcome === "corrected" ? await call(`patterns?action=${action}`) : [];
   return (
     found && {
       title: [patternTitle(found.pattern), h("span", null, patternReach(found))],
-      address: ["pattern", found.pattern],
+      screen: "pattern",
+      values: found.pattern,
     }
   );
 }
 
+/** @param {TargetProgress} target */
 const targetInShort = ({ met, reviews_left: left }) =>
   met ? "Target met" : left ? `About ${number(left)} to the target` : "Target not met yet";
 
+/** @param {Replies["tally"]} tally */
 function tallyOf({ corrected, confirmed, newly_labelled: labelled, disputed, target }) {
   const parts = [
     corrected + confirmed > 0 && [
