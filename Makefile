@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PEER_PYTHON ?= $(abspath $(BIN))/python
 
-.PHONY: demo test lint bench test-label-studio
+.PHONY: demo test lint lint-page bench test-label-studio
 
 demo: $(VENV)/base.stamp
 	$(BIN)/regild demo $(ARGS)
@@ -17,6 +17,10 @@ lint: $(VENV)/dev.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The browser code's JSDoc types. Nothing else needs Node.js.
+lint-page:
+	npx --yes --package typescript@7.1.2 tsc
 
 # About 20 minutes. DATA names a folder of the public corpora (docs/performance.md), for the peers that need them.
 # PEER_PYTHON has sentence-transformers' other back ends, which need older libraries than ours (docs/encoders.md).
