@@ -21,6 +21,7 @@ class FakeStudio(ThreadingHTTPServer):
         self.projects, self.tasks, self.backends = {}, {}, {}
         self.ids = itertools.count(1)
         self.access = None
+        self.limits = itertools.repeat(None)  # for each request: None, or the Retry-After with which it is refused
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def respond(self, method, path, query, body):
@@ -106,7 +107,9 @@ class Handler(BaseHTTPRequestHandler):
         studio, address = self.server, urlsplit(self.path)
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
         status, reply = 401, {"detail": "Invalid token."}
-        if address.path == "/api/token/refresh/" and body["refresh"] == PERSONAL_TOKEN:
+        if (retry_after := next(studio.limits)) is not None:
+            status, reply = 429, {"detail": "Request was throttled."}
+        elif address.path == "/api/token/refresh/" and body["refresh"] == PERSONAL_TOKEN:
             studio.access = f"access-{next(studio.ids)}"
             status, reply = 200, {"access": studio.access}
         elif self.headers.get("Authorization") in (f"Token {TOKEN}", f"Bearer {studio.access}"):
@@ -116,6 +119,8 @@ class Handler(BaseHTTPRequestHandler):
                 status, reply = 404, {"detail": "Not found."}
         data = json.dumps(reply).encode()
         self.send_response(status)
+        if retry_after:
+            self.send_header("Retry-After", retry_after)
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)

@@ -1,9 +1,10 @@
+import itertools
 import json
 import socket
 
 import pytest
 from integrations.label_studio.annotating import annotate, choices, delete, edit, spans, tasks_of
-from integrations.label_studio.fake_studio import EMAIL, TOKEN
+from integrations.label_studio.fake_studio import EMAIL, TOKEN, FakeStudio
 from support import topic_rows
 
 from regild import Project
@@ -214,3 +215,30 @@ def test_the_commands(project, studio, studio_url, cli, monkeypatch):
     annotate(studio, next(studio.tasks(pushed["project_id"])), choices("sport"))
     assert "Recorded 1 answer" in cli("label-studio", "pull", project.folder).out
     assert not any(TOKEN.encode() in path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
+
+
+@pytest.fixture
+def limited(monkeypatch):
+    """(server, client, waits). The client's waits take no time."""
+    waits = []
+    monkeypatch.setattr(client, "sleep", waits.append)
+    with FakeStudio() as server, LabelStudio(server.url, TOKEN) as studio:
+        yield server, studio, waits
+        server.shutdown()
+
+
+def test_rate_limits_are_waited_out_and_nothing_is_sent_twice(project, limited):
+    server, studio, waits = limited
+    server.limits = itertools.cycle(["3", "", "Wed, 21 Oct 2026 07:28:00 GMT", None])
+    push(project, studio, count=5)
+    assert len(server.tasks) == 5 and len(server.projects) == 1
+    assert waits[:3] == [3, 2, 4]
+
+
+@pytest.mark.parametrize("retry_after", ["", "86400"])
+def test_a_limit_that_does_not_lift_is_reported(limited, retry_after):
+    server, studio, waits = limited
+    server.limits = itertools.repeat(retry_after)
+    with pytest.raises(RegildError, match="limits how often"):
+        studio.user_names()
+    assert sum(waits) <= 300

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from time import sleep
 from typing import Any, Self
 
 import httpx2
@@ -13,6 +14,7 @@ from regild.web.access import is_loopback
 TOKEN_VARIABLE = "LABEL_STUDIO_API_KEY"
 _PAGE_SIZE = 100
 _TIMEOUT = httpx2.Timeout(120, connect=10)
+_PATIENCE = 300  # seconds that one request may wait for a rate limit
 
 
 class LabelStudioError(RegildError):
@@ -77,7 +79,21 @@ class LabelStudio:
         return self._authorization
 
     def _send(self, method: str, path: str, body: Any, query: Record, authorization: str | None) -> httpx2.Response:
-        headers = {"Authorization": authorization} if authorization else {}
+        """A request that a rate limit refused was not carried out, so it is safe to send again."""
+        headers, backoff, waited = {"Authorization": authorization} if authorization else {}, 1, 0
+        while (reply := self._request(method, path, body, query, headers)).status_code == 429:
+            asked = reply.headers.get("Retry-After", "")
+            wait = max(1, int(asked)) if asked.isdecimal() else backoff
+            backoff, waited = min(2 * backoff, 30), waited + wait
+            if waited > _PATIENCE:
+                raise LabelStudioError(
+                    f"Label Studio at {self.url} limits how often it is asked, and would keep regild waiting for over "
+                    f"{_PATIENCE // 60} minutes. Run the command again later."
+                )
+            sleep(wait)
+        return reply
+
+    def _request(self, method: str, path: str, body: Any, query: Record, headers: Record) -> httpx2.Response:
         try:
             return self._http.request(method, path, json=body, params=query, headers=headers)
         except httpx2.HTTPError as error:
