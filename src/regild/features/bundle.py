@@ -2,10 +2,10 @@
 
 import logging
 import shutil
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +15,26 @@ from xxhash import xxh3_64
 
 from regild.arrays import Floats
 from regild.corpus.content import Content
-from regild.errors import InputError, RegildError
-from regild.features.cache import Arrays, cached_arrays
+from regild.errors import InputError
+from regild.features.cache import Arrays
 from regild.features.counts import Counts, count, shards
 from regild.features.featuriser import Featuriser
-from regild.features.growing_arrays import cached_items, grown_arrays
+from regild.features.fields import MOST_FIELDS, Fields, FieldVocabulary, relation_scales
+from regild.features.growth import LARGE, Edition, basis_of
 from regild.features.hashes import Hashes
-from regild.features.projection import Projection, unit_length
+from regild.features.projection import SAMPLE, Projection, unit_length
 from regild.features.vectors import embed, forget_vectors, revision_of, word_vectors
+from regild.features.view_cache import ViewCache, once
 from regild.features.vocabulary import Vocabulary
 from regild.features.windows import window_hashes
 from regild.parallel import map_threads
 from regild.progress import step
 
-_VERSION = 1  # raise it when a view's definition changes, so that old caches are not read
+_VERSION = 2  # raise it when a view's definition changes, so that old caches are not read
 _VOCABULARY_SAMPLE = 100_000  # items
+_RELATION_SAMPLE = 256
 _MOST_KEPT_COUNTS = 50_000_000  # 400 MB
-_VIEWS = ("vocabulary", "sparse", "projection", "dense", "windows", "contextual")
+_CHUNK = 20_000  # items
 _WITHOUT_WORD_VECTORS = "%s Meanwhile, tokens are judged by their spelling and their neighbours."
 
 logger = logging.getLogger("regild")
@@ -41,96 +44,120 @@ class Features:
     """`encoder` is a hub model, a folder, or None for n-grams alone. `cache` is None for in-memory projects.
 
     `embeddings` are the user's own vectors, one row for each unit, and stand in for the encoder's.
+    `earlier` are the corpus's editions since its last purge, oldest first. What they cached is extended.
     The arrays that come back may be read-only. Any thread may ask for any view.
     """
 
     def __init__(
-        self, content: Content, encoder: str | None, cache: Path | None, embeddings: Floats | None = None
+        self,
+        content: Content,
+        encoder: str | None,
+        cache: Path | None,
+        embeddings: Floats | None = None,
+        earlier: Sequence[Edition] = (),
     ) -> None:
         self.content, self.cache, self.tokenised = content, cache, content.tokenised
         self.encoder = None if self.tokenised else encoder  # the one behind `dense`
-        self._word_encoder = encoder if self.tokenised and embeddings is None else None
-        self._size = len(content)  # the content may grow while a view is computed
         self.own_embeddings = embeddings is not None
-        self._folder = cache / "features" / f"{_VERSION}-{content.fingerprint}" if cache else None
-        self._views: dict[str, Arrays] = {} if embeddings is None else {"dense": {"vectors": unit_length(embeddings)}}
-        self._locks = {name: threading.Lock() for name in _VIEWS}
-        self._sparse: csr_array | None = None
+        self.field_names = content.field_names if len(content.field_names) > 1 and not self.tokenised else ()
+        self._size = len(content)  # the content may grow while a view is computed
+        editions = [*earlier, (content.fingerprint, self._size)]
+        # How many of the first items chose the vocabulary, the projection and the relations' scales.
+        fingerprint, self.basis = basis_of(editions)
+        self._columns = _digest(fingerprint, self.field_names)
+        self._model = None if self.own_embeddings else encoder
+        self._embeddings = None if embeddings is None else np.ascontiguousarray(unit_length(embeddings))
+        self._field_count = min(len(self.field_names), MOST_FIELDS)
+        folders = [cache / "features" / f"{_VERSION}-{name}" for name, _ in editions if cache]
+        self._views = ViewCache(folders, self._size)
         self._counted: list[Counts] = []
 
     @property
+    @once
     def dense(self) -> Floats:
-        """Units by at most a few hundred columns, float32, rows of unit length. Exists for every task and encoder."""
-
-        def compute() -> Arrays:
-            if self.encoder is None:
-                return {"vectors": self._projection().transform(self.sparse)}
-            return {"vectors": embed(self.encoder, self._items, self.cache, self._revision)}
-
-        return self._view("dense", compute)["vectors"]
+        """Units by about a thousand columns at most, float32, rows of unit length. Every task and encoder has it."""
+        if self._embeddings is not None:
+            return self._embeddings
+        return self._views.grown("dense", self._dense_key(), self._dense_parts)["vectors"]
 
     @property
+    @once
     def sparse(self) -> csr_array:
         """Word and character tf-idf for documents, window features for tokens; float32, rows of unit length."""
-
-        def compute() -> Arrays:
-            with step("Counting n-grams", self._size) as advance:
-                vocabulary = self.vocabulary
-                counted, self._counted = self._counted, []
-                matrix = vocabulary.weigh(counted, advance) if counted else vocabulary.transform(self._items(), advance)
-            return {"data": matrix.data, "indices": matrix.indices, "starts": matrix.indptr}
-
-        if self._sparse is None:
-            parts = self._view("sparse", compute)
-            shape = len(parts["starts"]) - 1, len(self.vocabulary.buckets)
-            self._sparse = csr_array((parts["data"], parts["indices"], parts["starts"]), shape)
-            self._sparse.has_canonical_format = True
-        return self._sparse
+        parts = self._views.grown("sparse", self._columns, self._sparse_parts)
+        starts = np.pad(np.cumsum(parts["sizes"], dtype=np.int32), (1, 0))
+        matrix = csr_array((parts["data"], parts["indices"], starts), (len(starts) - 1, len(self.vocabulary.buckets)))
+        matrix.has_canonical_format = True
+        return matrix
 
     @property
+    @once
+    def field_vectors(self) -> list[Floats]:
+        """Each field's unit vectors, in one space; for one text, `dense`. Fields past MOST_FIELDS join the last."""
+        if not self.field_names or self.own_embeddings:
+            return [self.dense]
+
+        def parts(start: int) -> Iterator[tuple[int, Arrays]]:
+            for fields, vectors in self._encoded_fields(start):
+                yield len(fields.present), {"vectors": np.stack(vectors or self._unscaled.measure(fields)[0], axis=1)}
+
+        return list(self._views.grown("fields", self._dense_key(), parts)["vectors"].swapaxes(0, 1))
+
+    @property
+    @once
     def contextual(self) -> Floats | None:
         """Tokens by the encoder's width, float16: the mean of each word's pieces, as read in its sentence.
 
         None for documents, without an encoder, and where it cannot be had. The user's own embeddings are `dense`.
         """
-        with self._locks["contextual"]:
-            if "contextual" not in self._views:
-                self._views["contextual"] = self._encode_words()
-            return self._views["contextual"].get("vectors")
+        encoder = self._model
+        if not (self.tokenised and encoder and self._size and self._revision):
+            return None
+
+        def parts(start: int) -> Iterator[tuple[int, Arrays]]:
+            return word_vectors(encoder, self._revision, self._items(start), self._size - start)
+
+        try:
+            return self._views.grown("contextual", self.identity, parts)["vectors"]
+        except InputError as error:
+            logger.warning(_WITHOUT_WORD_VECTORS, error)
+            return None
 
     @property
-    def contextual_is_ready(self) -> bool:
-        """False while asking for `contextual` may mean a long wait for the encoder."""
-        if self._word_encoder is None or "contextual" in self._views:
-            return True
-        return cached_items(self._path("contextual")) >= self._size
-
-    @cached_property
-    def identity(self) -> str:
-        """Changes with the encoder, its weights or the user's embeddings. Put it in the key of whatever is fitted."""
-        digest = xxh3_64(repr((_VERSION, self.encoder or self._word_encoder, self._revision)).encode())
-        if self.own_embeddings:
-            digest.update(np.ascontiguousarray(self.dense).data)
-        return digest.hexdigest()
-
-    @property
+    @once
     def windows(self) -> Hashes:
         """Tokens by `windows.TEMPLATES`: equal hashes in a column mean the same word, ending, neighbour and so on."""
-        return self._view("windows", lambda: {"hashes": window_hashes(list(self._items()))})["hashes"]
+
+        def parts(start: int) -> Iterator[tuple[int, Arrays]]:
+            return ((len(chunk), {"hashes": window_hashes(chunk)}) for chunk in self._chunks(start))
+
+        return self._views.grown("windows", "", parts)["hashes"]
 
     @property
-    def vocabulary(self) -> Vocabulary:
+    @once
+    def vocabulary(self) -> Vocabulary | FieldVocabulary:
         def compute() -> Arrays:
-            return Vocabulary.fit(self._count_sample(), self.tokenised, self._size).to_arrays()
+            blocks = self._field_count + 1  # each has the vocabulary's columns
+            return Vocabulary.fit(self._count_sample(), self.tokenised, self.basis * blocks, blocks).to_arrays()
 
-        return Vocabulary.from_arrays(self._view("vocabulary", compute))
+        vocabulary = Vocabulary.from_arrays(self._views.whole("vocabulary", self._columns, compute))
+        return FieldVocabulary(self.field_names, vocabulary) if self.field_names else vocabulary
 
     @property
+    @once
     def featuriser(self) -> Featuriser:
         """Gives new texts or sentences the `dense` and `sparse` rows that they would have in this corpus."""
         if self.own_embeddings:
             raise InputError("This project uses your own embeddings, so regild cannot make vectors for new texts.")
-        return Featuriser(self.vocabulary, self.encoder or self._projection())
+        if not self.field_names:
+            return self._unscaled
+
+        def compute() -> Arrays:
+            fields = self._field_sample(_RELATION_SAMPLE)
+            return {"scales": relation_scales(self._unscaled.measure(fields)[1], fields.related)}
+
+        scales = self._views.whole("scales", self._dense_key(), compute)["scales"]
+        return replace(self._unscaled, relation_scales=scales)
 
     @property
     def semantic(self) -> bool:
@@ -140,73 +167,129 @@ class Features:
     @property
     def dense_is_ready(self) -> bool:
         """False while asking for `dense` may mean a long wait for the encoder."""
-        if self.encoder is None or "dense" in self._views:
-            return True
-        # Only look for the model if there are vectors, since that may start a download.
-        return bool(self._folder and any(self._folder.glob("dense-*"))) and self._is_cached("dense")
+        return self.encoder is None or self.own_embeddings or self._views.is_ready("dense", self._dense_key)
 
-    @cached_property
+    @property
+    def contextual_is_ready(self) -> bool:
+        """False while asking for `contextual` may mean a long wait for the encoder."""
+        return not (self.tokenised and self._model) or self._views.is_ready("contextual", lambda: self.identity)
+
+    @property
+    @once
+    def identity(self) -> str:
+        """Changes with the encoder, its weights or the user's embeddings. Put it in the key of whatever is fitted."""
+        own = None if self._embeddings is None else xxh3_64(self._embeddings.data).hexdigest()
+        return _digest(_VERSION, self._model, self._revision, self.field_names, own)
+
+    @property
+    def basis_key(self) -> str:
+        """Two corpora with the same key agree, in every view, on all the rows that both have."""
+        return _digest(self.identity, self._columns)
+
+    @property
+    @once
     def _revision(self) -> str:
-        if self._word_encoder:
-            try:
-                return revision_of(self._word_encoder, self.cache)
-            except RegildError as error:
-                logger.warning(_WITHOUT_WORD_VECTORS, error)
-        return revision_of(self.encoder, self.cache) if self.encoder and not self.own_embeddings else ""
-
-    def _encode_words(self) -> Arrays:
-        encoder = self._word_encoder
-        if not (encoder and self._size and self._revision):
-            return {}
-
-        def parts(start: int) -> Iterator[tuple[int, Arrays]]:
-            return word_vectors(encoder, self._revision, self._items(start), self._size - start)
-
-        self._drop_stale_folders()
         try:
-            found = grown_arrays(self._path("contextual"), self._size, parts)
+            return revision_of(self._model, self.cache) if self._model else ""
         except InputError as error:
+            if not self.tokenised:
+                raise
             logger.warning(_WITHOUT_WORD_VECTORS, error)
-            return {}
-        return {"vectors": found["vectors"][: found["lengths"][: self._size].sum()]}
+            return ""
+
+    @property
+    @once
+    def _unscaled(self) -> Featuriser:
+        if self.encoder:
+            return Featuriser(self.vocabulary, self.encoder, revision=self._revision)
+        return Featuriser(self.vocabulary, Projection(**self._views.whole("projection", self._columns, self._project)))
+
+    def _dense_key(self) -> str:
+        if self.encoder is None:
+            return self._columns
+        return self.basis_key if self.field_names else self.identity
+
+    def _dense_parts(self, start: int) -> Iterator[tuple[int, Arrays]]:
+        if self.field_names:
+            featuriser = self.featuriser
+            for fields, vectors in self._encoded_fields(start):
+                yield len(fields.present), {"vectors": featuriser.field_rows(fields, vectors)}
+        elif self.encoder:
+            yield self._size - start, {"vectors": self._embed(lambda: self._items(start), start)}
+        else:
+            sparse = self.sparse[self._units(start) :] if start else self.sparse
+            yield self._size - start, {"vectors": self._unscaled.vectors((), sparse)}
+
+    def _sparse_parts(self, start: int) -> Iterator[tuple[int, Arrays]]:
+        with step("Counting n-grams", self._size - start) as advance:
+            vocabulary = self.vocabulary
+            counted, self._counted = self._counted, []
+            if counted and not start and isinstance(vocabulary, Vocabulary):
+                parts: Iterable[tuple[int, csr_array]] = [(self._size, vocabulary.weigh(counted, advance))]
+            else:
+                parts = ((len(chunk), vocabulary.transform(chunk, advance)) for chunk in self._chunks(start))
+            for items, rows in parts:
+                yield items, {"data": rows.data, "indices": rows.indices, "sizes": np.diff(rows.indptr)}
+
+    def _encoded_fields(self, start: int) -> Iterator[tuple[Fields, list[Floats] | None]]:
+        """Chunks of items, each with its fields' vectors if there is an encoder."""
+        number, done = self._field_count, 0
+
+        def texts() -> Iterator[str]:
+            for chunk in self._chunks(start):
+                yield from chain.from_iterable(zip(*Fields.of(chunk, number).texts, strict=True))
+
+        vectors = self._embed(texts, start) if self.encoder else None
+        for chunk in self._chunks(start):
+            first, done = done, done + number * len(chunk)
+            own = None if vectors is None else [vectors[first + field : done : number] for field in range(number)]
+            yield Fields.of(chunk, number), own
+
+    def _embed(self, texts: Callable[[], Iterable[str]], start: int) -> Floats:
+        # A few added texts are encoded sooner than they are looked for among all the others.
+        search = start < max(LARGE, 100 * (self._size - start))
+        return embed(str(self.encoder), texts, self.cache, self._revision, search=search)
+
+    def _project(self) -> Arrays:
+        if isinstance(self.vocabulary, FieldVocabulary):
+            texts = self._field_sample(SAMPLE // self._field_count).texts
+            return vars(Projection.fit(self.vocabulary.shared.transform(chain.from_iterable(texts))))
+        units = self._units(self.basis)
+        return vars(Projection.fit(self.sparse[: units : 1 + units // SAMPLE]))
 
     def _count_sample(self) -> Iterator[Counts]:
         """A small corpus is its own sample. Its counts are then kept for `sparse`, if there is room."""
-        stride, kept, room = 1 + self._size // _VOCABULARY_SAMPLE, [], _MOST_KEPT_COUNTS
-        sample = shards(islice(self._items(), 0, None, stride), self.tokenised)
-        for counts in map_threads(partial(count, tokenised=self.tokenised), sample):
+        kept, room = [], _MOST_KEPT_COUNTS
+        if self.field_names:
+            sample: Iterable[Any] = chain.from_iterable(self._field_sample(_VOCABULARY_SAMPLE // 2).texts)
+        else:
+            sample = self._sample(_VOCABULARY_SAMPLE)
+        is_whole = self.basis == self._size < _VOCABULARY_SAMPLE and not self.field_names
+        for counts in map_threads(partial(count, tokenised=self.tokenised), shards(sample, self.tokenised)):
             room -= len(counts.features)
-            if stride == 1 and room >= 0:
+            if is_whole and room >= 0:
                 kept.append(counts)
             yield counts
         self._counted = kept if room >= 0 else []
 
-    def _projection(self) -> Projection:
-        return Projection(**self._view("projection", lambda: vars(Projection.fit(self.sparse))))
+    def _sample(self, most: int) -> Iterator[Any]:
+        return islice(self._items(), 0, self.basis, 1 + self.basis // most)
+
+    def _field_sample(self, most: int) -> Fields:
+        return Fields.of(self._sample(most), self._field_count)
 
     def _items(self, start: int = 0) -> Iterator[Any]:
-        return islice((self.content.sentences if self.tokenised else self.content.texts)(start), self._size - start)
+        content = self.content
+        read = content.sentences if self.tokenised else content.fields if self.field_names else content.texts
+        return islice(read(start), self._size - start)
 
-    def _path(self, name: str) -> Path | None:
-        if self._folder is None:
-            return None
-        is_encoded = name == "contextual" or (name == "dense" and self.encoder)
-        return self._folder / (f"{name}-{self.identity}.arrays" if is_encoded else f"{name}.arrays")
+    def _chunks(self, start: int) -> Iterator[list[Any]]:
+        items = self._items(start)
+        return (list(islice(items, _CHUNK)) for _ in range(start, self._size or 1, _CHUNK))
 
-    def _is_cached(self, name: str) -> bool:
-        return bool((path := self._path(name)) and path.exists())
-
-    def _drop_stale_folders(self) -> None:
-        if self._folder and not self._folder.exists():  # what is there describes an earlier corpus
-            for stale in set(self._folder.parent.glob("*")) - {self._folder}:
-                shutil.rmtree(stale, ignore_errors=True)
-
-    def _view(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
-        with self._locks[name]:
-            if name not in self._views:
-                self._drop_stale_folders()
-                self._views[name] = cached_arrays(self._path(name), compute)
-            return self._views[name]
+    def _units(self, items: int) -> int:
+        """How many units the first items have. It counts back from the end, which is near."""
+        return int(self.sparse.shape[0]) - sum(map(len, self._items(items))) if self.tokenised else items
 
 
 def forget_texts(cache: Path, texts: Iterable[str]) -> None:
@@ -214,3 +297,7 @@ def forget_texts(cache: Path, texts: Iterable[str]) -> None:
     if (cache / "features").exists():
         shutil.rmtree(cache / "features")
     forget_vectors(cache, texts)
+
+
+def _digest(*values: object) -> str:
+    return xxh3_64(repr(values).encode()).hexdigest()

@@ -18,12 +18,14 @@ Parts: TypeAlias = Callable[[int], Iterable[tuple[int, Arrays]]]
 
 
 def grown_arrays(path: Path | None, items: int, parts: Parts) -> Arrays:
-    """The rows of at least the first `items` items, memory-mapped if there is a path."""
+    """The rows of all `items` items, memory-mapped if there is a path."""
     if path:
         with suppress(OSError):  # a cache that cannot be written costs only time and memory
             return _grow(path, items, parts)
     found = [arrays for _, arrays in parts(0)]
-    return {name: np.concatenate([part[name] for part in found]) for name in found[0]} if found[1:] else found[0]
+    if len(found) == 1:
+        return found[0]
+    return {name: np.concatenate([part.pop(name) for part in found]) for name in list(found[0])}
 
 
 def cached_items(path: Path | None) -> int:

@@ -10,7 +10,8 @@ from regild.arrays import Floats, Ints, highest
 from regild.parallel import map_threads
 
 WIDTH = 128
-_COLUMNS, _SAMPLE, _BLOCK = 16_384, 10_000, 2_500
+SAMPLE = 10_000  # rows are enough to fit it
+_COLUMNS, _BLOCK = 16_384, 2_500
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Projection:
     def fit(cls, sparse: csr_array) -> "Projection":
         from scipy.linalg import qr  # slow to import; NumPy's works in double precision and takes thrice as long
 
-        sample = sparse[:: 1 + sparse.shape[0] // _SAMPLE]
+        sample = sparse[:: 1 + sparse.shape[0] // SAMPLE]
         columns = np.sort(highest(np.bincount(sample.indices, sample.data, sample.shape[1]).astype(float), _COLUMNS))
         blocks = [sample[start : start + _BLOCK][:, columns] for start in range(0, sample.shape[0] or 1, _BLOCK)]
         axes = np.random.default_rng(0).standard_normal((len(columns), min(WIDTH, len(columns))), np.float32)

@@ -36,9 +36,17 @@ def revision_of(encoder: str, cache: Path | None) -> str:
 
 
 def embed(
-    encoder: str, texts: Callable[[], Iterable[str]], cache: Path | None = None, revision: str | None = None
+    encoder: str,
+    texts: Callable[[], Iterable[str]],
+    cache: Path | None = None,
+    revision: str | None = None,
+    *,
+    search: bool = True,
 ) -> Floats:
-    """One unit vector for each text. `texts` is called more than once, so that they need not all be in memory."""
+    """One unit vector for each text. `texts` is called more than once, so that they need not all be in memory.
+
+    Without `search`, the cache is only written.
+    """
     if encoder == DEFAULT_ENCODER:
         encoder = rank_encoders(list(texts()))[1][0]
     revision = revision_of(encoder, cache) if revision is None else revision
@@ -58,7 +66,7 @@ def embed(
         vectors[rows[rows >= 0]] = found[rows >= 0]
         missing[rows[rows >= 0]] = False
 
-    for _, keys, found in _chunks(folder.glob("*.arrays") if folder else ()):
+    for _, keys, found in _chunks(folder.glob("*.arrays") if folder and search else ()):
         place(keys, found)
     if missing.any():
         wanted = (text for text, needed in zip(texts(), missing.tolist(), strict=False) if needed)
@@ -89,8 +97,8 @@ def forget_vectors(cache: Path, texts: Iterable[str]) -> None:
 def word_vectors(
     encoder: str, revision: str, sentences: Iterator[list[str]], size: int
 ) -> Iterator[tuple[int, Arrays]]:
-    """(sentences, their words' vectors and their lengths) for each shard of `size` sentences."""
-    sent: deque[list[int]] = deque()
+    """(sentences, their words' vectors) for each shard of `size` sentences."""
+    sent: deque[int] = deque()
 
     def shards() -> Iterator[list[list[str]]]:
         shard, words, most = [], 0, _WORDS_A_TEXT * _shard_size()
@@ -98,15 +106,14 @@ def word_vectors(
             shard.append(sentence)
             words += len(sentence)
             if words >= most or number == size:
-                sent.append(list(map(len, shard)))
+                sent.append(len(shard))
                 yield shard
                 shard, words = [], 0
 
     with step("Encoding sentences", size) as advance:
         for vectors in map_shards(partial(encode_words, encoder, revision=revision), shards()):
-            lengths = np.array(sent.popleft(), np.int32)
-            yield len(lengths), {"vectors": vectors, "lengths": lengths}
-            advance(len(lengths))
+            advance(sent[0])
+            yield sent.popleft(), {"vectors": vectors}
 
 
 def _folders(cache: Path | None, encoder: str) -> list[Path]:

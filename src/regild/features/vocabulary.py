@@ -29,8 +29,8 @@ class Vocabulary:
     weights: Floats  # of each column: inverse document frequency, or 1 for tokens
 
     @classmethod
-    def fit(cls, sample: Iterable[Counts], tokenised: bool, corpus_size: int) -> "Vocabulary":
-        """Choose columns from a sample of a corpus of `corpus_size` items."""
+    def fit(cls, sample: Iterable[Counts], tokenised: bool, corpus_size: int, blocks: int = 1) -> "Vocabulary":
+        """Choose columns from a sample of a corpus of `corpus_size` texts. A matrix will repeat them `blocks` times."""
         views, size = view_count(tokenised), 0
         frequencies = np.zeros(views * BUCKETS, np.int32)
         for counts in sample:
@@ -38,7 +38,7 @@ class Vocabulary:
             size += counts.items
         budget = _MOST_ENTRIES * size / max(1, corpus_size) / views
         chosen = [
-            _choose(view, _MOST_COLUMNS // views, budget) + number * BUCKETS
+            _choose(view, _MOST_COLUMNS // views // blocks, budget) + number * BUCKETS
             for number, view in enumerate(frequencies.reshape(views, BUCKETS))
         ]
         buckets = np.concatenate(chosen)

@@ -36,6 +36,7 @@ class ReadOptions:
     encoding: str | None = None
     sheet: str | None = None
     known_labels: tuple[str, ...] = ()  # a column of an unusual name is taken for labels only if it holds some of these
+    known_fields: tuple[str, ...] = ()  # taken for the text where a source has them all
     language: str | None = None  # for web pages: ISO 639 codes, separated by commas
     clean: bool = False  # for web pages: clean the text as San Gil et al. do
 

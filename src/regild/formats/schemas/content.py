@@ -65,6 +65,10 @@ def usual_fields(profile: TableProfile, within: str | None = None, including: Se
     """A usual set of columns, such as a premise and a hypothesis, or a conversation."""
     if profile.options.text_column or profile.options.task == "tokens":
         return []
+    known = [f"{within}.{name}" if within else name for name in profile.options.known_fields]
+    if known and set(known) <= {*profile.columns, *profile.nested}:
+        profile.taken.update(known)
+        return known
     whole_text = profile.usual(names.TEXT[:1], within)
     for fields in names.FIELD_SETS:
         found = [column for name in fields for column in profile.usual((frozenset([name]),), within)[:1]]

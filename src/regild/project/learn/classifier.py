@@ -67,12 +67,13 @@ class Classifier:
     ) -> Iterator[tuple[Item, Prediction]]:
         """Each item with its prediction, in order, with only a few thousand in memory at once."""
         check_confidence(min_confidence)
-        items, sent = incoming_items(source, self.task, {"clean": self.clean} | read_options), deque[list[Item]]()
+        names, sent = self.featuriser.field_names, deque[list[Item]]()
+        items = incoming_items(source, self.task, {"clean": self.clean} | read_options, names)
 
         def shards() -> Iterator[list[Any]]:
             while shard := [item for _, item in zip(range(_SHARD), items, strict=False)]:
                 sent.append(shard)
-                yield [content_of(item, self.task) for item in shard]
+                yield [content_of(item, self.task, names) for item in shard]
 
         with step("Predicting", len(source) if isinstance(source, list) and _are_texts(source) else None) as advance:
             for decisions in map_shards(self.judge, shards()):
@@ -117,7 +118,7 @@ class Classifier:
         return found
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """One NumPy archive, with no pickle and no text but the labels' names."""
+        """One NumPy archive, with no pickle and no text but the names of labels and fields."""
         from regild.models.classifier.model import LabelModel
         from regild.models.network import FittedNetwork
 
@@ -165,8 +166,15 @@ class Classifier:
         return f"<regild.Classifier, task {self.task!r}, {len(self.labels)} labels>"
 
 
-def content_of(item: Item, task: TaskName) -> Any:
-    """A document's text, or a sentence's tokens."""
+def content_of(item: Item, task: TaskName, field_names: Sequence[str] = ()) -> Any:
+    """A document's text or its fields' texts, or a sentence's tokens."""
+    if field_names:
+        if (item.fields or {}).keys().isdisjoint(field_names):
+            raise InputError(
+                f"The classifier learnt from the fields {', '.join(field_names)}, and item {item.id} does not have "
+                f"them. Give rows with those columns, or dicts such as {dict.fromkeys(field_names, '...')}."
+            )
+        return item.field_texts(field_names)
     if task != "tokens":
         return item.text
     return item.text.split() if item.tokens is None else item.tokens

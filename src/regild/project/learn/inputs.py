@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count
 from typing import Any
 
@@ -18,7 +18,9 @@ _TEXT_TYPES = (str, list, tuple, np.ndarray)  # a text, or a sentence's tokens
 logger = logging.getLogger("regild")
 
 
-def incoming_items(source: Any, task: TaskName, read_options: dict[str, Any]) -> Iterator[Item]:
+def incoming_items(
+    source: Any, task: TaskName, read_options: dict[str, Any], field_names: Sequence[str] = ()
+) -> Iterator[Item]:
     """A string in a list is always a text, so that a text can never make regild read a file.
 
     A string alone is a path, unless it has a space in it and names no file. Items without ids are numbered from 1.
@@ -26,13 +28,15 @@ def incoming_items(source: Any, task: TaskName, read_options: dict[str, Any]) ->
     if isinstance(source, str) and not os.path.exists(source) and len(source.split()) > 1:  # noqa: PTH110 - any length
         source = [source]
     numbers = count(1)
-    for item in _items(source, task, read_options):
+    for item in _items(source, task, read_options, field_names):
         number = next(numbers)
         item.id = str(number) if item.id is None else item.id
         yield item
 
 
-def _items(source: Any, task: TaskName, read_options: dict[str, Any]) -> Iterator[Item]:
+def _items(
+    source: Any, task: TaskName, read_options: dict[str, Any], field_names: Sequence[str] = ()
+) -> Iterator[Item]:
     from regild.formats import frames, read  # slow to import, and opening a project never needs it
 
     if isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping) and not frames.is_frame(source):
@@ -43,7 +47,7 @@ def _items(source: Any, task: TaskName, read_options: dict[str, Any]) -> Iterato
             yield from (_item(member, place) for place, member in enumerate(source))
             return
     options = {"label_column": NO_COLUMN, "task": task, **read_options}
-    for reading in read(source, checked_read_options(options)):
+    for reading in read(source, checked_read_options(options, field_names=field_names)):
         yield from reading.items
         for note in reading.notes:
             logger.warning("%s", note)

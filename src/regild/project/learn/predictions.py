@@ -40,8 +40,10 @@ def predict(
     with workspace.synced():
         features = workspace.pool.features
         classifier = _classifier(workspace, Featuriser(features.vocabulary, ""))
-    found = list(incoming_items(source, classifier.task, {"clean": classifier.clean} | read_options))
-    contents = [content_of(item, classifier.task) for item in found]
+    found = list(
+        incoming_items(source, classifier.task, {"clean": classifier.clean} | read_options, features.field_names)
+    )
+    contents = [content_of(item, classifier.task, features.field_names) for item in found]
     shape = sum(map(len, contents)) if features.tokenised else len(found), features.dense.shape[1]
     if np.shape(embeddings) != shape:
         raise InputError(f"The embeddings have the shape {np.shape(embeddings)}, but these texts need {shape}.")

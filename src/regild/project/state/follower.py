@@ -26,6 +26,7 @@ class StoredCorpus:
         self.database, self._cache = database, folder.cache
         self.content = items.StoredContent(database, size, fingerprint, task.tokenised)
         self.index = self._load_index(task)
+        self.earlier: list[tuple[str, int]] = []  # the fingerprint and size of each edition that this one extends
         self.features: Features | None = None  # made with the first pool
         self.cached = Memo(self)
 
@@ -82,10 +83,15 @@ class LogFollower:
             entries = log.entries_after(connection, 0) if entries is None else entries
             self.settings = settings.load(connection)
         reshapings = [entry for entry in entries if entry.kind in (Kind.IMPORT, Kind.PURGE)]
-        size = max(
-            (entry.detail["items"] for entry in reshapings if entry.kind == Kind.IMPORT and entry.detail), default=0
-        )
-        fingerprint = f"{self._folder.id}-{reshapings[-1].seq if reshapings else 0}"
+        size, editions = 0, [(f"{self._folder.id}-0", 0)]
+        for entry in reshapings:
+            if entry.kind == Kind.PURGE:
+                editions.clear()
+            elif entry.detail:
+                size = max(size, entry.detail["items"])
+            editions.append((f"{self._folder.id}-{entry.seq}", size))
+        fingerprint = editions[-1][0]
         if self._seq is None or fingerprint != self.corpus.content.fingerprint:
             self.corpus = StoredCorpus(self._database, self._folder, self.task, size, fingerprint)
+            self.corpus.earlier = editions[:-1]
         self.ledger = Ledger(self.task, self.corpus.index, self.settings.labels, entries)

@@ -42,7 +42,7 @@ class ArrayFolder:
 def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> Pool:
     corpus, ledger, settings, index = state.corpus, state.ledger, state.settings, state.corpus.index
     if corpus.features is None:
-        corpus.features = Features(corpus.content, settings.encoder, cache, overrides.vectors(ledger))
+        corpus.features = Features(corpus.content, settings.encoder, cache, overrides.vectors(ledger), corpus.earlier)
     # A merge changes what the label codes mean. A new name alone does not, so the fits are kept.
     coding = "-".join(["labels", *map(str, ledger.merges(settings.labels))][-20:])
     # What is fitted to the user's own vectors would be wrong for the next user of this folder.
