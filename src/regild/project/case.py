@@ -38,6 +38,7 @@ class Case:
     suggestion: Label | None = None
     score: float = 0.0  # by default in "fix" and "recheck", the chance that `label` is wrong
     confidence: float | None = None  # the chance that `suggestion` is right
+    auto_label: Label | None = None  # what `auto_correct` put in place of `label`, until someone answers
     reasons: list[str] = field(default_factory=list)
     neighbours: list[Neighbour] = field(default_factory=list, repr=False)
     positions: list[int] = field(default_factory=list)  # words of the sentence, from zero; empty for documents
@@ -75,6 +76,10 @@ def plain_cases(
             case.tokens = item.tokens
             shown = [(codes if unit in units else ledger.current)[unit] for unit in sentence]
             case.tags = [None if code == UNLABELLED else ledger.space.names[code] for code in shown]
+        if (ledger.exported[units] != ledger.current[units]).any():
+            case.auto_label = workspace.label(units, ledger.exported)
+            words = " ".join(map(ledger.space.describe, ledger.exported[units]))
+            case.reasons.append(f"The model has corrected this to {words}. Your answer overrules it.")
         cases.append(case)
     return cases
 

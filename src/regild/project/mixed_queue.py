@@ -10,6 +10,7 @@ from regild.project.audits.draws import AUDIT, DrawLog, unreviewed
 from regild.project.audits.service import current_estimate
 from regild.project.audits.targets import recent_hit_rate, standing_target
 from regild.project.case import Case
+from regild.project.corrections.teaching import is_teaching
 from regild.project.learn.loop import learning_step
 from regild.project.modes import MODES
 from regild.project.review.queue import leased_to_others, next_cases, reviewer_name
@@ -130,6 +131,8 @@ class _Queues:
         if turn == _SLIP:
             cases = next_cases(workspace, count, "recheck", None, reviewer)
             return [case for case in cases if case.method is None or case.score >= _WORTH_A_LOOK]
+        if turn == "fix" and "fix" not in self._methods and is_teaching(workspace.ledger):
+            return next_cases(workspace, count, "teach", None, reviewer)
         if turn != "learn":
             return next_cases(workspace, count, turn, self._methods.get(turn), reviewer)
         step = learning_step(workspace, reviewer)

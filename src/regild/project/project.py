@@ -22,6 +22,8 @@ from regild.project.audits import service as audits
 from regild.project.audits.estimate import DEFAULT_CONFIDENCE, Estimate
 from regild.project.audits.faults import FaultRow
 from regild.project.case import Case
+from regild.project.corrections import service as corrections
+from regild.project.corrections import teaching
 from regild.project.crawl import duplicates, purge, uninformative
 from regild.project.crawl.duplicates import DuplicateGroup
 from regild.project.crawl.purge import PurgeReport
@@ -354,6 +356,37 @@ class Project:
         `unticked` members keep their labels and stay unreviewed, and are not offered this correction again.
         """
         return patterns.apply_pattern(self.workspace, pattern, list(members), list(unticked), reviewer, key)
+
+    # Auto-correction
+
+    def auto_correct(
+        self,
+        *,
+        min_confidence: float = 0.0,
+        leave_out: Iterable[tuple[str, str]] = (),
+        include_test: bool = False,
+        dry_run: bool = False,
+        reviewer: str | None = None,
+        key: str | None = None,
+    ) -> corrections.AutoCorrection:
+        """Give unreviewed units the model's label where that is expected to help, in place of any earlier run.
+
+        It is one action, and no review: models do not learn from it, and any answer overrules it. `leave_out` names
+        kinds of correction, each (old, new). Test splits and held-out items are left alone unless `include_test`.
+        """
+        return corrections.auto_correct(
+            self.workspace,
+            min_confidence=min_confidence,
+            leave_out=leave_out,
+            include_test=include_test,
+            dry_run=dry_run,
+            reviewer=reviewer,
+            key=key,
+        )
+
+    def set_teaching(self, on: bool = True) -> None:
+        """Have `next_mixed`, and so the page, serve "teach" in place of "fix", for everyone."""
+        teaching.set_teaching(self.workspace, on)
 
     # Teams
 

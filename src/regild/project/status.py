@@ -27,6 +27,7 @@ class Status:
     unlabelled: int
     reviewed: int
     corrected: int  # an imported label was changed
+    auto_corrected: int  # the model changed an imported label, and no one has reviewed it
     confirmed: int  # an imported label was kept
     newly_labelled: int
     skipped: int
@@ -57,6 +58,7 @@ def status(workspace: Workspace) -> Status:
             unlabelled=int((active & (ledger.current == UNLABELLED)).sum()),
             reviewed=int((active & ledger.reviewed).sum()),
             corrected=int((answered & imported & changed).sum()),
+            auto_corrected=int((active & ledger.auto_corrected).sum()),
             confirmed=int((answered & ~changed).sum()),
             newly_labelled=int((answered & ~imported).sum()),
             skipped=sum(bool(active[unit] and not ledger.reviewed[unit]) for unit in skipped),

@@ -13,6 +13,7 @@ from regild.store.schema import log
 from regild.store.values import from_json, storable, to_json
 
 DEFAULT_REVIEWER = "reviewer"
+NO_ACTION = 0  # the number for a call that had nothing to record
 
 
 class Kind(StrEnum):
@@ -22,6 +23,7 @@ class Kind(StrEnum):
     NOTE = "note"  # a note, or the "difficult" mark, without an answer
     HOLD = "hold"  # the item is set aside for testing
     STALE = "stale"  # the item's text changed much, so its label needs a second look
+    CORRECT = "correct"  # a run of auto-correction; detail: seen, count, labels, table
     UNDO = "undo"  # detail: action
     RENAME = "rename"  # detail: old, new
     DEFINE = "define"  # detail: label, definition

@@ -62,6 +62,7 @@ def _show_counts(counts: Status) -> None:
     occasional = [
         ("  newly labelled", counts.newly_labelled),
         ("  disputed", counts.disputed),
+        ("Corrected by the model, unreviewed", counts.auto_corrected),
         ("Unlabelled", counts.unlabelled),
         ("Skipped", counts.skipped),
         ("Items excluded", counts.excluded),

@@ -126,7 +126,7 @@ def plan(
         edited = changed[rows] | (reverted[rows] & (source.number > 0))
         for record in np.flatnonzero(edited & ~left_out).tolist():
             row = int(speaks[rows[record]])
-            label = workspace.label(index.units(row))
+            label = workspace.label(index.units(row), ledger.exported)
             if row in predictions and predictions[row].label is not None:
                 label, out.predicted[record] = predictions[row].label, predictions[row].confidence
             if label is not None:
@@ -175,12 +175,12 @@ def invalid_sequences(workspace: Workspace, dropped: Bools) -> list[tuple[int, i
     if ledger.scheme is None:
         return []
     outside = ledger.space.columns.get(iob.OUTSIDE, UNLABELLED)
-    with_entities = rows_with(workspace, (ledger.current != outside) & (ledger.current != UNLABELLED))
+    with_entities = rows_with(workspace, (ledger.exported != outside) & (ledger.exported != UNLABELLED))
     names = np.array([*ledger.space.names, None], object)
     return [
         (row, position)
         for row in np.flatnonzero(with_entities & index.live & ~dropped).tolist()
         for position in iob.invalid_positions(
-            names[ledger.current[index.offsets[row] : index.offsets[row + 1]]].tolist(), ledger.scheme
+            names[ledger.exported[index.offsets[row] : index.offsets[row + 1]]].tolist(), ledger.scheme
         )
     ]

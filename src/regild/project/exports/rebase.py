@@ -62,7 +62,7 @@ def transplant(
             reason = "its text now comes a different number of times, and no id tells which one it is"
         else:
             out, record, new = matches[twins.index(row)]
-            ours = workspace.label(index.units(row))
+            ours = workspace.label(index.units(row), workspace.ledger.exported)
             if dropped[row]:
                 out.edits[record] = None
             else:

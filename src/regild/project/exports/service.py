@@ -215,10 +215,11 @@ def _changes(workspace: Workspace, dropped: Bools) -> list[Record]:
             listed.append((item.id, None, old, None, "excluded", reviewer, excerpt(item, None)))
             continue
         for unit in units:
-            old, new = index.space.decode(index.imported[unit]), ledger.space.decode(ledger.current[unit])
+            old, new = index.space.decode(index.imported[unit]), ledger.space.decode(ledger.exported[unit])
             if old != new:
                 position = unit - units.start if workspace.task.tokenised else None
                 kind = "corrected" if ledger.current[unit] != ledger.given[unit] else "renamed"
                 kind = "labelled" if ledger.given[unit] == UNLABELLED else kind
+                kind = "auto-corrected" if ledger.exported[unit] != ledger.current[unit] else kind
                 listed.append((item.id, position, old, new, kind, ledger.reviewers.get(unit), excerpt(item, position)))
     return [dict(zip(CHANGE_COLUMNS, values, strict=True)) for values in listed]

@@ -11,10 +11,10 @@ from regild.project.case import Case
 from regild.project.review.queue import reviewer_name
 from regild.project.state.ledger import OVERRULING_MODES
 from regild.project.state.workspace import Workspace
-from regild.store.log import Entry, Kind
+from regild.store.log import NO_ACTION, Entry, Kind
 from regild.store.values import storable_all
 
-UNDOABLE = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.NOTE, Kind.RENAME, Kind.DEFINE)
+UNDOABLE = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.NOTE, Kind.RENAME, Kind.DEFINE, Kind.CORRECT)
 
 
 def check_cases(workspace: Workspace, cases: Sequence[Case]) -> None:
@@ -71,6 +71,8 @@ def undo(workspace: Workspace, action: int | None, reviewer: str | None, key: st
             action = next((entry.action for entry in own), None)
         elif not isinstance(action, Integral):
             raise InputError("Give undo the number that the answer returned, or nothing for the latest action.")
+        elif action == NO_ACTION:
+            return None
         elif action not in ledger.actions or ledger.actions[action][0].kind not in UNDOABLE:
             raise InputError(f"There is no action {action!r} that can be undone.")
         if action is None or action in ledger.undone:

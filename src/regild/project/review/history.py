@@ -82,8 +82,8 @@ def history(
                 kind=entries[0].kind,
                 mode=entries[0].mode,
                 undone=entries[0].action in ledger.undone,
-                size=sum(entry.kind == entries[0].kind for entry in entries),
-                changes=[_change(ledger, entry, items) for entry in part],
+                size=_size(entries),
+                changes=[_change(ledger, entry, items) for entry in part if entry.kind != Kind.CORRECT],
             )
             for entries, part in zip(page, listed, strict=True)
         ]
@@ -109,6 +109,13 @@ def overview(workspace: Workspace) -> Overview:
             curve=[(int(point), int(found[point])) for point in points],
             corrections=[Correction(describe(was), describe(now), n) for (was, now), n in pairs.most_common()],
         )
+
+
+def _size(entries: list[Entry]) -> int:
+    first = entries[0]
+    if first.kind == Kind.CORRECT and first.detail:
+        return int(first.detail["count"])
+    return sum(entry.kind == first.kind for entry in entries)
 
 
 def _first_answer(ledger: Ledger, unit: int) -> int:

@@ -19,7 +19,17 @@ from regild.store.log import DEFAULT_REVIEWER, Entry, Kind
 
 _MOST_SCORED, _QUEUE_HEAD = 20_000, 400
 _TURN, _PAUSE = 4096, 0.001  # units, and seconds
-_SHOWN_STATES = ("excluded", "disputed", "corrected", "labelled", "confirmed", "skipped", "unlabelled", "unreviewed")
+_SHOWN_STATES = (
+    "excluded",
+    "disputed",
+    "auto-corrected",
+    "corrected",
+    "labelled",
+    "confirmed",
+    "skipped",
+    "unlabelled",
+    "unreviewed",
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +67,7 @@ STATES: dict[str, Callable[[Ledger], Bools]] = {
     "unreviewed": lambda ledger: ~ledger.reviewed & ~ledger.excluded,
     "reviewed": lambda ledger: ledger.reviewed,
     "corrected": lambda ledger: (ledger.current != ledger.given) & (ledger.given != UNLABELLED),
+    "auto-corrected": lambda ledger: ledger.auto_corrected,
     "confirmed": lambda ledger: ledger.answered & (ledger.current == ledger.given),
     "labelled": lambda ledger: ledger.answered & (ledger.given == UNLABELLED),
     "unlabelled": lambda ledger: ledger.current == UNLABELLED,

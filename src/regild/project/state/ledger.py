@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regild.arrays import Ints
+from regild.arrays import Bools, Ints
 from regild.corpus.index import CorpusIndex
 from regild.corpus.iob import OUTSIDE, Scheme, detect_scheme
 from regild.corpus.labels import UNLABELLED, LabelSpace
 from regild.corpus.tasks import Task, UnitLabel, names_in
+from regild.project.state.correction_run import Corrections, unpack
 from regild.project.state.heirs import Heirs
+from regild.project.state.overlay import Overlay, in_newest_snapshots
 from regild.project.state.renames import Renames
 from regild.store.log import Entry, Kind
 
@@ -46,6 +48,7 @@ class Ledger:
         self.task, self.index = task, index
         self.entries: list[Entry] = []
         self.actions: dict[int, list[Entry]] = defaultdict(list)
+        self.by_kind: dict[str, list[Entry]] = defaultdict(list)
         self.undone: set[int] = set()  # actions
         self.renames, self._heirs = Renames(entries), Heirs(index, entries)
 
@@ -67,14 +70,30 @@ class Ledger:
         self.held_out = np.zeros(size, bool)
         self.disputed: set[int] = set()
         self.stale: set[int] = set()
-        self.lone: set[int] = set()  # answered by one reviewer only, in "fix" or "learn"
+        self.lone: set[int] = set()  # answered by one reviewer only, in "fix", "teach" or "learn"
         self.skipped: dict[str, set[int]] = defaultdict(set)  # by reviewer
         self.reviewers: dict[int, str] = {}
         self.changes: list[int] = []
         self.marks: dict[int, list[Mark]] = {}  # by unit, oldest first
         self._held: set[int] = set()
         self._held_changed = False
+        self._derived: list[int] = []  # since the overlay was last brought up to date
+        self._overlay = Overlay(self)
+        self.run: Entry | None = None  # of auto-correction: the latest that stands
+        # `current`, with the model's corrections where no one has answered. No model learns from it.
+        self.exported: Ints = self._overlay.labels
         self.apply(entries)
+
+    @property
+    def auto_corrected(self) -> Bools:
+        """Units whose exported label is the model's."""
+        differs: Bools = self.exported != self.current
+        return differs
+
+    @property
+    def corrections(self) -> Corrections:
+        """Those of the standing run, overruled ones included."""
+        return self._overlay.corrections
 
     @property
     def scheme(self) -> Scheme | None:
@@ -92,6 +111,7 @@ class Ledger:
         for entry in entries:
             self.entries.append(entry)
             self.actions[entry.action].append(entry)
+            self.by_kind[entry.kind].append(entry)
             if entry.kind == Kind.UNDO and entry.detail:
                 self._take_back(entry.detail["action"])
             elif entry.kind in _UNIT_KINDS:
@@ -102,6 +122,37 @@ class Ledger:
             copies = self.index.copies
             self.held_out[:] = np.isin(copies, copies[self.index.rows[list(self._held)]])[self.index.rows]
             self._held_changed = False
+        run = next((entry for entry in reversed(self.by_kind[Kind.CORRECT]) if entry.action not in self.undone), None)
+        if run is not self.run:
+            self.run = run
+            self._overlay.replace(self.corrections_of(run))
+        elif self._derived:
+            self._overlay.update(self._derived)
+        self._derived.clear()
+
+    def corrections_of(self, run: Entry | None) -> Corrections:
+        """A run's corrections, in today's codes and snapshots."""
+        if run is None or run.detail is None:
+            return Corrections.none()
+        seen = run.detail["seen"]
+        blurred = self.blurred_names(seen)
+        codes = [
+            self.encode(label, seen) if blurred.isdisjoint(names_in(label)) else UNLABELLED
+            for label in run.detail["labels"]
+        ]
+        stored = unpack(run.detail, codes)
+        stored = stored.without((stored.codes == UNLABELLED) | (self.given[stored.units] == UNLABELLED))
+        return in_newest_snapshots(stored, self.index, self.given)
+
+    def blurred_names(self, seq: int) -> set[str]:
+        """The names that stood, at log entry `seq`, for several labels that an undo has since parted again."""
+        blurred: set[str] = set()
+        for rename in sorted([*self.renames.standing, *self.renames.undone]) if self.renames.undone else ():
+            if rename.seq <= seq < rename.until:
+                old, new = (self.present_name(name, rename.seq - 1) for name in (rename.old, rename.new))
+                if rename.old in blurred or (rename.is_merge and old != new):
+                    blurred = blurred - {rename.old} | {rename.new}
+        return blurred
 
     def standing(self, *kinds: str) -> list[Entry]:
         """Entries of these kinds that were not undone, oldest first."""
@@ -187,10 +238,10 @@ class Ledger:
         return [LabelInfo(name, counts.get(name, 0), definitions.get(name, "")) for name in sorted(names)]
 
     def changed_rows(self) -> Ints:
-        """Items whose label now differs from their source's, through an answer or a rename."""
+        """Items whose label now differs from their source's, through an answer, the model or a rename."""
         source = self.index.space
         renamed = [source.decode(code) != self.space.decode(new) for code, new in enumerate(self._recoded[:-1])]
-        changed = (self.current != self.given) | np.array([*renamed, False])[self.index.imported]
+        changed = (self.exported != self.given) | np.array([*renamed, False])[self.index.imported]
         return np.unique(self.index.rows[changed])
 
     def _reach(self, entry: Entry) -> list[tuple[int, UnitLabel]]:
@@ -243,9 +294,10 @@ class Ledger:
         self.active[unit] = exclusion is None and self.index.reviewable[self.index.rows[unit]]
         _set_member(self.disputed, unit, bool(answers) and not agreed)
         _set_member(self.stale, unit, stale and (bool(answers) or self.given[unit] != UNLABELLED))
-        _set_member(self.lone, unit, last is not None and len(answers) == 1 and last.mode in ("fix", "learn"))
+        _set_member(self.lone, unit, last is not None and len(answers) == 1 and last.mode in ("fix", "teach", "learn"))
         for reviewer in {*self.skipped, *skippers}:
             _set_member(self.skipped[reviewer], unit, reviewer in skippers)
+        self._derived.append(unit)
         self._held_changed |= held != (unit in self._held)
         _set_member(self._held, unit, held)
         if last is not None and agreed:

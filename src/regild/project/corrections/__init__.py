@@ -1,0 +1,1 @@
+"""The model corrects the labels that no one has reviewed."""
