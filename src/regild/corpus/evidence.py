@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from regild.arrays import Ints
+from regild.corpus.labels import LabelSpace
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,3 +29,14 @@ class Evidence:
     # By name: units by label columns, holding probabilities, or 1 for each label named. A row with no stored entry has
     # no opinion, and the opinion that no label applies is a stored zero. Later labels may have no column.
     opinions: dict[str, csr_array] = field(default_factory=dict)
+
+
+def likeliest_label(opinions: csr_array, unit: int, space: LabelSpace) -> str | list[str] | None:
+    """The label that one source would give a unit, or None if it has no opinion."""
+    entries = slice(opinions.indptr[unit], opinions.indptr[unit + 1])
+    columns, chances = opinions.indices[entries], opinions.data[entries]
+    if not len(columns):
+        return None
+    if space.exclusive:
+        return space.names[int(columns[chances.argmax()])]
+    return sorted(space.names[column] for column in columns[chances > 0.5])

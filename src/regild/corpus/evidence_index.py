@@ -21,6 +21,8 @@ from regild.files import atomic_path
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_NEGLIGIBLE = 1e-4
+
 
 class ItemEvidence(NamedTuple):
     row: int
@@ -57,6 +59,18 @@ class OpinionTable(NamedTuple):
                 columns += [labels.column(name) for name in chances] or [NO_VALUE]
                 values += list(chances.values()) or [0.0]
         return cls(labels.names, np.array(units, np.int32), np.array(columns, np.int32), np.array(values, np.float32))
+
+    @classmethod
+    def of_chances(cls, labels: list[str], units: Ints, chances: Floats | csr_array) -> OpinionTable:
+        """`chances` are these units by `labels`. The slightest are left out, so that many labels take little room."""
+        rows, columns = (chances >= _NEGLIGIBLE).nonzero()
+        without = np.delete(units, rows)
+        return cls(
+            labels,
+            np.concatenate([units[rows], without]),
+            np.pad(columns, (0, len(without)), constant_values=NO_VALUE),
+            np.pad(chances[rows, columns] if len(rows) else np.zeros(0, np.float32), (0, len(without))),
+        )
 
     def matrix(self, size: int, space: LabelSpace, column_of: Callable[[str], int]) -> csr_array:
         """As `Evidence.opinions` holds it. `column_of` gives NO_VALUE for a name that is no label of the project."""

@@ -15,6 +15,7 @@ import orjson
 
 from regild.arrays import Bools, Ints
 from regild.corpus import iob
+from regild.corpus.ballots import Ballots
 from regild.corpus.item import Label
 from regild.corpus.labels import LabelSpace
 from regild.corpus.tasks import Task
@@ -34,6 +35,7 @@ class Outline(NamedTuple):
     size: int
     label: Label | None
     votes: list[Label] | None
+    voters: list[str | None] | None
     text_key: int
     is_page: bool
     replaces: int | None
@@ -44,7 +46,7 @@ class Outline(NamedTuple):
 class CorpusIndex:
     space: LabelSpace
     scheme: iob.Scheme | None
-    votes: dict[int, list[int]]
+    ballots: Ballots
     # By unit
     imported: Ints
     cases: Ints
@@ -63,15 +65,12 @@ class CorpusIndex:
         imported = np.fromiter(
             (space.encode(label) for item in items for label in task.split(item.label, item.size)), np.int32
         )
-        votes: dict[int, list[int]] = defaultdict(list)
+        rated = ((row, item.votes, item.voters) for row, item in enumerate(items) if item.votes)
+        ballots = Ballots.build(task, space, offsets, rated)
         successor = np.full(len(items), NO_ROW, np.int32)
         for row, item in enumerate(items):
             if item.replaces is not None:
                 successor[item.replaces] = row
-            for vote in item.votes or ():
-                for position, label in enumerate(task.split(vote, item.size)[: item.size]):
-                    if label is not None:
-                        votes[int(offsets[row]) + position].append(space.encode(label))
         tagged = [(row, item.label) for row, item in enumerate(items) if task.tokenised and item.label]
         scheme = iob.detect_scheme(tags for _, tags in tagged)
         cases = np.arange(len(imported), dtype=np.int32)
@@ -81,7 +80,7 @@ class CorpusIndex:
         return cls(
             space,
             scheme,
-            dict(votes),
+            ballots,
             imported,
             cases,
             offsets,
@@ -93,18 +92,18 @@ class CorpusIndex:
 
     def save(self, path: Path) -> None:
         arrays = {name: value for name, value in vars(self).items() if name in _ARRAYS}
-        header = [self.space.names, self.space.sets, self.scheme, list(self.votes.items())]
+        header = [self.space.names, self.space.sets, self.scheme, self.ballots.names]
         with atomic_path(path) as draft:
-            np.savez(draft, header=np.frombuffer(orjson.dumps(header), np.uint8), **arrays)
+            np.savez(draft, header=np.frombuffer(orjson.dumps(header), np.uint8), ballots=self.ballots[1:], **arrays)
 
     @classmethod
     def load(cls, task: Task, path: Path) -> CorpusIndex:
         with path.open("rb") as file, np.load(file) as saved:
-            names, sets, scheme, votes = orjson.loads(saved["header"].tobytes())
+            names, sets, scheme, raters = orjson.loads(saved["header"].tobytes())
             space = LabelSpace(names, exclusive=task.exclusive)
             for columns in sets:
                 space.code_of_columns(columns)
-            return cls(space, scheme, dict(votes), **{name: saved[name] for name in _ARRAYS})
+            return cls(space, scheme, Ballots(raters, *saved["ballots"]), **{name: saved[name] for name in _ARRAYS})
 
     def __len__(self) -> int:
         return len(self.copies)

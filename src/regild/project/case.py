@@ -1,5 +1,6 @@
 """A case: what a reviewer is shown, and answers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -7,8 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from regild.arrays import Ints
+from regild.corpus.evidence import RATERS, likeliest_label
 from regild.corpus.item import Item, Label
 from regild.corpus.labels import UNLABELLED
+from regild.corpus.tasks import UnitLabel
 from regild.methods.base import Method, Reason
 from regild.project.state.ledger import OVERRULING_MODES
 from regild.project.state.workspace import Workspace
@@ -46,6 +49,14 @@ class Case:
     tags: list[str | None] | None = field(default=None, repr=False)  # of the whole sentence
     url: str | None = field(default=None, repr=False)
     opinions: dict[str, Label | None] = field(default_factory=dict, repr=False)  # by reviewer, in "settle"
+    fields: dict[str, str] = field(default_factory=dict, repr=False)  # the parts of `text`, if it has several
+    annotator: str | None = field(default=None, repr=False)  # who gave the imported label
+    metadata: dict[str, str] = field(default_factory=dict, repr=False)
+    split: str | None = field(default=None, repr=False)
+    # Of the imported raters, each with a name where there is one. Empty where the answer must be the reviewer's own.
+    votes: list[tuple[str | None, Label | None]] = field(default_factory=list, repr=False)
+    # Likewise: what each opinion column, the user's probabilities and each language model take the label to be.
+    other_labels: dict[str, Label] = field(default_factory=dict, repr=False)
     mode: str = "edit"
     method: str | None = field(default=None, repr=False)
     reviewer: str = field(default=DEFAULT_REVIEWER, repr=False)
@@ -71,6 +82,8 @@ def plain_cases(
         item, sentence = items[row], index.units(row)
         case = Case(str(item.id), item.text, workspace.label(units, codes), mode=mode, reviewer=reviewer, row=row)
         case.url, case.revision = item.page.url if item.page else None, ledger.entries[-1].seq
+        case.fields, case.metadata = item.fields or {}, item.metadata or {}
+        case.annotator, case.split = item.annotator, item.split
         if workspace.task.tokenised:
             case.positions = [int(unit) - sentence.start for unit in units]
             case.tokens = item.tokens
@@ -103,6 +116,23 @@ def add_opinion(workspace: Workspace, cases: Sequence[Case], spans: Sequence[Seq
         case.confidence = None if np.isnan(confidence) or case.suggestion is None else confidence
         case.reasons += [reason.text for reason in reasons]
         case.neighbours = _neighbours(workspace, reasons, items)
+
+
+def add_evidence(workspace: Workspace, cases: Sequence[Case], spans: Sequence[Sequence[int]]) -> None:
+    """Fill in each case's votes and other labels."""
+    ballots, space = workspace.ledger.ballots, workspace.ledger.space
+    for case, units in zip(cases, spans, strict=True):
+        votes: dict[tuple[int, int], list[UnitLabel]] = {}
+        for at, unit in enumerate(units):
+            seen: Counter[int] = Counter()  # raters without a name share one number
+            for vote in range(*ballots.units.searchsorted(np.array([unit, unit + 1], ballots.units.dtype))):
+                seen[rater := int(ballots.raters[vote])] += 1
+                votes.setdefault((rater, seen[rater]), [None] * len(units))[at] = space.decode(ballots.codes[vote])
+        case.votes = [(ballots.names[rater], workspace.task.join(labels)) for (rater, _), labels in votes.items()]
+        for name, opinions in workspace.pool.evidence.opinions.items():
+            label = workspace.task.join([likeliest_label(opinions, unit, space) for unit in units])
+            if name != RATERS and label is not None:
+                case.other_labels[name] = label
 
 
 def excerpt(item: Item, position: int | None) -> str:

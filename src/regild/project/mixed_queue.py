@@ -11,6 +11,7 @@ from regild.project.audits.service import current_estimate
 from regild.project.audits.targets import recent_hit_rate, standing_target
 from regild.project.case import Case
 from regild.project.corrections.teaching import is_teaching
+from regild.project.evidence.selection import Where
 from regild.project.learn.loop import learning_step
 from regild.project.modes import MODES
 from regild.project.review.queue import leased_to_others, next_cases, reviewer_name
@@ -30,15 +31,17 @@ _WORTH_A_LOOK = 0.2  # the chance of a slip
 _DRY_HIT_RATE = 0.1
 
 
-def next_mixed(workspace: Workspace, n: int, reviewer: str | None, method: str | None) -> list[Case]:
+def next_mixed(
+    workspace: Workspace, n: int, reviewer: str | None, method: str | None, where: Where | None = None
+) -> list[Case]:
     reviewer = reviewer_name(reviewer)
     methods = _methods_by_mode(method)
     next_cases(workspace, 0 if isinstance(n, int) and n > 0 else n, "fix", None, reviewer)  # refuses a bad count
     with workspace.synced():
-        turns = _turns(workspace, reviewer, n)
-    queues = _Queues(workspace, reviewer, methods, Counter(turns))
+        turns = _turns(workspace, reviewer, n, with_audit=not where)
+    queues = _Queues(workspace, reviewer, methods, Counter(turns), where)
     taken = (next(filter(None, map(queues.take, (turn, *_STAND_INS))), None) for turn in turns)
-    return list(filter(None, taken)) or next_cases(workspace, n, "recheck", None, reviewer)
+    return list(filter(None, taken)) or next_cases(workspace, n, "recheck", None, reviewer, where)
 
 
 def _methods_by_mode(method: str | None) -> dict[str, str | None]:
@@ -50,14 +53,14 @@ def _methods_by_mode(method: str | None) -> dict[str, str | None]:
     return {mode: method for mode in ("fix", "learn") if mode in modes}
 
 
-def _turns(workspace: Workspace, reviewer: str, count: int) -> list[str]:
+def _turns(workspace: Workspace, reviewer: str, count: int, *, with_audit: bool) -> list[str]:
     ledger = workspace.ledger
     done = sum(
         entry.reviewer == reviewer and entry.mode in MODES and entry.action not in ledger.undone
         for entry in ledger.entries
         if entry.kind in (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE) and entry.seq == entry.action
     )
-    audit_share, audits = _audit_need(workspace, reviewer, count)
+    audit_share, audits = _audit_need(workspace, reviewer, count) if with_audit else (0, 0)
     fix_turn = 1
     if (ledger.active & ~ledger.reviewed & (ledger.given == UNLABELLED)).any():
         fix_turn = _FIX_TURN_WHEN_DRY if _is_dry(ledger) else _FIX_TURN_WHILE_LEARNING
@@ -107,9 +110,15 @@ class _Queues:
     """Each mode's cases, fetched when first wanted. No unit is handed out twice."""
 
     def __init__(
-        self, workspace: Workspace, reviewer: str, methods: dict[str, str | None], turns: Counter[str]
+        self,
+        workspace: Workspace,
+        reviewer: str,
+        methods: dict[str, str | None],
+        turns: Counter[str],
+        where: Where | None,
     ) -> None:
         self._workspace, self._reviewer, self._methods, self._turns = workspace, reviewer, methods, turns
+        self._where = where
         self._cases: dict[str, list[Case]] = {}
         self._taken: set[tuple[int, int]] = set()
 
@@ -127,16 +136,18 @@ class _Queues:
         return None
 
     def _fetch(self, turn: str, count: int) -> list[Case]:
-        workspace, reviewer = self._workspace, self._reviewer
+        workspace, reviewer, where = self._workspace, self._reviewer, self._where
         if turn == _SLIP:
-            cases = next_cases(workspace, count, "recheck", None, reviewer)
+            cases = next_cases(workspace, count, "recheck", None, reviewer, where)
             return [case for case in cases if case.method is None or case.score >= _WORTH_A_LOOK]
         if turn == "fix" and "fix" not in self._methods and is_teaching(workspace.ledger):
-            return next_cases(workspace, count, "teach", None, reviewer)
+            return next_cases(workspace, count, "teach", None, reviewer, where)
         if turn != "learn":
-            return next_cases(workspace, count, turn, self._methods.get(turn), reviewer)
+            return next_cases(workspace, count, turn, self._methods.get(turn), reviewer, where)
         step = learning_step(workspace, reviewer)
         if step.mode is None:
             return []
+        if where and MODES[step.mode].samples:
+            return next_cases(workspace, count, turn, self._methods.get(turn), reviewer, where)
         method = self._methods.get(step.mode, step.method)
-        return next_cases(workspace, min(count, step.count), step.mode, method, reviewer)
+        return next_cases(workspace, min(count, step.count), step.mode, method, reviewer, where)

@@ -27,6 +27,7 @@ from regild.project.corrections import teaching
 from regild.project.crawl import duplicates, purge, uninformative
 from regild.project.crawl.duplicates import DuplicateGroup
 from regild.project.crawl.purge import PurgeReport
+from regild.project.evidence.selection import Values, Where, conditions, group_sizes
 from regild.project.exports import service as exporting
 from regild.project.folder import ProjectFolder
 from regild.project.imports import draft
@@ -164,35 +165,58 @@ class Project:
         with self.workspace.synced() as ledger:
             return ledger.label_table()
 
+    def groups(self) -> dict[str, dict[str, int]]:
+        """What `where=` can keep to. For the split, the annotator and each metadata column: its values' item counts."""
+        with self.workspace.synced():
+            return group_sizes(self.workspace)
+
     def status(self) -> Status:
         return status.status(self.workspace)
 
     # Cases
 
     def next(
-        self, n: int = 1, *, mode: str = "fix", method: str | None = None, reviewer: str | None = None
+        self,
+        n: int = 1,
+        *,
+        mode: str = "fix",
+        method: str | None = None,
+        reviewer: str | None = None,
+        split: Values | None = None,
+        where: Where | None = None,
     ) -> list[Case]:
         """The `n` cases most worth this reviewer's time, or as many as are left.
 
         They are leased to the reviewer, in place of the ones that the reviewer last got in this mode.
+        `split="test"` and `where={"vendor": "acme"}` keep to part of the corpus. A list allows any of its values.
         """
-        return queue.next_cases(self.workspace, n, mode, method, reviewer)
+        return queue.next_cases(self.workspace, n, mode, method, reviewer, conditions(split, where))
 
-    def next_mixed(self, n: int = 1, reviewer: str | None = None, method: str | None = None) -> list[Case]:
+    def next_mixed(
+        self,
+        n: int = 1,
+        reviewer: str | None = None,
+        method: str | None = None,
+        *,
+        split: Values | None = None,
+        where: Where | None = None,
+    ) -> list[Case]:
         """The reviewer's next `n` cases from whichever modes have the best use for them. Each names its `mode`.
 
         The mix follows from the log, so asking again without answering changes nothing. `method` is used in each of
         "fix" and "learn" that has it.
         """
-        return mixed_queue.next_mixed(self.workspace, n, reviewer, method)
+        return mixed_queue.next_mixed(self.workspace, n, reviewer, method, conditions(split, where))
 
     def case(self, item_id: str, positions: Iterable[int] | None = None, *, reviewer: str | None = None) -> Case:
         """A case for any item, to answer outside the queue. For tokens, `positions` defaults to the whole sentence."""
         return queue.case_of(self.workspace, item_id, positions, reviewer)
 
-    def left(self, mode: str = "fix", *, reviewer: str | None = None) -> int:
+    def left(
+        self, mode: str = "fix", *, reviewer: str | None = None, split: Values | None = None, where: Where | None = None
+    ) -> int:
         """How many units this mode could still serve to the reviewer."""
-        return queue.left(self.workspace, mode, reviewer)
+        return queue.left(self.workspace, mode, reviewer, conditions(split, where))
 
     def flag_count(self, method: str | None = None, error_rate: float | None = None) -> int:
         """How many of the first units that "fix" would serve are flagged as wrong.
@@ -213,13 +237,16 @@ class Project:
         by_score: bool = False,
         offset: int = 0,
         limit: int = 50,
+        split: Values | None = None,
+        where: Where | None = None,
     ) -> SearchResult:
         """Documents, tokens or entity spans that pass every filter, in corpus order or most suspect first.
 
         `text` is an item's id, or words in any case; a "quoted phrase" must occur whole. In a tokenised corpus it
         is a word or a phrase, and failing that, part of a word.
         """
-        return search.search(self.workspace, text, label, state, min_score, max_score, by_score, offset, limit)
+        within = conditions(split, where)
+        return search.search(self.workspace, text, label, state, min_score, max_score, by_score, offset, limit, within)
 
     # Actions. Each is durable when it returns its number. A repeat with the same `key` is recorded only once.
 
@@ -394,9 +421,12 @@ class Project:
         """Set the share of cases that two reviewers answer, or how long a case waits for its reviewer."""
         teams.configure_team(self.workspace, overlap, lease_seconds)
 
-    def agreement(self) -> teams.Agreement:
-        """Agreement between independent answers. Settling a dispute does not raise it."""
-        return teams.agreement(self.workspace)
+    def agreement(self, among: str | None = None) -> teams.Agreement:
+        """Agreement among the "reviewers'" independent answers, or the imported votes of the "raters".
+
+        The default is the reviewers', unless only raters share items. Settling a dispute does not raise it.
+        """
+        return teams.agreement(self.workspace, among)
 
     # Audits
 

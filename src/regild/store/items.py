@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from regild.corpus.evidence_index import ItemEvidence
 from regild.corpus.index import Outline, text_key
-from regild.corpus.item import FIELD_SEPARATOR, Consensus, Item, Label, Page
+from regild.corpus.item import FIELD_SEPARATOR, Consensus, Item, Page
 from regild.store import settings
 from regild.store.database import Database
 from regild.store.schema import items
@@ -146,8 +146,13 @@ class StoredContent:
 
     def outlines(self) -> Iterator[Outline]:
         c = items.c
-        values = self._scan(0, c.size, c.label, c.votes, c.text_key, c.page.is_not(None), c.replaces, c.purged)
-        return (Outline(size, from_json(label), from_json(votes), *rest) for size, label, votes, *rest in values)
+        values = self._scan(
+            0, c.size, c.label, c.votes, c.voters, c.text_key, c.page.is_not(None), c.replaces, c.purged
+        )
+        return (
+            Outline(size, from_json(label), from_json(votes), from_json(voters), *rest)
+            for size, label, votes, voters, *rest in values
+        )
 
     def evidence(self) -> Iterator[ItemEvidence]:
         """Only of the items that have some."""
@@ -155,11 +160,6 @@ class StoredContent:
         has_some = sa.or_(*(column.is_not(None) for column in columns))
         for row, annotator, opinions, metadata, split in self._scan(0, items.c.row, *columns, where=[has_some]):
             yield ItemEvidence(row, annotator, from_json(opinions), from_json(metadata), split)
-
-    def votes(self) -> Iterator[tuple[int, list[Label], list[str | None] | None]]:
-        """The row, votes and voters of each item that has votes."""
-        found = self._scan(0, items.c.row, items.c.votes, items.c.voters, where=[items.c.votes.is_not(None)])
-        return ((row, from_json(votes), from_json(voters)) for row, votes, voters in found)
 
     def _scan(self, start: int, *columns: Any, where: Sequence[Any] = ()) -> Iterator[Any]:
         # A query for each chunk, so that no connection is held while the caller works.

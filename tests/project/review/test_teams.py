@@ -6,7 +6,8 @@ import pytest
 from support import require_module, topic_rows
 
 from regild import InputError, Project
-from regild.audit.agreement import krippendorff_alpha, set_distance
+from regild.audit.agreement import krippendorff_alpha
+from regild.corpus.labels import LabelSpace
 
 
 @pytest.fixture
@@ -109,10 +110,13 @@ def test_alpha_equals_an_independent_implementation():
     rng = np.random.default_rng(0)
     table = np.where(rng.random((4, 60)) < 0.7, rng.integers(3, size=60), rng.integers(3, size=(4, 60))).astype(float)
     table[rng.random(table.shape) < 0.4] = np.nan
-    units = [[(int(value),) for value in column if not np.isnan(value)] for column in table.T]
+    units, raters = np.nonzero(~np.isnan(table.T))
     expected = krippendorff.alpha(table, level_of_measurement="nominal")
-    assert krippendorff_alpha(units, set_distance) == pytest.approx(expected)
+    assert krippendorff_alpha(units, table[raters, units].astype(int), LabelSpace("abc")) == pytest.approx(expected)
 
 
 def test_label_sets_that_overlap_agree_in_part():
-    assert (set_distance((1, 2), (2, 3)), set_distance((), ())) == (pytest.approx(2 / 3), 0)
+    space = LabelSpace(exclusive=False)
+    codes = np.array([space.encode(labels) for labels in (["a", "b"], ["b", "c"], [], [])])
+    # Within the units the distances are 2/3 and 0. Between them there are four more, each of 1.
+    assert krippendorff_alpha(np.array([0, 0, 1, 1]), codes, space) == pytest.approx(1 - 3 * (2 / 3) / (2 / 3 + 4))

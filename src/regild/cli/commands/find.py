@@ -7,6 +7,7 @@ import typer
 
 from regild.cli import options, output
 from regild.cli.cluster import SchedulerOption
+from regild.cli.evidence_options import EmbeddingsOption, ProbabilitiesOption, SplitOption, WhereOption, parsed_where
 from regild.cli.read_options import with_read_options
 from regild.defaults import DEFAULT_ENCODER
 
@@ -38,13 +39,10 @@ def find(
         str | None, typer.Option(metavar="NAME", help="For methods that train one: network, logistic or forest.")
     ] = None,
     encoder: options.EncoderOption = DEFAULT_ENCODER,
-    embeddings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own vectors, a row for each item: .npy, .csv, .parquet.")
-    ] = None,
-    probabilities: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Your own out-of-sample probabilities: columns named, or sorted, by label."),
-    ] = None,
+    embeddings: EmbeddingsOption = None,
+    probabilities: ProbabilitiesOption = None,
+    split: SplitOption = None,
+    where: WhereOption = None,
     labels: options.LabelsOption = None,
     keep_label_variants: options.KeepVariantsOption = False,
     seed: options.SeedOption = 0,
@@ -70,6 +68,7 @@ def find(
             top=shown if target is None and not as_json and not cut else top,
             flagged=flagged,
             error_rate=error_rate,
+            where=parsed_where(split, where),
             embeddings=embeddings,
             probabilities=probabilities,
             model=model,

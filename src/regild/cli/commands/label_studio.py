@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from regild.cli import output
+from regild.cli.evidence_options import SplitOption, WhereOption, parsed_where
 from regild.cli.options import JsonOption, ProjectArgument
 from regild.wording import plural
 
@@ -42,6 +43,8 @@ def push(
     count: CountOption = 50,
     mode: ModeOption = None,
     method: MethodOption = None,
+    split: SplitOption = None,
+    where: WhereOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Pull, then send the head of the queue, with scores and suggestions."""
@@ -49,7 +52,9 @@ def push(
     from regild.integrations import label_studio
 
     with _studio(url) as studio, Project.open(folder) as project:
-        report = label_studio.push(project, studio, remote, count=count, mode=mode, method=method)
+        report = label_studio.push(
+            project, studio, remote, count=count, mode=mode, method=method, where=parsed_where(split, where)
+        )
     if as_json:
         output.show_json(report)
         return
@@ -79,6 +84,8 @@ def serve(
     count: CountOption = 10,
     mode: ModeOption = None,
     method: MethodOption = None,
+    split: SplitOption = None,
+    where: WhereOption = None,
     host: Annotated[str, typer.Option(help="Any other address needs REGILD_BACKEND_SECRET.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 9090,
     public_url: Annotated[str | None, typer.Option(metavar="URL", help="Where Label Studio finds this server.")] = None,
@@ -99,7 +106,7 @@ def serve(
         backend.project.prepare()
         if url:
             studio, own = stack.enter_context(_studio(url)), f"{address}/{secret}" if secret else address
-            supplier = server.Supplier(backend, studio, own, remote, count, mode, method)
+            supplier = server.Supplier(backend, studio, own, remote, count, mode, method, parsed_where(split, where))
             output.say(f"Label at {supplier.top_up().url}")
         output.say(f"Serving the ML backend at {address}{f'/${SECRET_VARIABLE}' if secret else ''}. Ctrl-C stops it.")
         server.run(backend.project, app, listener, supplier)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from regild.project.review.teams import Agreement
     from regild.project.status import Status
 
-_LABELS_SHOWN = 15
+_LABELS_SHOWN, _RATERS_SHOWN = 15, 10
 
 
 def register(app: typer.Typer) -> None:
@@ -37,11 +37,13 @@ def status(
     if max_error_rate is not None:
         checked_share(max_error_rate, "An error rate", "0.01 for 1%")
     with Project.open(folder) as project:
-        counts, agreement, estimate = project.status(), project.agreement(), project.estimate()
+        counts, agreement, estimate = project.status(), project.agreement("reviewers"), project.estimate()
+        raters = project.agreement("raters")
     if as_json:
-        output.show_json(vars(counts) | {"agreement": agreement, "estimate": estimate})
+        output.show_json(vars(counts) | {"agreement": agreement, "rater_agreement": raters, "estimate": estimate})
     else:
         _show_counts(counts)
+        _show_agreement(raters)
         _show_agreement(agreement)
         show_estimate(estimate)
     if max_error_rate is not None:
@@ -80,12 +82,17 @@ def _show_counts(counts: Status) -> None:
 
 
 def _show_agreement(agreement: Agreement) -> None:
-    if len(agreement.reviewers) < 2:
-        return
-    rows = [
-        (one.name, one.answers, one.shared, "" if one.agreement is None else f"{one.agreement:.0%}")
-        for one in agreement.reviewers
-    ]
-    output.show_table(["reviewer", "answers", "shared", "agreement"], rows, "Reviewers")
+    people = agreement.reviewers
+    if agreement.among == "raters":  # a crowd is too many to list
+        people = sorted(people, key=lambda one: one.agreement or 0)[:_RATERS_SHOWN]
+    if len(people) > 1:
+        rows = [
+            (one.name, one.answers, one.shared, "" if one.agreement is None else f"{one.agreement:.0%}")
+            for one in people
+        ]
+        title = "Reviewers" if agreement.among == "reviewers" else "Imported raters, those who agree least first"
+        output.show_table([agreement.among.removesuffix("s"), "answers", "shared", "agreement"], rows, title)
     if agreement.alpha is not None:
-        output.say(f"Krippendorff's alpha: {agreement.alpha:.2f}, over {agreement.shared:,} shared.")
+        output.say(
+            f"Krippendorff's alpha: {agreement.alpha:.2f}, over {agreement.shared:,} shared by {agreement.among}."
+        )

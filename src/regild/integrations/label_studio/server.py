@@ -16,6 +16,7 @@ from regild.integrations.label_studio.client import LabelStudio
 from regild.integrations.label_studio.push_tasks import PushReport, push
 from regild.integrations.label_studio.tasks import MODEL_VERSION
 from regild.project import Project
+from regild.project.evidence.selection import Where
 
 _PAUSE_SECONDS = 2  # between two top-ups, each of which reads every task
 _QUIET_SECONDS = 60  # a top-up comes this often anyway, and picks up what a lost webhook held
@@ -32,11 +33,20 @@ class Supplier:
     count: int
     mode: str | None = None
     method: str | None = None
+    where: Where | None = None
 
     def top_up(self) -> PushReport:
         self.backend.names.update(self.studio.user_names())
         project = self.backend.project
-        report = push(project, self.studio, self.project_id, count=self.count, mode=self.mode, method=self.method)
+        report = push(
+            project,
+            self.studio,
+            self.project_id,
+            count=self.count,
+            mode=self.mode,
+            method=self.method,
+            where=self.where,
+        )
         self.project_id = report.project_id
         return report
 

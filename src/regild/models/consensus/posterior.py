@@ -7,6 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints
+from regild.corpus.ballots import Ballots
+from regild.corpus.labels import LabelSpace
 from regild.models.consensus.raters import Answers, Questions, RaterModel, expand
 from regild.models.consensus.witness import label_priors, yes_priors
 
@@ -23,6 +25,12 @@ class Votes(NamedTuple):
     units: Ints
     raters: Ints
     labels: csr_array  # votes by labels: 1 for each label chosen
+
+    @classmethod
+    def of(cls, ballots: Ballots, space: LabelSpace) -> tuple[Ints, "Votes"]:
+        """The units that have votes, and those votes with the units numbered anew."""
+        rated, units = np.unique(ballots.units, return_inverse=True)
+        return rated, cls(units, ballots.raters, space.matrix(ballots.codes))
 
     def shares(self) -> csr_array:
         """Units by labels: the share of the unit's votes that name the label."""

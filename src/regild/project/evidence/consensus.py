@@ -8,12 +8,14 @@ from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints
 from regild.corpus import iob
+from regild.corpus.ballots import Ballots
 from regild.corpus.content import ItemContent
 from regild.corpus.item import Consensus, Item, Label
+from regild.corpus.labels import UNLABELLED, LabelSpace
 from regild.features import Features
+from regild.models.consensus.posterior import Votes, label_posterior
 from regild.models.consensus.witness import text_scores
 from regild.progress import step
-from regild.project.evidence.ballots import Ballots
 from regild.project.state.workspace import Workspace
 
 # Up to this many rated documents, the encoder helps. More are enough for n-grams, and would make the import wait.
@@ -32,19 +34,23 @@ def add_consensus(workspace: Workspace, new: Sequence[Item]) -> None:
     ]
     items = [*new, *_earlier_rated(workspace, new)]
     offsets = np.cumsum([0, *(1 if item.tokens is None else len(item.tokens) for item in items)])
-    ballots = Ballots.build(task, offsets, ((row, *_votes(item)) for row, item in enumerate(items)))
-    if not ballots.space.names:
+    space = LabelSpace(exclusive=task.exclusive)
+    ballots = Ballots.build(task, space, offsets, ((row, *_votes(item)) for row, item in enumerate(items)))
+    if not space.names:
         return
-    encoder = workspace.settings.encoder if len(items) <= MOST_ENCODED else None
-    features = Features(ItemContent(items), encoder, workspace.folder.cache)
-    rated = np.unique(ballots.units)
+    encoded = len(items) <= MOST_ENCODED and workspace.overrides.embeddings is None
+    features = Features(ItemContent(items), workspace.settings.encoder if encoded else None, workspace.folder.cache)
+    rated, votes = Votes.of(ballots, space)
     with step("Weighing the raters"):
-        posterior, shares = ballots.posterior(partial(text_scores, features, offsets, rated))
-    codes, confidences = np.full(offsets[-1], -1), np.ones(offsets[-1])
-    codes[rated], confidences[rated] = (_best_labels if task.exclusive else _best_sets)(ballots, posterior, shares)
+        witness = partial(text_scores, features, offsets, rated)
+        posterior = label_posterior(votes, exclusive=task.exclusive, witness=witness)
+    codes, confidences = np.full(offsets[-1], UNLABELLED), np.ones(offsets[-1])
+    codes[rated], confidences[rated] = (_best_labels if task.exclusive else _best_sets)(
+        space, posterior, votes.shares()
+    )
     scheme = iob.detect_scheme(vote for item in new for vote in item.votes or ()) if task.tokenised else None
     for item, start, stop in zip(new, offsets.tolist(), offsets[1:].tolist(), strict=False):
-        label = task.join([ballots.space.decode(code) for code in codes[start:stop].tolist()])
+        label = task.join([space.decode(code) for code in codes[start:stop].tolist()])
         if label is not None:
             if scheme and label not in _votes(item)[0]:
                 label = _valid_spans(label, scheme)
@@ -56,7 +62,7 @@ def add_consensus(workspace: Workspace, new: Sequence[Item]) -> None:
 def _earlier_rated(workspace: Workspace, new: Sequence[Item]) -> list[Item]:
     """The project's latest rated items. They tell more about the raters, and stay as they are."""
     index, ids = workspace.ledger.index, {item.id for item in new}
-    rows = np.unique(index.rows[list(index.votes)])
+    rows = np.unique(index.rows[index.ballots.units])
     found = workspace.items(rows[index.live[rows]][-_MOST_EARLIER:])
     return [found[row] for row in sorted(found) if found[row].id not in ids]
 
@@ -67,19 +73,19 @@ def _votes(item: Item) -> tuple[list[Label], list[str | None] | None]:
     return [item.label], [item.annotator]
 
 
-def _best_labels(ballots: Ballots, posterior: csr_array, shares: csr_array) -> tuple[Ints, Floats]:
+def _best_labels(space: LabelSpace, posterior: csr_array, shares: csr_array) -> tuple[Ints, Floats]:
     """Here and in `_best_sets`, what all the raters say stands. To doubt that is the ranking's job."""
     best = np.asarray((posterior + 2 * shares.floor()).argmax(axis=1))
     return best, posterior[np.arange(len(best)), best]
 
 
-def _best_sets(ballots: Ballots, posterior: csr_array, shares: csr_array) -> tuple[Ints, Floats]:
+def _best_sets(space: LabelSpace, posterior: csr_array, shares: csr_array) -> tuple[Ints, Floats]:
     units, labels = posterior.tocoo().coords
     said = shares[units, labels]
     chosen = (said == 1) | ((said > 0) & (posterior.data > 0.5))
     right = np.where(chosen, posterior.data, 1 - posterior.data).clip(1e-9)
     sets = np.split(labels[chosen], np.searchsorted(units[chosen], np.arange(1, shares.shape[0])))
-    codes = np.array([ballots.space.code_of_columns(columns) for columns in sets])
+    codes = np.array([space.code_of_columns(columns) for columns in sets])
     return codes, np.exp(np.bincount(units, np.log(right), shares.shape[0]))
 
 

@@ -2,45 +2,46 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from zipfile import BadZipFile
 
 from regild.corpus.evidence import NO_VALUE, RATERS, Evidence
-from regild.corpus.evidence_index import EvidenceIndex
+from regild.corpus.evidence_index import EvidenceIndex, OpinionTable
 from regild.corpus.labels import variant_key
-from regild.project.evidence.ballots import Ballots
-from regild.project.state.ledger import Ledger
-from regild.store.items import StoredContent
-from regild.store.settings import Settings
+from regild.corpus.tasks import Task
+from regild.project.state.follower import LogFollower, StoredCorpus
 
 
-def load_evidence(content: StoredContent, ledger: Ledger, settings: Settings, cache: Path | None) -> Evidence:
-    """`cache` is a file that holds only while the items stay as they are."""
-    index = load_index(content, ledger, cache)
-    column_of = label_columns(ledger, settings)
+def load_evidence(state: LogFollower) -> Evidence:
+    ledger = state.ledger
+    index, column_of = state.corpus.cached(evidence_index, ledger.task), _label_columns(state)
     opinions = {
         name: table.matrix(len(ledger.given), ledger.space, column_of) for name, table in index.opinions.items()
     }
     return Evidence(index.groupings, opinions)
 
 
-def load_index(content: StoredContent, ledger: Ledger, cache: Path | None) -> EvidenceIndex:
+def evidence_index(corpus: StoredCorpus, task: Task) -> EvidenceIndex:
+    cache, index = corpus.derived_path("evidence.npz"), corpus.index
     if cache is not None:
         with suppress(OSError, ValueError, StopIteration, EOFError, BadZipFile):  # missing or damaged
             return EvidenceIndex.load(cache)
-    index = EvidenceIndex.build(ledger.task, ledger.index.offsets, content.evidence())
-    if ledger.index.votes:
-        rated = (one for one in content.votes() if ledger.index.live[one[0]])
-        if (ballots := Ballots.build(ledger.task, ledger.index.offsets, rated)).space.names:
-            index.opinions[RATERS] = ballots.opinion()
+    evidence = EvidenceIndex.build(task, index.offsets, corpus.content.evidence())
+    if len((ballots := index.ballots.on(index.live[index.rows])).units) and index.space.names:
+        from regild.models.consensus.posterior import Votes, label_posterior  # slow to import
+
+        # Without the texts, of which the ranking has its own view.
+        rated, votes = Votes.of(ballots, index.space)
+        posterior = label_posterior(votes, exclusive=task.exclusive)
+        evidence.opinions[RATERS] = OpinionTable.of_chances(index.space.names, rated, posterior)
     if cache is not None:
         with suppress(OSError):  # a cache that cannot be written costs only time
-            index.save(cache)
-    return index
+            evidence.save(cache)
+    return evidence
 
 
-def label_columns(ledger: Ledger, settings: Settings) -> Callable[[str], int]:
+def _label_columns(state: LogFollower) -> Callable[[str], int]:
     """Finds the column of the label that an imported name means now, or NO_VALUE. It never adds a label."""
+    ledger, settings = state.ledger, state.settings
     known = dict.fromkeys([*ledger.index.space.names, *settings.labels, *ledger.space.names])
     apart = ledger.task.tokenised or settings.keep_label_variants
     spellings = {} if apart else {variant_key(name): name for name in reversed(known)}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from regild.arrays import Ints, highest
+from regild.arrays import Bools, Ints, highest
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
 from regild.formats.base import NO_COLUMN
@@ -15,6 +15,7 @@ from regild.methods.base import Method
 from regild.progress import step
 from regild.project import Project
 from regild.project.case import excerpt
+from regild.project.evidence.selection import Values, Where, conditions, units_where
 from regild.project.exports.suspects import Suspect, Suspects
 from regild.project.state.workspace import Workspace
 from regild.store import sources
@@ -29,6 +30,8 @@ def find(
     top: int | None = None,
     flagged: bool = False,
     error_rate: float | None = None,
+    split: Values | None = None,
+    where: Where | None = None,
     **options: Any,
 ) -> Suspects:
     """Rank every labelled unit, most suspect first.
@@ -36,6 +39,7 @@ def find(
     `source` is a path, several paths, a data frame or an iterable of dicts. `top` cuts the ranking, and so does
     `flagged`, at the number of errors that the method, or else `error_rate`, expects. Other options are those of
     `Project.create`, such as `label_column`, or your own `embeddings` and out-of-sample `probabilities`.
+    `split` and `where` keep the ranking to part of the corpus, and the models still learn from all of it.
     """
     if top is not None and (not isinstance(top, Integral) or top < 0):
         raise InputError(f"`top` must be a whole number, zero or more, not {top!r}.")
@@ -53,18 +57,24 @@ def find(
                     else "If a column holds them, name it with --label-column."
                 )
                 raise InputError(f"The corpus has no labels to check. {remedy}")
-            ranker, total = workspace.method("fix", method), int(available.sum())
-            count = total if top is None else min(int(top), total)
+            ranker, within = workspace.method("fix", method), units_where(workspace, conditions(split, where))
             if flagged or error_rate is not None:
-                count = min(count, project.flag_count(method, error_rate))
-            if method == registry.DEFAULT:
-                # Its queue also spends cases on learning from the answers, and here there will be none.
-                units = highest(ranker.assess(np.arange(len(available))).scores, count, available)
+                units = _ranked(ranker, method, project.flag_count(method, error_rate), available)
+                units = units[within[units]][:top]
             else:
-                units = ranker.pick(count, available)
+                units = _ranked(ranker, method, len(available) if top is None else int(top), available & within)
+            total = int((available & within).sum())
             with workspace.database.read() as connection:
                 paths = [source.path for source in sources.load(connection) if source.path]
             return Suspects(list(_describe(workspace, ranker, units)), total, paths)
+
+
+def _ranked(ranker: Method, method: str, count: int, available: Bools) -> Ints:
+    count = min(count, int(available.sum()))
+    if method == registry.DEFAULT:
+        # Its queue also spends cases on learning from the answers, and here there will be none.
+        return highest(ranker.assess(np.arange(len(available))).scores, count, available)
+    return ranker.pick(count, available)
 
 
 def _describe(workspace: Workspace, ranker: Method, units: Ints) -> Iterator[Suspect]:

@@ -14,7 +14,7 @@ _SHORTEST_ROUND, _GROWTH, _UNITS_PER_DRAW = 25, 0.25, 500
 
 class Audit(Mode):
     name = AUDIT
-    blind = True
+    blind = samples = True
 
     def available(self, workspace: Workspace, reviewer: str) -> Bools:
         return unreviewed(workspace.ledger)

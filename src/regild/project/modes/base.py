@@ -13,6 +13,7 @@ class Mode(ABC):
 
     name: str
     blind = False  # no suggestion, score or reason is shown, so that the answer is the reviewer's own
+    samples = False  # it draws at random from the whole corpus, so it cannot keep to a part
     whole_spans = True  # a picked token brings the rest of its entity span
     fresh_eyes = False  # cases from `owed` hide the answers that others gave
 

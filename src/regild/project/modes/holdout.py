@@ -22,7 +22,7 @@ _FURTHEST = 0.5  # once there are labels, the draw stops here, so that it cannot
 
 class Holdout(Mode):
     name = HOLDOUT
-    blind = True
+    blind = samples = True
 
     def available(self, workspace: Workspace, reviewer: str) -> Bools:
         ledger = workspace.ledger

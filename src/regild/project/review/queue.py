@@ -8,7 +8,8 @@ import numpy as np
 from regild.arrays import Bools
 from regild.errors import InputError
 from regild.methods.registry import DEFAULT
-from regild.project.case import Case, add_opinion, plain_cases
+from regild.project.case import Case, add_evidence, add_opinion, plain_cases
+from regild.project.evidence.selection import Where, units_where
 from regild.project.modes import mode_named
 from regild.project.modes.base import Mode
 from regild.project.review.score_calibration import calibrate
@@ -36,7 +37,9 @@ def leased_to_others(workspace: Workspace, reviewer: str) -> set[int]:
     return {int(index.offsets[row]) + position for row, position in held if row < len(index)}
 
 
-def next_cases(workspace: Workspace, n: int, mode: str, method: str | None, reviewer: str | None) -> list[Case]:
+def next_cases(
+    workspace: Workspace, n: int, mode: str, method: str | None, reviewer: str | None, where: Where | None = None
+) -> list[Case]:
     if not isinstance(n, Integral) or n < 0:
         raise InputError(f"The number of cases must be a whole number, zero or more, not {n!r}.")
     chosen, reviewer = mode_named(mode), reviewer_name(reviewer)
@@ -44,7 +47,7 @@ def next_cases(workspace: Workspace, n: int, mode: str, method: str | None, revi
         method = method or workspace.settings.methods.get(mode)
         if method not in (None, DEFAULT):
             chosen.method(workspace, method)  # an unknown name is an error even when no case is left
-        owed, picked = _claim(workspace, chosen, method, reviewer, int(n))
+        owed, picked = _claim(workspace, chosen, method, reviewer, int(n), where)
         first = plain_cases(workspace, owed, mode, reviewer, fresh_eyes=chosen.fresh_eyes)
         for case, units in zip(first, owed, strict=True):
             chosen.introduce(workspace, case, units)
@@ -52,6 +55,7 @@ def next_cases(workspace: Workspace, n: int, mode: str, method: str | None, revi
         for case in rest:
             case.method = method or DEFAULT
         if rest and not chosen.blind:
+            add_evidence(workspace, rest, picked)
             add_opinion(workspace, rest, picked, chosen.method(workspace, method))
             if (mode, rest[0].method) == ("fix", DEFAULT):
                 calibrate(workspace, rest)
@@ -68,20 +72,31 @@ def case_of(workspace: Workspace, item_id: str, positions: Iterable[int] | None,
             units = [units[position] for position in wanted]
         if not units:
             raise InputError(f"A case needs at least one token of item {item_id!r}.")
-        return plain_cases(workspace, [units], "edit", reviewer_name(reviewer))[0]
+        cases = plain_cases(workspace, [units], "edit", reviewer_name(reviewer))
+        add_evidence(workspace, cases, [units])
+        return cases[0]
 
 
-def left(workspace: Workspace, mode: str, reviewer: str | None) -> int:
+def left(workspace: Workspace, mode: str, reviewer: str | None, where: Where | None = None) -> int:
     chosen, reviewer = mode_named(mode), reviewer_name(reviewer)
     with workspace.synced() as ledger:
         available = chosen.available(workspace, reviewer)
         available[chosen.owed(workspace, reviewer)] = True
         available[list(ledger.skipped.get(reviewer, ()))] = False
-        return int(available.sum())
+        return int((available & _within(workspace, chosen, where)).sum())
+
+
+def _within(workspace: Workspace, mode: Mode, where: Where | None) -> Bools:
+    if where and mode.samples:
+        raise InputError(
+            f"Mode {mode.name!r} serves a random sample of the whole corpus, so it cannot keep to a split or a value. "
+            "To measure one part, make a project of that part."
+        )
+    return units_where(workspace, where)
 
 
 def _claim(
-    workspace: Workspace, mode: Mode, method: str | None, reviewer: str, count: int
+    workspace: Workspace, mode: Mode, method: str | None, reviewer: str, count: int, where: Where | None
 ) -> tuple[list[list[int]], list[list[int]]]:
     """Choose and lease cases: those that are owed, and those that the method picks.
 
@@ -92,8 +107,10 @@ def _claim(
         ledger = workspace.ledger
         index = ledger.index
         barred = leased_to_others(workspace, reviewer).union(ledger.skipped.get(reviewer, ()))
-        owed = _join_spans(workspace, [unit for unit in mode.owed(workspace, reviewer) if unit not in barred])[:count]
-        available = mode.available(workspace, reviewer)
+        within = _within(workspace, mode, where)
+        due = [unit for unit in mode.owed(workspace, reviewer) if unit not in barred and within[unit]]
+        owed = _join_spans(workspace, due)[:count]
+        available = mode.available(workspace, reviewer) & within
         available[[*barred, *(unit for units in owed for unit in units)]] = False
         picked = _pick(workspace, mode, method, available, count - len(owed))
 

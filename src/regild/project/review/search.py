@@ -11,6 +11,7 @@ from regild.corpus.labels import UNLABELLED
 from regild.corpus.segments import plain_name
 from regild.errors import InputError
 from regild.project.case import Case, plain_cases
+from regild.project.evidence.selection import Where, units_where
 from regild.project.review import word_index
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
@@ -89,6 +90,7 @@ def search(
     by_score: bool,
     offset: int,
     limit: int,
+    where: Where | None = None,
 ) -> SearchResult:
     if state is not None and state not in STATES:
         raise InputError(f"There is no state {state!r}. Choose from: {', '.join(STATES)}.")
@@ -97,7 +99,7 @@ def search(
     with_text = _units_with(workspace, text.strip()) if text.strip() else None
     with workspace.synced() as ledger:
         index = ledger.index
-        wanted = index.live[index.rows]
+        wanted = index.live[index.rows] & units_where(workspace, where)
         if label is not None:
             wanted &= carries(ledger, label)[ledger.current]
         if state is not None:

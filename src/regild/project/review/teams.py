@@ -1,11 +1,13 @@
 """Several reviewers on one project: overlap, leases and agreement."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import permutations
 
-from regild.audit.agreement import krippendorff_alpha, set_distance
+import numpy as np
+
+from regild.audit.agreement import krippendorff_alpha, tally
+from regild.corpus.ballots import Ballots
 from regild.errors import InputError
+from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 from regild.store import log, settings
 from regild.store.log import Entry, Kind
@@ -25,7 +27,8 @@ class Agreement:
     alpha: float | None  # Krippendorff's
     shared: int  # units with answers from two or more reviewers
     disputed: int  # units waiting in mode="settle"
-    reviewers: list[ReviewerAgreement]
+    reviewers: list[ReviewerAgreement]  # by name; raters who have none are left out
+    among: str = "reviewers"  # or "raters", whose votes were imported
 
 
 def check_team_settings(chosen: Settings) -> Settings:
@@ -49,18 +52,31 @@ def configure_team(workspace: Workspace, overlap: float | None, lease_seconds: f
             log.append(connection, [Entry(kind=Kind.SETTINGS)])
 
 
-def agreement(workspace: Workspace) -> Agreement:
+def agreement(workspace: Workspace, among: str | None) -> Agreement:
+    if among not in (None, "reviewers", "raters"):
+        raise InputError(f"Agreement is among 'reviewers' or 'raters', not {among!r}.")
     with workspace.synced() as ledger:
-        sets = ledger.space.sets
-        units = [ledger.opinions(unit) for unit in ledger.marks if ledger.active[unit]]
+        given = {"reviewers": _own_answers(ledger), "raters": ledger.ballots.on(ledger.active)}
+        overlap = {name: int((np.bincount(ballots.units) > 1).sum()) for name, ballots in given.items()}
+        among = among or ("raters" if overlap["raters"] and not overlap["reviewers"] else "reviewers")
+        names, units, people, codes = given[among]
+        alpha = krippendorff_alpha(units, codes, ledger.space)
         disputed = sum(bool(ledger.active[unit]) for unit in ledger.disputed)
-    shared = [opinions for opinions in units if len(opinions) > 1]
-    pairs = [(one, unit[one] == unit[other]) for unit in shared for one, other in permutations(unit, 2)]
-    compared, matched = Counter(name for name, _ in pairs), Counter(name for name, same in pairs if same)
-    overlapping = Counter(name for opinions in shared for name in opinions)
+    tallies = zip(names, *(column.tolist() for column in tally(units, people, codes)), strict=False)
     reviewers = [
-        ReviewerAgreement(name, count, overlapping[name], matched[name] / compared[name] if compared[name] else None)
-        for name, count in sorted(Counter(name for opinions in units for name in opinions).items())
+        ReviewerAgreement(name, answers, shared, matched / compared if compared else None)
+        for name, answers, shared, compared, matched in tallies
+        if name is not None and answers
     ]
-    alpha = krippendorff_alpha(([sets[code] for code in opinions.values()] for opinions in shared), set_distance)
-    return Agreement(alpha, len(shared), disputed, reviewers)
+    return Agreement(alpha, overlap[among], disputed, sorted(reviewers, key=lambda one: one.name), among)
+
+
+def _own_answers(ledger: Ledger) -> Ballots:
+    numbers: dict[str | None, int] = {}
+    entries = [
+        (unit, numbers.setdefault(name, len(numbers)), code)
+        for unit in sorted(ledger.marks)
+        if ledger.active[unit]
+        for name, code in ledger.opinions(unit).items()
+    ]
+    return Ballots(list(numbers), *np.array(entries, int).reshape(-1, 3).T)

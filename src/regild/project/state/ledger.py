@@ -58,7 +58,7 @@ class Ledger:
         self._recoded = np.array([*recoded, UNLABELLED], np.int32)
         self.given: Ints = self._recoded[index.imported]
         self.current: Ints = self.given.copy()
-        self.votes = {unit: self._recoded[codes].tolist() for unit, codes in index.votes.items()}
+        self.ballots = index.ballots._replace(codes=self._recoded[index.ballots.codes])
 
         size = len(self.given)
         self.active = index.reviewable[index.rows]

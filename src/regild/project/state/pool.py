@@ -65,8 +65,8 @@ def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> P
             corpus.features.cache if fits and corpus.features.encoder else fits, corpus.features
         ),
         scheme=ledger.scheme,
-        votes=ledger.votes,
-        evidence=load_evidence(corpus.content, ledger, settings, corpus.derived_path("evidence.npz")),
+        votes=ledger.ballots.by_unit(),
+        evidence=load_evidence(state),
         reviewers=ledger.reviewers,
         changes=ledger.changes,
         find_families=lambda: corpus.cached(families)[index.rows],
