@@ -82,7 +82,7 @@ def test_a_models_tags_are_marked_in_a_comment(load):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (TREEBANK.replace("\tobj", ""), "line 6: this line has 9 columns"),
+        ("1\tHi\tX\n\n" * 5, "line 1: 5 lines lack some of the 10 columns"),
         (TREEBANK.replace("2\tlo", "two\tlo"), "line 6: 'two' is not a word's number"),
         (TREEBANK.replace("\n\n#", "\n#"), "line 10: a new sentence starts here"),
     ],

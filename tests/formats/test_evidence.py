@@ -1,6 +1,7 @@
 """What an item carries beside its text and label: fields, annotators, opinions, metadata and split."""
 
 import pytest
+from support import require_module
 
 from regild.errors import InputError
 from regild.formats import read
@@ -53,7 +54,7 @@ def test_a_file_name_tells_the_split(load, name, split):
 
 
 def test_the_keys_of_a_dataset_dict_are_splits():
-    datasets = pytest.importorskip("datasets")
+    datasets = require_module("datasets")
     splits = datasets.DatasetDict(holdout=datasets.Dataset.from_dict({"text": ["Hi"], "label": ["a"]}))
     assert [item.split for reading in read(splits) for item in reading.items] == ["holdout"]
 

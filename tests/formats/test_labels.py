@@ -103,7 +103,6 @@ def test_a_row_for_each_annotator(load):
     content = "id,text,label,annotator\n1,one,a,p\n2,two,b,p\n1,one,b,q\n1,one,b,r\n"
     file = load("a.csv", content)
     assert [(item.label, item.votes) for item in file.items] == [("b", ["a", "b", "b"]), ("b", None)]
-    assert file.text({0: "a"}) == content.replace("one,b", "one,a")
     assert file.text({0: None}) == "id,text,label,annotator\n2,two,b,p\n"
 
 

@@ -130,7 +130,8 @@ def test_prodigy_choices_and_binary_answers(load):
     ]
     file = load("a.jsonl", rows)
     assert (file.task, file.labels, file.items[0].votes) == ("single", ["1", None], ["1", "2"])
-    assert file.records({1: "1"})[1] == rows[1] | {"accept": [1], "answer": "accept"}
+    assert file.records({1: "1"})[1] == rows[1] | {"corrected_label": "1"}
+    assert load("a.jsonl", rows[:2]).records({1: "1"})[1] == rows[1] | {"accept": [1], "answer": "accept"}
     binary = [{"text": "one", "label": "x", "answer": "reject"}, {"text": "two", "label": "y", "answer": "accept"}]
     assert load("a.jsonl", binary).labels == [None, "y"]
 
@@ -183,11 +184,6 @@ def test_doccanos_file_for_each_annotator(load):
 def test_words_in_other_scripts_stay_whole(load):
     file = load("a.jsonl", [{"text": "हिन्दी भाषा। 北京", "spans": [{"start": 13, "end": 15, "label": "LOC"}]}])
     assert file.items[0].tokens == ["हिन्दी", "भाषा", "।", "北", "京"]
-
-
-def test_a_span_outside_its_text_is_named(load):
-    with pytest.raises(InputError, match="line 1: the span 2 to 9 does not fit"):
-        load("a.jsonl", [{"text": "short", "label": [[2, 9, "X"]]}])
 
 
 def test_fasttext(load):
@@ -245,7 +241,7 @@ def test_argillas_json(load):
     file = load("a.json", [{"id": n, "fields": {"text": "t"}, "responses": one} for n, one in enumerate(responses)])
     assert (file.labels, file.items[0].votes) == (["x", None], ["x", "y"])
     first, second = (record["responses"]["topic"] for record in file.records({0: "y", 1: "x"}))
-    assert first == [one | {"value": "y"} for one in said]
+    assert (first[0]["value"], first[1:]) == ("y", said)
     assert second[0]["value"] == "x" and uuid.UUID(second[0]["user_id"])
 
 

@@ -58,7 +58,8 @@ def test_everything_but_the_corrected_cells_is_kept(load):
     file.edited({0: "=1+1", 2: "a <&> _x0041_"})
     with zipfile.ZipFile(file.reading.path) as before, zipfile.ZipFile(file.target) as after:
         assert [name for name in before.namelist() if before.read(name) != after.read(name)] == [
-            "xl/worksheets/sheet1.xml"
+            "xl/worksheets/sheet1.xml",
+            "xl/workbook.xml",
         ]
     corrected = require_module("openpyxl").load_workbook(file.target).active["C2"]
     assert (corrected.value, corrected.data_type, corrected.font.b) == ("=1+1", "s", True)

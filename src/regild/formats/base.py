@@ -15,6 +15,7 @@ Record: TypeAlias = dict[str, Any]  # one row of a table, or one JSON object
 
 # Record number -> its new label. None removes the record. Other records come back as they were.
 Edits: TypeAlias = Mapping[int, Label | None]
+BLANK = ""  # as an edit, or as one of its tags: take the label away
 
 NO_COLUMN = "none"  # as `label_column` or `id_column`: do not look for one
 
@@ -30,8 +31,10 @@ class ReadOptions:
     label_column: str | None = None  # several names, separated by commas, are 0/1 columns
     label_separator: str | None = None
     label_names: tuple[str, ...] = ()  # what the labels 0, 1, 2 and so on are called
+    missing_label: str | None = None  # what stands for no label, such as "NA,-1" or "[]"; "none" if nothing does
     annotator_column: str | None = None  # says who labelled a row, or lists one column for each annotator
     opinion_column: str | None = None  # other labels or probabilities for a row, such as a model's
+    header: str | None = None  # the number of the row of column names, or "none"
     delimiter: str | None = None
     encoding: str | None = None
     sheet: str | None = None
@@ -42,9 +45,14 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if name.endswith("_column") and not isinstance(value, str | None):  # a list of names, or a number
+            if name.endswith(("_column", "missing_label", "header")) and not isinstance(
+                value, str | None
+            ):  # a list of names, or a number
                 listed = value if isinstance(value, Iterable) else [value]
                 object.__setattr__(self, name, ",".join(map(str, listed)) or None)
+        given: Any = self.label_names or ()
+        names = map(str.strip, given.split(",")) if isinstance(given, str) else map(str, given)
+        object.__setattr__(self, "label_names", tuple(names))
 
 
 @dataclass
@@ -77,6 +85,7 @@ class OutputRow(NamedTuple):
     spans: list[tuple[int, int, str]] | None = None  # by character
     by_spans: bool = False  # the source marks spans, and `item.text` is the text that they index
     confidence: float | None = None  # set when the label is a model's
+    record: Record | None = None  # for a table: the whole row, where no one column holds the label
 
 
 def model_marks(confidence: float) -> Record:

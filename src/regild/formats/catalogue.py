@@ -35,15 +35,29 @@ FORMATS = {
     "xlsx": Registration("containers.workbook", (".xlsx", ".xlsm"), (_ZIP,)),
     "xls": Registration("containers.workbook", (".xlsx", ".xls", ".xlsb", ".ods"), (_ZIP, _OLE)),  # read only
     "parquet": Registration("containers.parquet", (".parquet", ".pq"), (b"PAR1",), trust_name=True),
+    "arrow": Registration(
+        "containers.ipc", (".arrow", ".feather", ".arrows"), (b"ARROW1", b"\xff" * 4), trust_name=True
+    ),
+    "datasets": Registration("containers.ipc", ("",), (b"\xff" * 4,)),  # a folder from `save_to_disk`
+    "spacy": Registration("schemas.docbin", (".spacy",), trust_name=True),
     "folders": Registration("containers.class_folders", ("",)),
     # These are told by their records. Naming them matters only for export.
     "label-studio": Registration("schemas.labelstudio", (".json",)),
     "prodigy": Registration("schemas.prodigy", (".jsonl",)),
     "argilla": Registration("schemas.argilla", (".json",)),
     "doccano": Registration("schemas.doccano", (".jsonl",)),
+    "dataturks": Registration("schemas.dataturks", (".json",)),
+    "preferences": Registration("schemas.preferences", (".jsonl",)),
 }
 ARCHIVE = re.compile(r"\.(zip|tar(\.gz|\.bz2|\.xz)?|tgz)$", re.IGNORECASE)
-_ALIASES = {"excel": "xlsx", "labelstudio": "label-studio", "conll-u": "conllu", "ndjson": "jsonl", "text": "fasttext"}
+_ALIASES = {
+    "excel": "xlsx",
+    "labelstudio": "label-studio",
+    "conll-u": "conllu",
+    "ndjson": "jsonl",
+    "text": "fasttext",
+    "feather": "arrow",
+}
 _HEAD = 65_536
 
 
@@ -84,6 +98,7 @@ def open_table(name: str, original: Original, options: ReadOptions) -> Table:
     table = kind(name, original, format)
     if (other := table.other_format()) and (kind := load(other).table):
         table = kind(name, original, other)
+    table.is_new = True
     table.inspect(options)
     return table
 

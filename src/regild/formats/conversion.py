@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from regild.corpus.item import TaskName
+from regild.corpus.item import Label, TaskName
 from regild.errors import InputError
 from regild.formats import catalogue, names
 from regild.formats.base import Layout, OutputRow, Record, cannot_mark
@@ -12,7 +13,9 @@ from regild.formats.protocol import Output
 from regild.formats.schemas.label_fields import LabelColumn
 from regild.formats.schemas.label_syntax import LabelSyntax
 from regild.formats.schemas.output import span_objects, with_extras
-from regild.formats.schemas.schema import TokenRows
+from regild.formats.schemas.texts import is_chat
+from regild.formats.schemas.token_rows import TokenRows
+from regild.formats.schemas.votes import CONSENSUS, SOURCE, consensus_cells
 from regild.formats.writer import schema_of
 
 
@@ -21,7 +24,7 @@ class Columns:
     """What a new table calls an item's parts."""
 
     id: str = "id"
-    text: str = "text"
+    text: str | None = "text"  # None where the fields have columns of their own
     label: str = "label"
     order: list[str] = field(default_factory=list)
     syntax: LabelSyntax = field(default_factory=LabelSyntax)
@@ -57,7 +60,7 @@ def _unmarked(entry: OutputRow, format: str) -> OutputRow:
 def _columns_for(task: TaskName, layouts: Sequence[Layout]) -> Columns:
     """The sources' own names, order and label type, where they are plain tables that agree."""
     usual = Columns("id", "tokens", "tags") if task == "tokens" else Columns()
-    usual.order = [usual.id, usual.text, usual.label]
+    usual.order = [usual.id, str(usual.text), usual.label]
     found = []
     for layout in layouts:
         schema = schema_of(layout) if layout else None
@@ -71,24 +74,40 @@ def _columns_for(task: TaskName, layouts: Sequence[Layout]) -> Columns:
         content = [schema.tokens_column] if schema.tokens_column else schema.text_columns
         parts = [schema.id_column or "id", *content, schema.labels.column]
         order = layout["settings"]["columns"]
-        if len(parts) > 3 or any(part.isdigit() or ("." in part and part not in order) for part in parts):
+        if any(part.isdigit() or ("." in part and part not in order) for part in parts):
             return usual
         order = [*dict.fromkeys([*([] if schema.id_column else ["id"]), *order])]
-        syntax = LabelSyntax(value_type=schema.labels.syntax.value_type)
-        found.append(Columns(parts[0], parts[1], parts[2], order, syntax))
+        # Labels that the user named go out by name.
+        syntax = LabelSyntax(value_type="str" if schema.label_names else schema.labels.syntax.value_type)
+        found.append(Columns(parts[0], content[0] if len(content) == 1 else None, parts[-1], order, syntax))
     agreed = len({(one.id, one.text, one.label, one.syntax.value_type) for one in found}) == 1
     return found[0] if agreed else usual
 
 
 def _record(entry: OutputRow, columns: Columns) -> Record:
-    item, typed = entry.item, columns.syntax.typed
+    if entry.record is not None:
+        return with_extras(entry.record, entry._replace(extras={}))
+    item, extras = entry.item, dict(entry.extras)
+
+    def typed(label: Label | None) -> Any:
+        return list(map(columns.syntax.typed, label)) if isinstance(label, list) else columns.syntax.typed(label)
+
     own: Record = {columns.id: item.id}
     if entry.by_spans:
         own |= {"text": item.text, "spans": span_objects(entry)}
     else:
-        own[columns.text] = item.text if item.tokens is None else item.tokens
-        own[columns.label] = list(map(typed, item.label)) if isinstance(item.label, list) else typed(item.label)
-    if item.votes and not entry.by_spans and not names.matching(entry.extras, names.VOTES):
-        own["votes"] = item.votes
-    record = with_extras(own, entry)
+        if columns.text and not is_chat(extras.get(columns.text)):
+            own[columns.text] = item.text if item.tokens is None else item.tokens
+        own[columns.label] = typed(item.label)
+    listed = names.matching(extras, names.VOTES) or (item.voters and extras.keys() >= set(item.voters))
+    if item.votes and not entry.by_spans and not listed:
+        named = [{"annotator": who, "label": vote} for who, vote in zip(item.voters or (), item.votes, strict=False)]
+        own["votes"] = named or item.votes
+    if item.consensus:
+        extras |= consensus_cells(typed(item.consensus.label), item.consensus.confidence)
+        if item.voted and item.label == item.consensus.label:
+            extras[SOURCE] = CONSENSUS
+        elif extras.get(SOURCE) == CONSENSUS:
+            extras[SOURCE] = None
+    record = with_extras(own, entry._replace(extras=extras))
     return {column: record[column] for column in columns.order if column in record} | record

@@ -13,7 +13,7 @@ from regild.formats.base import ReadOptions
 from regild.formats.containers.conll import looks_like_conll
 from regild.formats.containers.jsonfile import JsonFile
 from regild.formats.frames import pack_records
-from regild.formats.names import UNLABELLED_FOLDERS, quoted
+from regild.formats.names import UNLABELLED_FOLDERS, quoted, split_in
 from regild.formats.pages.bundles import open_bundle, read_whole
 from regild.formats.streams import BOM, decode
 
@@ -23,6 +23,11 @@ _BINARY = getattr(os, "O_BINARY", 0)
 _TEXT_FILE = re.compile(r"[^.]*|.*\.(txt|text|md|eml|\d+)", re.IGNORECASE | re.DOTALL)
 _NOT_DATA = re.compile(r"(readme|licen[cs]e|changes|dataset_info|dataset_infos|state)(\.\w+)?|~\$.*", re.IGNORECASE)
 
+_PARALLEL = re.compile(
+    r"(|.*?[/._-])(?:(?P<text>seq\.in|texts?|words|tokens|sentences)|(?P<tags>seq\.out|tags)|(?P<label>labels?))(?:\.txt)?",
+    re.IGNORECASE,
+)
+_MOST_PARALLEL = 100
 
 Content: TypeAlias = str | bytes  # a file's path, or the bytes of one in an archive
 
@@ -38,6 +43,14 @@ class FolderMember(NamedTuple):
 def unbundle(path: Path, options: ReadOptions) -> list[FolderMember]:
     listed, stem = _members(path)
     members = {name: content for name, content in listed.items() if content is not None}
+    if {"dataset_dict.json", "state.json"} & members.keys() and any(name.endswith(".arrow") for name in members):
+        from regild.formats.containers.ipc import pack_folder  # slow to import
+
+        wanted = (name for name in members if name.endswith((".json", ".arrow")) and "cache-" not in _base(name))
+        files = {name: _member(name, members[name]).original for name in wanted}
+        return [FolderMember(stem, pack_folder(path.name, files), [], "datasets")]
+    if options.format is None and (parallel := _parallel_files(stem, members, options)):
+        return parallel
     texts, tables = [], []
     for name in members:
         if _NOT_DATA.fullmatch(base := _base(name)):
@@ -74,6 +87,34 @@ def _member(name: str, content: Content) -> FolderMember:
     if isinstance(content, bytes):
         return FolderMember(name, content, [])
     return FolderMember(name, Path(content).read_bytes(), [], path=Path(content))
+
+
+def _parallel_files(stem: str, members: dict[str, Content], options: ReadOptions) -> list[FolderMember]:
+    """Files such as seq.in, seq.out and label, whose lines go together. Each set of them is a table."""
+    sets: dict[str, dict[str, str]] = {}
+    for name in members if len(members) <= _MOST_PARALLEL else ():
+        if found := _PARALLEL.fullmatch(name):
+            sets.setdefault(found[1].strip("/._-").replace("/", "-"), {})[str(found.lastgroup)] = name
+    sets = {prefix: files for prefix, files in sets.items() if "text" in files and len(files) > 1}
+    parts = []
+    for prefix, files in sets.items():
+        notes = [f"The lines of {quoted(files.values())} were read as one table, which exports as JSON Lines."]
+        texts = {
+            role: decode(name, _member(name, members[name]).original, options.encoding, notes)[0]
+            for role, name in files.items()
+        }
+        lines = {
+            role: re.split(r"\r?\n", text.removeprefix(BOM).rstrip("\r\n"))
+            for role, text in sorted(texts.items(), reverse=True)
+        }
+        if len(set(map(len, lines.values()))) > 1:
+            counts = ", ".join(f"{files[role]} has {len(lines[role]):,}" for role in files)
+            raise InputError(f"The files' lines do not go together: {counts}. Give each of them a line for each item.")
+        records = (dict(zip(lines, row, strict=True)) for row in zip(*lines.values(), strict=True))
+        parts.append(FolderMember(f"{prefix or stem}.jsonl", pack_records(records), notes, "jsonl"))
+    if parts and (left := sorted(members.keys() - {name for files in sets.values() for name in files.values()})):
+        parts[0].notes.append(f"These other files were not read: {quoted(left, 5)}.")
+    return parts
 
 
 def _members(path: Path) -> tuple[dict[str, Content | None], str]:
@@ -127,6 +168,8 @@ def _class_folders(files: dict[str, Content], options: ReadOptions, notes: list[
                 "label": label if label and label.lower() not in UNLABELLED_FOLDERS else None,
                 "file": name,
             }
+            if split := split_in(name.rpartition("/")[0].rpartition("/")[0]):  # as in train/spam/1.txt
+                record["split"] = split
             marked = encoding + ("+bom" if text.startswith(BOM) else "")
             yield record if marked == "utf-8" else record | {"file_encoding": marked}
 

@@ -43,8 +43,12 @@ def check_whole(name: str, packed: int, unpacked: int) -> None:
         )
 
 
-def too_many_tokens() -> BadRecordError:
-    return BadRecordError(f"this sentence is over the limit of {SENTENCE_TOKENS:,} tokens. Split it.")
+class OverLimitError(BadRecordError):
+    """A record that refuses its whole file."""
+
+
+def too_many_tokens() -> OverLimitError:
+    return OverLimitError(f"this sentence is over the limit of {SENTENCE_TOKENS:,} tokens. Split it.")
 
 
 def check_columns(name: str, count: int) -> None:

@@ -16,7 +16,7 @@ def _tiers(*lines: str) -> Tiers:
 ID = _tiers(
     "id",
     "uid uuid guid itemid docid documentid textid sentid sentenceid exampleid sampleid recordid rowid",
-    "idx tweetid commentid reviewid messageid postid articleid ticketid",
+    "idx tweetid commentid reviewid messageid postid articleid ticketid pairid questionid taskid instanceid",
 )
 TEXT = _tiers(
     "text",
@@ -60,6 +60,8 @@ WORD = _tiers("word token form")
 SENTENCE = _tiers("sentenceid sentid sentenceidx sentenceno sentencenumber sentence sent")
 ONE_ANNOTATOR = re.compile(r"(label)?(annotator|ann|rater|coder|worker|judge|labell?er|reviewer)(\d+|[a-e])(label)?")
 NUMBERED_LABEL = re.compile(r"(label|tag|topic|category|class|intent)\d\d?")
+SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "।", "؟")
+CUT_AT_PUNCTUATION = "No blank line ends a sentence, so the sentences were cut at final punctuation."
 UNLABELLED_FOLDERS = ("unlabelled", "unlabeled", "unsup")
 # What describes an item without labelling it, however few values it takes.
 BOOKKEEPING = _tiers("split fold weight count index batch version reviewed checked")
@@ -67,10 +69,10 @@ METADATA = BOOKKEEPING + _tiers(
     "set partition subset source origin dataset lang language locale country city date time timestamp year month "
     "day week created createdat updated updatedat author user username userid name url uri link domain site host "
     "file path filename note notes remark remarks comments meta metadata score confidence length no channel "
-    "reviewer extra labelsource"
+    "reviewer extra labelsource consensus consensusconfidence"
 )
 WRAPPERS = _tiers("meta metadata data")  # objects whose members are columns too
-NOT_METADATA = _tiers("id answer fileencoding labeltext labelname labelconfidence idx index")
+NOT_METADATA = _tiers("id answer fileencoding labelconfidence idx index correctedlabel consensus consensusconfidence")
 
 
 @lru_cache(maxsize=4096)

@@ -1,7 +1,10 @@
 """From whatever the user gives to readings."""
 
+import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -11,10 +14,14 @@ from regild.corpus.item import Item
 from regild.errors import InputError
 from regild.formats import catalogue, frames
 from regild.formats.base import Reading, ReadOptions
+from regild.formats.containers.orients import splits_in
+from regild.formats.schemas.docbin import pack_docs
 from regild.formats.tables import read_table
 
-# A path, several paths, a data frame (pandas, Polars, Arrow or Hugging Face), or an iterable of dicts.
+# A path, several paths, a data frame (pandas, Polars, Arrow or Hugging Face), or dicts or spaCy's Docs.
 Source: TypeAlias = Any
+
+_FLAG = re.compile(r"""(?<!\S)--([a-z][a-z-]+)(?: ('[^']*'|"[^"]*"|(?:single|multi|tokens|none)\b))?""")
 
 
 def read(source: Source, options: ReadOptions | None = None) -> Iterator[Reading]:
@@ -26,6 +33,8 @@ def read(source: Source, options: ReadOptions | None = None) -> Iterator[Reading
         yield from _read_paths([Path(source)], options)
     elif frames.is_frame(source):
         yield _read_frame("frame", source, options)
+    elif type(source).__name__ == "DocBin":
+        yield _read_packed("docs.spacy", pack_docs(source), options, "The documents")
     elif isinstance(source, Mapping) and source and all(map(frames.is_frame, source.values())):
         are_splits = type(source).__name__.endswith("DatasetDict")
         for name, frame in source.items():
@@ -49,8 +58,10 @@ def _read_several(members: Iterator[Any], options: ReadOptions) -> Iterator[Read
     elif frames.is_frame(first):
         for number, frame in enumerate(chain([first], members), 1):
             yield _read_frame(f"frame-{number}", frame, options)
+    elif any(kind.__module__ == "spacy.tokens.doc" for kind in type(first).__mro__):
+        yield _read_packed("docs.spacy", pack_docs(chain([first], members)), options, "The documents")
     else:
-        reading = _read_table("records.jsonl", frames.pack_records(chain([first], members)), _unpacked(options))
+        reading = _read_packed("records.jsonl", frames.pack_records(chain([first], members)), options, "The records")
         reading.unit = "record"
         yield reading
 
@@ -62,7 +73,40 @@ def _unpacked(options: ReadOptions) -> ReadOptions:
 
 def _read_frame(name: str, frame: Any, options: ReadOptions) -> Reading:
     suffix, packed, index = frames.pack_frame(frame)
-    return _read_table(name + suffix, packed, replace(_unpacked(options), id_column=options.id_column or index))
+    title = "The data frame" if name == "frame" else f"The data frame {name.removeprefix('frame-')!r}"
+    return _read_packed(name + suffix, packed, replace(options, id_column=options.id_column or index), title)
+
+
+def _read_packed(name: str, packed: bytes, options: ReadOptions, title: str) -> Reading:
+    """Objects that regild has put in a file of its own. Messages speak of the objects, and name keywords."""
+
+    def reworded(message: str) -> str:
+        message = _FLAG.sub(_keyword, message.replace(name, title))
+        return re.sub(
+            r"^(The [^:,]*, )line\b|^Line(?=s? \d)", lambda found: f"{found[1]}row" if found[1] else "Row", message
+        )
+
+    @contextmanager
+    def rewording() -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(reworded(str(error))) from None
+
+    def items(found: Iterable[Item]) -> Iterator[Item]:
+        with rewording():
+            yield from found
+        reading.notes[:] = map(reworded, reading.notes)
+
+    with rewording():
+        reading = _read_table(name, packed, _unpacked(options))
+    reading.items = items(reading.items)
+    return reading
+
+
+def _keyword(flag: re.Match[str]) -> str:
+    value = flag[2] or ""
+    return f"{flag[1].replace('-', '_')}={value if value[:1] in ('', chr(39), chr(34)) else repr(value)}"
 
 
 def _read_paths(paths: list[Path], options: ReadOptions) -> Iterator[Reading]:
@@ -97,12 +141,20 @@ def _holds_pages(path: Path, options: ReadOptions) -> bool:
 def _read_path(path: Path, options: ReadOptions) -> Iterator[Reading]:
     if not path.is_dir() and not catalogue.ARCHIVE.search(path.name):
         # What is parsed is what the project keeps, even if the file changes meanwhile.
-        yield _read_table(path.name, path.read_bytes(), options, path if path.is_file() else None)
+        data = path.read_bytes()
+        splits = splits_in(path.name, data)
+        for split, rows in splits.items():
+            reading = _read_table(f"{path.stem}-{split}.json", json.dumps(rows).encode(), _unpacked(options))
+            reading.split, reading.layout["origin"] = split, str(path.resolve())
+            yield reading
+        if not splits:
+            yield _read_table(path.name, data, options, path if path.is_file() else None)
         return
     from regild.formats.folders import unbundle
 
     for part in unbundle(path, options):
-        reading = _read_table(part.name, part.original, _unpacked(options) if part.format else options, part.path)
+        own = replace(_unpacked(options), format="datasets") if part.format == "datasets" else _unpacked(options)
+        reading = _read_table(part.name, part.original, own if part.format else options, part.path)
         reading.format = part.format or reading.format
         reading.notes[:0] = part.notes
         reading.layout["origin"] = str(path.resolve())

@@ -5,8 +5,9 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -17,6 +18,7 @@ from regild.formats.base import Original
 
 BOM = "\ufeff"
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
+STRAY_RETURNS = "Some texts hold a carriage return, which was read as part of the text and not as the end of a row."
 _CHUNK = 1 << 22
 _SAMPLE = 100_000
 # What spreadsheets and editors save today. Rarer encodings would only win by accident, so they are left to --encoding.
@@ -110,11 +112,11 @@ def _detect(name: str, sample: bytes, notes: list[str]) -> str:
 
 
 @contextmanager
-def open_text(name: str, original: Original, encoding: str) -> Iterator[IO[str]]:
+def open_text(name: str, original: Original, encoding: str, newline: str = "") -> Iterator[IO[str]]:
     """The text, with its line ends as they are."""
     try:
         with open_bytes(name, original) as stream:
-            yield io.TextIOWrapper(stream, encoding, newline="")
+            yield io.TextIOWrapper(stream, encoding, newline=newline)
     except UnicodeDecodeError as error:
         with open_bytes(name, original) as stream:
             lines = enumerate(io.TextIOWrapper(stream, encoding, errors="replace"), 1)
@@ -122,6 +124,16 @@ def open_text(name: str, original: Original, encoding: str) -> Iterator[IO[str]]
         raise InputError(
             f"{name}, line {line}: this is not {encoding} text. Mend the line, or name the encoding with --encoding."
         ) from error
+
+
+def has_stray_returns(name: str, original: Original, encoding: str, is_one_record: Callable[[str], bool]) -> bool:
+    """Whether the file has carriage returns inside lines, and none of them ends a record."""
+    if not any(re.search(rb"\r(?!\0*\n)", chunk) for chunk in chunks(name, original)):
+        return False
+    with open_text(name, original, encoding, "\n") as file:
+        lines = iter(lambda: file.readline(limits.RECORD_CHARACTERS), "")
+        stray = [is_one_record(line) for line in lines if "\r" in line.rstrip("\r\n")]
+    return bool(stray) and all(stray)
 
 
 @contextmanager

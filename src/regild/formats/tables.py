@@ -1,6 +1,7 @@
 """Reading one container of records: choosing its schema, and turning its rows into items."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,11 +12,15 @@ from regild.formats import catalogue, limits, names
 from regild.formats.base import Reading, ReadOptions, Record
 from regild.formats.cells import BadRecordError
 from regild.formats.containers.base import Table
+from regild.formats.names import quoted
+from regild.formats.schemas.content import counts_utf16
 from regild.formats.schemas.evidence import OPINION_FLAG, add_evidence
+from regild.formats.schemas.missing import MissingLabels
 from regild.formats.schemas.plain import plain_schema
 from regild.formats.schemas.profile import TableProfile
 from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.stored import to_json
+from regild.formats.schemas.votes import CONFIDENCE, CONSENSUS, CORRECTED
 
 # Gives items the words of the pages or files that their records hold or name.
 Linker: TypeAlias = Callable[[Iterator[tuple[Item, Record]], Reading, Schema, ReadOptions], Iterator[Item]]
@@ -27,6 +32,8 @@ _LASTING_OPTIONS = (
     "label_column",
     "label_separator",
     "label_names",
+    "missing_label",
+    "header",
     "annotator_column",
     "opinion_column",
     "sheet",
@@ -45,8 +52,7 @@ def read_table(name: str, original: bytes, options: ReadOptions, link: Linker, p
             raise InputError(f"{name}: {problem}") from None
     layout = {"name": name, "table": table.format, "settings": table.settings, "shape": to_json(schema)}
     layout["options"] = {name: value for name in _LASTING_OPTIONS if (value := getattr(options, name))}
-    declared = getattr(schema.labels, "names", None)
-    labels = declared if isinstance(declared, list) else table.declared(schema.labels.column)
+    labels = schema.declared(table)
     reading = Reading(name, table.format, (), schema.task, labels, layout, table.notes, original, table.unit)
     reading.split, reading.path = names.split_in(name), path
     found = _items(reading, table, schema)
@@ -58,23 +64,45 @@ def _choose_schema(profile: TableProfile) -> Schema:
     # These are taken first, so that neither is mistaken for the labels.
     opinions = profile.asked(profile.options.opinion_column, OPINION_FLAG)
     profile.asked(profile.options.annotator_column, "--annotator-column")
+    profile.taken.update([CORRECTED, CONFIDENCE] + [CONSENSUS] * (CONFIDENCE in profile.columns))
     formats = catalogue.formats_for(profile.table.format)
     found = (format.find_schema(profile) for format in formats if format.find_schema)
     schema = next(filter(None, found), None) or plain_schema(profile)
+    # doccano's exports list the items that no one has opened too.
+    is_doccano = "Comments" in profile.columns or isinstance(getattr(schema.labels, "example", None), list)
+    schema.missing = MissingLabels.of(profile.options, lists_unopened=is_doccano and schema.task != "single")
+    schema.utf16 = schema.labels.holds_spans and counts_utf16(profile, schema)
+    _name_numbers(profile, schema)
     add_evidence(profile, schema, opinions)
     return schema
 
 
+def _name_numbers(profile: TableProfile, schema: Schema) -> None:
+    """Give labels that are the numbers from 0 the names that the user listed."""
+    listed = profile.options.label_names
+    if not listed or schema.labels.holds_spans or all(name.lstrip("-").isdecimal() for name in listed):
+        return
+    found = set(filter(None, chain.from_iterable(schema.labels_in(profile.table)))) - set(schema.missing.marks)
+    if not found or not all(map(str.isdecimal, found)) or found & set(listed):
+        return
+    if (highest := max(map(int, found))) >= len(listed):
+        raise profile.error(f"the labels go up to {highest}, so they need {highest + 1} names. List all in --labels.")
+    schema.label_names = list(listed)
+    profile.note(
+        f"The labels are numbers, and were named in order: {quoted(f'{n}={x}' for n, x in enumerate(listed))}."
+    )
+
+
 def _items(reading: Reading, table: Table, schema: Schema) -> Iterator[tuple[Item, Record]]:
-    for rows in schema.groups(table, schema.consulted):
+    has_blanks = False
+    for rows, item in schema.items(table):
         reading.places.append(rows[0].place)
-        try:
-            item = schema.item(rows)
-        except BadRecordError as problem:
-            raise table.error(rows[0].place, problem) from None
         if len(item.text) > limits.RECORD_CHARACTERS:
             raise limits.too_long(f"{table.name}, {table.unit} {rows[0].place}")
         item.split = item.split or reading.split
+        has_blanks = has_blanks or item.label is None
         yield item, rows[0].record
-    for remark, places in schema.remarks.items():
-        table.note_places(places, remark)
+    for remark, concerned in schema.remarks.items():
+        table.note_places([schema.place_of(row, table) for row in concerned], remark)
+    if has_blanks:
+        table.explain_blanks(schema.labels.column)

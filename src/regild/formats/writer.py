@@ -1,14 +1,17 @@
 """Writing a source again with its corrections."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from regild.corpus.item import Item, Label
+from regild.corpus.item import Consensus, Item, Label
+from regild.errors import InputError
 from regild.formats import catalogue
 from regild.formats.base import Edits, Layout, Original, OutputRow, Record
+from regild.formats.cells import BadRecordError
 from regild.formats.containers.base import Table
+from regild.formats.schemas.mirrors import Mirror, find_mirrors
 from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.stored import from_json
 
@@ -80,38 +83,64 @@ def _table_of(original: Original, layout: Layout) -> Table:
 def labels_in(original: Original, layout: Layout) -> Iterator[Label | None]:
     """Each record's label, as the source was read."""
     table, schema = _table_of(original, layout), schema_of(layout)
-    return (schema.item(rows).label for rows in schema.groups(table, schema.consulted))
+    return (item.label for _, item in schema.items(table))
 
 
 def rewrite(
-    original: Original, layout: Layout, edits: Edits, target: Path, predicted: Mapping[int, float] | None = None
+    original: Original,
+    layout: Layout,
+    edits: Edits,
+    target: Path,
+    predicted: Mapping[int, float] | None = None,
+    consensus: Mapping[int, Consensus] | None = None,
 ) -> None:
-    """Write the source as it came, with edits. Those in `predicted` are a model's, and are marked with its confidence."""
+    """Write the source as it came, with edits.
+
+    The edits in `predicted` are a model's, and are marked with its confidence. `consensus` goes beside the votes.
+    """
     table, schema = _table_of(original, layout), schema_of(layout)
+    predicted, consensus = predicted or {}, consensus or {}
     patches: dict[int, Record | None] = {}
-    blanks = schema.labels.new_cells(label for label in edits.values() if label is not None)
-    for number, rows in enumerate(schema.groups(table, schema.consulted) if edits else ()):
+    blanks = schema.labels.new_cells(filter(None, edits.values()))
+    mirrors = find_mirrors(table, schema.labels, schema.consulted) if edits else []
+    consulted = schema.consulted | {mirror.field.column for mirror in mirrors}
+    for number, rows in enumerate(schema.groups(table, consulted) if edits or consensus else ()):
         if blanks:
-            patches |= {row.number: blanks for row in rows if schema.labels.own(row.record) is not None}
-        if number not in edits:
-            continue
-        if (label := edits[number]) is None:
+            patches |= {row.number: blanks for row in rows if schema.is_labelled(row)}
+        label = edits.get(number)
+        if label is None and number in edits:
             patches |= dict.fromkeys(row.number for row in rows)
-        else:
-            for row, patch in schema.patches(rows, label, predicted.get(number) if predicted else None):
-                patches[row] = blanks | patch
+            continue
+        changed = {}
+        try:
+            if number in consensus:
+                changed = dict(schema.with_consensus(rows, consensus[number], label, predicted.get(number)))
+            elif label is not None:
+                changed = dict(schema.patches(rows, label, predicted.get(number)))
+        except BadRecordError as problem:
+            remedy = "Its new label cannot be written until then, except to another format."
+            raise table.error(rows[0].place, f"{problem} {remedy}") from None
+        for row in rows:
+            if patch := changed.get(row.number):
+                patches[row.number] = blanks | patch | _mirrored(mirrors, row.record, patch)
     table.rewrite(patches, target)
+
+
+def _mirrored(mirrors: list[Mirror], record: Record, patch: Record) -> Record:
+    return {column: value for mirror in mirrors for column, value in mirror.follow(record, patch).items()}
 
 
 def entries(original: Original, layout: Layout, items: Iterable[Item | None]) -> Iterator[OutputRow | None]:
     """Join each record's item, as it now stands, with what else the source holds. None stays None."""
     table, schema = _table_of(original, layout), schema_of(layout)
+    mirrors = find_mirrors(table, schema.labels, schema.consulted)
     for rows, item in zip(schema.groups(table, None), items, strict=True):
         if item is None:
             yield None
-        elif schema.labels.holds_spans:
-            text, spans = schema.text_and_spans(rows, item.label)
-            yield OutputRow(replace(item, text=text), schema.extras(rows), spans, by_spans=True)
-        else:
-            label = schema.labels.implied(item.label)
-            yield OutputRow(item if label is item.label else replace(item, label=label), schema.extras(rows))
+            continue
+        if mirrors and item.label is not None:
+            with suppress(InputError, BadRecordError):  # the source has no way to write this label
+                patches = dict(schema.patches(rows, item.label, None))
+                followed = (_mirrored(mirrors, row.record, patches.get(row.number, {})) for row in rows)
+                rows = [row._replace(record=row.record | cells) for row, cells in zip(rows, followed, strict=True)]
+        yield schema.output_row(rows, item)

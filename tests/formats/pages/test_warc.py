@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from regild import Project
 from regild.formats.pages.capture import PAGE_BYTES
 
 URL, BODY = "http://a.test/", page("hello")
@@ -84,7 +85,7 @@ def test_kinds_of_record(tmp_path):
         "gone": "Not found",
     }
     assert "not HTML pages: 2" in notes
-    assert "earlier capture: 1" in notes
+    assert "not pages in this source: 1" in notes
 
 
 @pytest.mark.parametrize(
@@ -125,3 +126,30 @@ def test_damage_to_one_record_never_costs_an_earlier_one(tmp_path, start, length
     damaged = GOOD[1][:start] + noise + GOOD[1][start + length :]
     items, _ = load(write_warc(tmp_path / "a.warc", [GOOD[0], damaged, GOOD[2], record(URL, BODY)]))
     assert (items[0].text, items[-1].text) == ("0", "hello")
+
+
+def with_header(content, header):
+    return content.replace(b"\r\n", f"\r\n{header}\r\n".encode(), 1)
+
+
+def test_a_revisit_brings_an_earlier_text_back(tmp_path):
+    def visit(day, text, kind="response"):
+        content = record(URL, page(text) * (kind == "response"), date=f"2026-01-0{day}T10:00:00Z", kind=kind)
+        return with_header(content, f"WARC-Payload-Digest: sha1:{text}")
+
+    crawl = write_warc(tmp_path / "a.warc", [visit(1, "alpha"), visit(2, "beta"), visit(3, "alpha", "revisit")])
+    with Project.create(None, crawl, encoder=None, labels=["x", "y"]) as project:
+        assert project.case(URL).text == "alpha"
+    items, notes = load(write_warc(tmp_path / "b.warc", [visit(1, "alpha"), visit(3, "alpha", "revisit")]))
+    assert len(items) == 1 and "repeat an earlier capture: 1" in notes
+
+
+def test_pages_that_are_not_whole_are_named(tmp_path):
+    records = [
+        with_header(GOOD[0], "WARC-Truncated: length"),
+        with_header(GOOD[1], "WARC-Segment-Number: 1"),
+        record(f"{URL}1", b"more", kind="continuation"),
+    ]
+    items, notes = load(write_warc(tmp_path / "a.warc", records))
+    assert len(items) == 2
+    assert f"cut them short: '{URL}0'" in notes and f"continuation records: '{URL}1'" in notes

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby, islice
+from functools import cached_property
+from itertools import groupby, islice, pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ _SENTENCE_ID = re.compile(r"#\s*(?:sent_id|id)\s*[=\s]\s*(\S.*)")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 _OUTLIVES_SENTENCE = re.compile(r"#\s*(newdoc|newpar|global\.\w+)|" + _DOCUMENT_START)
 _TOO_BLANK = f"the blank lines from here on are over the limit of {limits.RECORD_LINES:,}. Remove them."
+_TOO_SHORT = "fewer than {} columns. The last ones were read as empty."
+_SPACED_WORD = "the word was read as holding white space, since the columns would not add up otherwise."
 _FIELD = re.compile(r"[^ \t]+")
 
 
@@ -33,6 +36,12 @@ def _fields(line: str, tabs: bool) -> list[str]:
 
 def _token_lines(lines: Iterable[str]) -> list[str]:
     return [line for line in lines if line.strip() and not line.lstrip(BOM).startswith(("#", _DOCUMENT_START))]
+
+
+def is_piped(lines: list[str]) -> bool:
+    """Whether these are in spaCy's "iob" format."""
+    words = [word for line in lines[:100] for word in line.split()]
+    return bool(words) and all(re.fullmatch(r".+\|(O|[BIESLU]-\S+)", word) for word in words)
 
 
 def looks_like_conll(lines: list[str]) -> bool:
@@ -51,10 +60,11 @@ def looks_like_conll(lines: list[str]) -> bool:
     ):
         return False
     blocks = sum(filled for filled, _ in groupby(lines, lambda line: bool(line.strip())))
-    entities = all(re.fullmatch(r"O|[BIESLU]-\S+", row[-1]) for row in rows[1:]) and len(rows) > 1
+    entities = all(re.fullmatch(r"O|[BIESLUMW]-\S+", row[-1]) for row in rows[1:]) and len(rows) > 1
     tags = {row[-1] for row in rows}
     tagged = all(map(str.isascii, tags)) and len(tags) <= len({row[width > 2] for row in rows if len(row) > 1})
-    return entities or (tagged and blocks > 1 and 2 * blocks <= len(rows) <= 300 * blocks)
+    outside = blocks > 1 and 2 * sum(row[-1] == "O" for row in rows) > len(rows)
+    return entities or outside or (tagged and blocks > 1 and 2 * blocks <= len(rows) <= 300 * blocks)
 
 
 class Conll(Table):
@@ -63,6 +73,11 @@ class Conll(Table):
         with open_text(self.name, self.original, encoding) as file:
             head = [line.removeprefix(BOM).rstrip() for line in file.readlines(200_000)]
         lines = _token_lines(head)
+        if is_piped(lines):
+            raise InputError(
+                f"{self.name} has a sentence on each line, as word|tag. regild reads a word on each line, or spaCy's "
+                f"own format. Convert it with: python -m spacy convert {self.name} . --converter iob --n-sents 1"
+            )
         tabs = sum("\t" in line for line in lines) * 2 > len(lines)
         rows = [_fields(line, tabs) for line in lines] or [[""]]
         width = Counter(map(len, rows)).most_common(1)[0][0]
@@ -86,6 +101,10 @@ class Conll(Table):
             raise self.error(1, "each column needs a name of its own.")
         header = head.index(lines[0]) + 1 if titled else 0
         self.settings = {"encoding": encoding, "tabs": tabs, "columns": columns, "header": header}
+        unbroken = bool(lines) and all(head[head.index(lines[0]) : -1]) and self.format == "conll" and not numbered
+        if unbroken and any(row[0] in names.SENTENCE_ENDS for row in rows[:-2]):
+            self.settings["ends_at_punctuation"] = True
+            self.notes.append(names.CUT_AT_PUNCTUATION)
 
     def _blocks(self) -> Iterator[tuple[int, list[str]]]:
         """Each run of lines with the blank lines after it, and the line at which it starts."""
@@ -99,6 +118,13 @@ class Conll(Table):
                 run = list(islice(lines, most + 1))
                 if len(run) > most:
                     raise self.error(start + len(block), _TOO_BLANK if blank else limits.too_many_tokens())
+                if not blank and self.settings.get("ends_at_punctuation"):
+                    ends = [line.split()[0] in names.SENTENCE_ENDS for line in run]
+                    cuts = [at for at in range(1, len(run)) if ends[at - 1] and not ends[at]]
+                    for first, stop in pairwise([0, *cuts]):
+                        yield start, block + run[first:stop]
+                        start, block = start + len(block) + stop - first, []
+                    run = run[cuts[-1] :] if cuts else run
                 block += run
                 ended = blank
         yield start, block
@@ -125,10 +151,7 @@ class Conll(Table):
                     sentence_id = found[1].strip()
                 continue
             if len(cells) < width or "".join(cells[width:]).strip():
-                raise self.error(
-                    start + position,
-                    f"this line has {len(cells)} columns where {width} are expected. Fill an empty one with {MISSING}.",
-                )
+                cells, self._uneven[start + position] = self._fitted(line, cells)
             if universal and not cells[0].strip().isdigit():
                 if _NOT_A_WORD.fullmatch(cells[0].strip()):
                     continue
@@ -141,14 +164,44 @@ class Conll(Table):
                 raise self.error(start + again[0], "a new sentence starts here. Put a blank line before it.")
         return positions, rows, sentence_id
 
+    @cached_property
+    def _uneven(self) -> dict[int, str]:
+        """What was made of each line that has another number of columns than the rest."""
+        return {}
+
+    def _word_surplus(self, line: str, count: int) -> int:
+        """How many cells too many a line has, where that is because its word holds white space."""
+        width = len(self.columns)
+        if self.columns[0] == "ID" or (self.settings["tabs"] and "\t" in line):
+            return 0
+        return count - width if count > width > 1 or (count == width - 1 and line[0].isspace()) else 0
+
+    def _fitted(self, line: str, cells: list[str]) -> tuple[list[str], str]:
+        width, surplus = len(self.columns), self._word_surplus(line, len(cells))
+        if surplus:
+            return [" ".join(cells[: surplus + 1]) or line[0], *cells[surplus + 1 :]], _SPACED_WORD
+        if len(cells) > width:
+            return cells, f"what follows column {width} was not read, and exports as it came."
+        return cells + [MISSING] * (width - len(cells)), _TOO_SHORT.format(width)
+
     def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
         wanted = {name: itemgetter(number) for number, name in enumerate(self.columns) if only is None or name in only}
+        words = 0
         for start, block in self._blocks():
             _, rows, sentence_id = self._words(start, block)
+            words += len(rows)
             if rows:
                 record: Record = {name: list(map(pick, rows)) for name, pick in wanted.items()}
                 record[SENTENCE_ID] = sentence_id
                 yield start, record
+        for remark in dict.fromkeys(self._uneven.values()):
+            lines = [line for line, said in self._uneven.items() if said == remark]
+            if remark == _TOO_SHORT.format(len(self.columns)) and self.refuses(len(lines), words):
+                raise self.error(
+                    lines[0],
+                    f"{len(lines):,} lines lack some of the {len(self.columns)} columns. Fill each with {MISSING}.",
+                )
+            self.note_places(lines, remark)
 
     def rewrite(self, patches: Patches, target: Path) -> None:
         added, row = self.added_columns(patches), -1
@@ -197,8 +250,12 @@ class Conll(Table):
         if re.search(r"[\t\r\n]" if tabs else r"\s", value):
             raise InputError(f"The tag {value!r} has white space, which {self.name} cannot hold. Export to .jsonl.")
         cells = list(re.finditer(r"(?:(?<=\t)|^)[^\t]*", body) if tabs else _FIELD.finditer(body))
+        number += self._word_surplus(body, len(cells))
         if number >= len(cells):
-            return body + (" " if len(cells) > 1 and not tabs else "\t") + value + line_end
+            gap = (
+                " " if not tabs and (len(cells) > 1 or (not self.settings["tabs"] and len(self.columns) > 1)) else "\t"
+            )
+            return gap.join([body, *[MISSING] * (number - len(cells)), value]) + line_end
         return body[: cells[number].start()] + value + body[cells[number].end() :] + line_end
 
 
@@ -215,7 +272,8 @@ def write_sentences(entries: Iterable[OutputRow], output: Output) -> None:
     target, format, _, tag_column = output
     place = tag_column.upper() if tag_column.upper() in UNIVERSAL[2:] else None
     with create_text(target) as file:
-        for item, extras, *_, confidence in entries:
+        for entry in entries:
+            item, extras, confidence = entry.item, entry.extras, entry.confidence
             if confidence is not None and format != "conllu":
                 raise cannot_mark(format)
             if item.tokens is None:

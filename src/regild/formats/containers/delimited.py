@@ -4,18 +4,27 @@ import csv
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from regild.errors import InputError
 from regild.formats import limits, names
 from regild.formats.base import ReadOptions, Record
 from regild.formats.cells import as_text
 from regild.formats.containers.base import Patches, Table
-from regild.formats.containers.header import LOOK_AHEAD, Header, find_header
+from regild.formats.containers.header import LOOK_AHEAD, Header, explain, find_header
 from regild.formats.protocol import Format, Head
-from regild.formats.streams import BOM, create_text, inspect_text, open_text, split_line_end
+from regild.formats.streams import (
+    BOM,
+    STRAY_RETURNS,
+    create_text,
+    has_stray_returns,
+    inspect_text,
+    open_text,
+    split_line_end,
+)
 
 _DELIMITERS = ",;\t|"
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
@@ -34,6 +43,10 @@ class Delimited(Table):
         with open_text(self.name, self.original, encoding) as file:
             head = file.readlines(300_000)
             head += islice(file, max(0, 3 - len(head)))
+        stray_returns = has_stray_returns(self.name, self.original, encoding, lambda line: _is_one_row(line, head))
+        if stray_returns:
+            self.notes.append(STRAY_RETURNS)
+            head = [line + "\n" for line in "".join(head).replace("\r", " ").split("\n")]
         head[:1] = [line.removeprefix(BOM) for line in head[:1]]
         limits.check_columns(self.name, max((head[0].count(mark) for mark in _DELIMITERS if head), default=0))
         trials = {mark: _try_delimiter(head, mark, options) for mark in self._delimiters(head, options)}
@@ -45,11 +58,12 @@ class Delimited(Table):
             "padded": padded,
             "quoted": True,
             "row_names": row_names,
-            "markdown": True,  # older projects counted its fences and rules as records
+            "stray_returns": stray_returns,
             "header": header.row,
             "first": header.first,
             "columns": header.columns,
         }
+        self.notes += explain(header, options)
         self.settings["backslashes"] = self._uses_backslashes()
         if delimiter in "\t|" and len(header.columns) > 1 and not self.settings["backslashes"]:
             self.settings["quoted"] = self._uses_quotes()
@@ -64,22 +78,26 @@ class Delimited(Table):
             return hint[1]
         return "\t" + _DELIMITERS if self.format == "tsv" else _DELIMITERS
 
+    def _open(self) -> AbstractContextManager[IO[str]]:
+        newline = "\n" if self.settings.get("stray_returns") else ""
+        return open_text(self.name, self.original, self.settings["encoding"], newline)
+
     def _uses_backslashes(self) -> bool:
         """Spark and MySQL write a quote inside a cell as \\", where spreadsheets double it."""
-        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+        with self._open() as file:
             if not any('\\"' in piece for piece in iter(lambda: file.read(1 << 22) + file.readline(), "")):
                 return False
-        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+        with self._open() as file:
             if self._well_quoted(line.removeprefix(BOM) for line in file):
                 return False
-        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+        with self._open() as file:
             return self._well_quoted(_doubled(line.removeprefix(BOM)) for line in file)
 
     def _uses_quotes(self) -> bool:
         """Spreadsheets quote tab-separated cells, and most research corpora do not: a quote there is just text."""
         delimiter, width = self.settings["delimiter"], len(self.columns)
         as_text_only = False
-        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+        with self._open() as file:
             for line in islice(file, self.settings["first"], None):
                 if line.count(delimiter) != width - 1 and line.strip() and not _FENCE.fullmatch(line):
                     return True
@@ -88,6 +106,8 @@ class Delimited(Table):
         return not as_text_only
 
     def _reader(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
+        if self.settings.get("stray_returns"):
+            lines = (re.sub(r"\r(?!\n)", " ", line) for line in lines)
         if self.settings.get("backslashes"):
             lines = map(_doubled, lines)
         return _reader(lines, self.settings["delimiter"], self.settings["padded"], self.settings["quoted"], strict)
@@ -111,7 +131,7 @@ class Delimited(Table):
                 taken.append(text)
                 yield text.removeprefix(BOM)
 
-        with open_text(self.name, self.original, self.settings["encoding"]) as file:
+        with self._open() as file:
             try:
                 for cells in self._reader(feed(file)):
                     # A stray quote within a line harms nothing. One that swallows the next lines would hide rows.
@@ -124,15 +144,17 @@ class Delimited(Table):
                 raise limits.too_long(f"{self.name}, line {line}") from error
 
     def _classified(self) -> Iterator[tuple[int, str, list[str], str]]:
-        """Each piece with its kind: "record", "header", or "" for a title or a blank row."""
-        first, header_row = self.settings["first"], self.settings["header"]
-        header, markdown = None, self.settings.get("markdown") and len(self.columns) > 1
+        """Each piece with its kind: "record", "header", "too wide", or "" for a title or a blank row."""
+        first, header_row, width = self.settings["first"], self.settings["header"], len(self.columns)
+        header, markdown = None, len(self.columns) > 1
         for number, (line, raw, cells) in enumerate(self._pieces()):
             if number == header_row:
                 header = cells
             decor = markdown and (_FENCE.fullmatch(raw) or (number == header_row + 1 and _RULE.fullmatch(raw)))
             if number < header_row or decor or not "".join(cells).strip():
                 yield line, raw, cells, ""
+            elif number >= first and cells != header and len(cells) > width and "".join(cells[width:]).strip():
+                yield line, raw, cells, "too wide"
             else:
                 yield line, raw, cells, "header" if cells == header else "record" if number >= first else ""
 
@@ -140,23 +162,26 @@ class Delimited(Table):
         columns = self.columns
         width = len(columns)
         named = max((number for number, name in enumerate(columns, 1) if name != f"column {number}"), default=0)
-        short, headers, last = [], [], (0, "")
+        short, headers, wide, joined, good, last = [], [], [], [], 0, (0, "")
+        delimiter = self.settings["delimiter"]
         for line, raw, cells, kind in self._classified():
             if kind == "header":
                 headers.append(line)
+            elif kind == "too wide":
+                cause = f"this row has {len(cells)} cells and the table has {width} columns."
+                wide.append((line, f"{cause} Put quotes around a cell that holds {delimiter!r}."))
             elif kind:
-                if len(cells) > width and "".join(cells[width:]).strip():
-                    raise self.error(
-                        line,
-                        f"this row has {len(cells)} cells and the table has {width} columns. "
-                        f"Put quotes around a cell that holds {self.settings['delimiter']!r}.",
-                    )
+                good += 1
+                if "\n" in raw[:-1] and _are_whole_rows(raw.splitlines(), cells, delimiter):
+                    joined.append(line)
                 if len(cells) < named:
                     short.append(line)
                 last = (line, raw)
                 yield line, dict(zip(columns, cells, strict=False))
         if self.settings["quoted"] and last[1].count('"') % 2 and len(list(self._reader([last[1], "x"]))) == 1:
             raise self.error(last[0], _STRAY_QUOTE)
+        self.skip_bad(wide, good)
+        self.note_places(joined, "quotes join several lines that each look like a row. They were read as one item.")
         self.note_places(short, "fewer cells than the table has columns. The missing cells were read as empty.")
         self.note_places(headers[1:], "the column names come again, and were not read as an item.")
 
@@ -168,13 +193,16 @@ class Delimited(Table):
         with create_text(target, self.settings["encoding"]) as file:
             for _, raw, _, kind in self._classified():
                 row += kind == "record"
-                patch = patches.get(row, {}) if kind == "record" else {name: name for name in added if kind}
+                patch = patches.get(row, {}) if kind == "record" else {name: name for name in added if kind == "header"}
                 if patch is None:
                     continue
-                if patch or (added and kind):
+                if patch or (added and kind == "record"):
                     shift = kind == "header" and self.settings.get("row_names", False)
                     values = {positions[name] - shift: value for name, value in (blanks | patch).items()}
                     raw = self._patched(raw, values)
+                elif added and kind == "too wide":  # its surplus must not be taken for the new columns
+                    cells, width = self._written_cells(raw), len(self.columns)
+                    raw = self.settings["delimiter"].join([*cells[:width], *blanks.values(), *cells[width:]])
                 file.write(raw)
 
     def _patched(self, raw: str, values: dict[int, Any]) -> str:
@@ -206,6 +234,16 @@ class Delimited(Table):
         padding, mark = " *" if self.settings["padded"] else "", re.escape(delimiter)
         inside = r'[^"\\]++|\\[\s\S]' if self.settings.get("backslashes") else '[^"]++'
         return re.findall(rf'((?:{padding}"(?:{inside}|"")*+")?[^{mark}]*){mark}', body + delimiter)
+
+
+def _is_one_row(line: str, head: list[str]) -> bool:
+    """Whether a line with a carriage return inside it, and no quotes, has as many cells as the first."""
+    delimiter = max(_DELIMITERS, key=head[0].count)
+    return '"' not in line and 0 < line.count(delimiter) == head[0].count(delimiter)
+
+
+def _are_whole_rows(lines: list[str], cells: list[str], delimiter: str) -> bool:
+    return len(cells) > 1 and all(line.count(delimiter) == len(cells) - 1 for line in lines)
 
 
 def _doubled(line: str) -> str:

@@ -8,7 +8,15 @@ from regild.errors import InputError
 from regild.formats.base import OutputRow, ReadOptions, Record, cannot_mark, model_marks
 from regild.formats.containers.base import Patches, Table
 from regild.formats.protocol import Format, Head, Output
-from regild.formats.streams import BOM, create_text, inspect_text, open_text, split_line_end
+from regild.formats.streams import (
+    BOM,
+    STRAY_RETURNS,
+    create_text,
+    has_stray_returns,
+    inspect_text,
+    open_text,
+    split_line_end,
+)
 
 PREFIX = "__label__"
 _GAP = " \t\v\f\0"
@@ -20,15 +28,35 @@ class FastText(Table):
     def inspect(self, options: ReadOptions) -> None:
         encoding = inspect_text(self.name, self.original, options.encoding, self.notes)
         self.settings = {"encoding": encoding, "columns": ["text", "label"], "several": False}
-        with open_text(self.name, self.original, encoding) as file:
-            doubled = (line for line in file if line.count(PREFIX) > 1)
-            self.settings["several"] = any(len(set(_LABEL.findall(line.strip(BOM + "\r\n")))) > 1 for line in doubled)
+        if has_stray_returns(self.name, self.original, encoding, _is_one_item):
+            self.settings["stray_returns"] = True
+            self.notes.append(STRAY_RETURNS)
+        self.settings["quoted"] = True
+        doubled = (body for _, _, body in self._lines() if body.count(PREFIX) > 1)
+        self.settings["several"] = any(len(set(_LABEL.findall(body))) > 1 for body in doubled)
 
     def _lines(self) -> Iterator[tuple[int, str, str]]:
-        """Each line's number, its text as written, and its content."""
-        with open_text(self.name, self.original, self.settings["encoding"]) as file:
-            for number, line in enumerate(file, 1):
-                yield number, line, line.removeprefix(BOM).rstrip("\r\n")
+        """Each item's line number, its text as written, and its content."""
+        newline = "\n" if self.settings.get("stray_returns") else ""
+        with open_text(self.name, self.original, self.settings["encoding"], newline) as file:
+            numbered = enumerate(file, 1)
+            for number, line in numbered:
+                if not self._is_quoted(line):
+                    yield number, line, line.removeprefix(BOM).rstrip("\r\n")
+                    continue
+                parts, quotes = [line], line.count('"')
+                while quotes % 2 and (more := next(numbered, None)):
+                    parts.append(more[1])
+                    quotes += more[1].count('"')
+                line = "".join(parts)
+                body = line.removeprefix(BOM).rstrip("\r\n")
+                if quotes % 2 or not body.endswith('"'):
+                    raise self.error(number, "a quote opens this line, and does not close it. Remove or close it.")
+                yield number, line, body[1:-1].replace('""', '"')
+
+    def _is_quoted(self, line: str) -> bool:
+        """doccano writes each line as a CSV cell, and so quotes those with a comma, a quote or a line break."""
+        return line.startswith((f'"{PREFIX}', f'{BOM}"{PREFIX}')) and bool(self.settings.get("quoted"))
 
     def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
         for number, _, body in self._lines():
@@ -47,9 +75,17 @@ class FastText(Table):
                 patch = patches.get(row, {}) if body.strip() else {}
                 if patch:
                     label = patch.get("label", patch.get("new_label"))
-                    line = line[: line.startswith(BOM)] + _relabelled(body, label) + split_line_end(line)[1]
+                    body = _relabelled(body, label)
+                    if self._is_quoted(line):
+                        body = '"' + body.replace('"', '""') + '"'
+                    line = line[: line.startswith(BOM)] + body + split_line_end(line)[1]
                 if patch is not None:
                     file.write(line)
+
+
+def _is_one_item(line: str) -> bool:
+    first, _, rest = line.partition("\r")
+    return PREFIX in first and PREFIX not in rest
 
 
 def _marked(label: str | Iterable[str | None] | None) -> str:

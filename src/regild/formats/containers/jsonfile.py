@@ -11,7 +11,7 @@ import orjson
 from regild.formats import limits, names
 from regild.formats.base import ReadOptions, Record
 from regild.formats.cells import jsonable
-from regild.formats.containers.base import Patches, Table
+from regild.formats.containers.base import NEW_ROWS, Patches, Table
 from regild.formats.containers.jsontext import DECODER, Style, is_too_deep, skip
 from regild.formats.containers.orients import is_grid
 from regild.formats.protocol import Format, Head
@@ -22,6 +22,9 @@ _KEPT_BYTES = 1_000_000_000  # records that fit in about this much memory are pa
 _VALUE_BYTES = 64
 _REMARK = r"(?://|#|```)[^\r\n]*"  # a comment, or the fence around text that was pasted from Markdown
 _BETWEEN = re.compile(rf"[\s,\ufeff]*(?:{_REMARK}[\s,]*)*+")
+_REST_OF_LINE = re.compile(r"[^\r\n]+\s*?(?:[\r\n](?=\{)|\Z)")
+_SEPARATORS = ", \t\r\n"
+_MOST_BAD = 1000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _TOO_DEEP = f"this is nested more than the limit of {limits.NESTING} levels. Flatten or remove it."
@@ -41,15 +44,19 @@ class JsonFile(Table):
             head = file.read(_BUFFER)
         opening = _array_opening(head, wrapped=self.format == "json")
         self.settings = {"encoding": encoding, "opening": opening, "ascii": "\\u" in head and head.isascii()}
+        self.settings["line_end"] = "\r\n" if "\r\n" in head else "\n"
         columns: dict[str, Any] = {}
         kept: list[tuple[int, Record]] | None = []
-        room = _KEPT_BYTES
+        room, last_line = _KEPT_BYTES, 0
         for line, _, raw, record in self._pieces():
             if record is None:
                 break
             if len(raw) > limits.RECORD_CHARACTERS:
                 raise limits.too_long(f"{self.name}, line {line}")
             columns |= record
+            if opening and line == last_line:  # then a line's number tells nothing
+                self.unit = "record"
+            last_line = line
             room -= len(raw) + _VALUE_BYTES * (raw.count(",") + 4)
             if room < 0 or kept is None:
                 kept = None
@@ -63,7 +70,8 @@ class JsonFile(Table):
         opening = self.settings["opening"]
         with open_text(self.name, self.original, self.settings["encoding"]) as file:
             text = file.read(max(_BUFFER, opening))
-            line, done, start = 1, 0, opening
+            line, done, start, good = 1, 0, opening, 0
+            bad: dict[int, str] = {}  # by line
             line_end = "\n" if "\n" in text or "\r" not in text else "\r"
             while True:
                 gap_start, start = start, _BETWEEN.match(text, start).end()  # type: ignore[union-attr]
@@ -79,6 +87,7 @@ class JsonFile(Table):
                         yield line, gap, raw, self._checked(record, raw, line)
                         line += raw.count(line_end)
                         done = start = end
+                        good += 1
                         continue
                 here = line + text.count(line_end, done, start)
                 if opening and text.startswith("]", start):
@@ -92,9 +101,15 @@ class JsonFile(Table):
                         text, start, done = text[done:] + more, gap_start - done, 0
                         continue
                 if start == len(text) and not opening:
+                    self.skip_bad(list(bad.items()), good)
                     yield here, text[done:], "", None
                     return
-                raise self.error(here, _explain(problem, text[start : start + 30]))
+                bad[here] = _explain(problem, text[start : start + 30])
+                # In JSON Lines, the next record starts on the next line.
+                rest = _REST_OF_LINE.match(text, start)
+                if opening or rest is None or self.refuses(len(bad) - _MOST_BAD, good + len(bad)):
+                    raise self.error(*next(iter(bad.items())))
+                start = rest.end()
 
     def _tail(self, tail: str, line: int) -> str:
         if self.settings["opening"] and tail[1:].lstrip().startswith(("[", "{")):
@@ -112,25 +127,31 @@ class JsonFile(Table):
         return record
 
     def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
-        if self._kept is not None:
-            return iter(self._kept)
-        return ((line, record) for line, _, _, record in self._pieces() if record is not None)
+        found = self._kept or ((line, record) for line, _, _, record in self._pieces() if record is not None)
+        return iter(found) if self.unit == "line" else enumerate((record for _, record in found), 1)
 
     def rewrite(self, patches: Patches, target: Path) -> None:
         with create_text(target, self.settings["encoding"]) as file:
             # A removed record takes the separator after it along, or the one before it if it comes last.
             pending, written = None, False
             for row, (_, gap, raw, record) in enumerate(self._pieces()):
+                between = gap.lstrip(_SEPARATORS)  # comments and unread lines stay
                 if record is None:
-                    file.write(gap if written or pending is None else pending + gap.lstrip(", \t\r\n"))
+                    if pending is not None and written:
+                        pending = pending.rstrip(_SEPARATORS)
+                        gap = (pending.replace(",", "", 1) if self.settings["opening"] else pending) + gap
+                    file.write(gap if written or pending is None else pending + between)
                     break
-                pending = gap if pending is None else pending
+                pending = gap if pending is None else pending + between
                 patch = patches.get(row, {})
                 if patch is None:
                     continue
                 if patch:
-                    ascii_only = self.settings["ascii"] or not self.settings["encoding"].startswith("utf")
-                    raw = Style(raw, ascii_only).splice(raw, record, record | patch)
+                    style = Style(raw, self.settings["ascii"] or not self.settings["encoding"].startswith("utf"))
+                    cells = {name: value for name, value in patch.items() if name != NEW_ROWS}
+                    separator = ("," if self.settings["opening"] else "") + self.settings.get("line_end", "\n")
+                    added = map(style.dump, patch.get(NEW_ROWS, ()))
+                    raw = separator.join([style.splice(raw, record, record | cells), *added])
                 file.write(pending + raw)
                 pending, written = None, True
 

@@ -12,7 +12,7 @@ from regild.formats.base import ReadOptions, Record
 from regild.formats.containers.base import Patches, Table
 from regild.formats.containers.jsonfile import write
 from regild.formats.containers.jsontext import DECODER, Style
-from regild.formats.containers.orients import all_are, is_grid, orient_of
+from regild.formats.containers.orients import all_are, is_grid, orient_of, wrapper_of
 from regild.formats.protocol import Format
 from regild.formats.streams import BOM, create_text, inspect_text, open_text
 
@@ -34,6 +34,8 @@ class JsonGrid(Table):
         if orient is None:
             raise InputError(f"{self.name} is not a table in JSON when read as {encoding}. Name its --encoding.")
         if orient == "values":
+            self.settings["wrapper"] = wrapper_of(value)
+            value = list(filter(None, self._grid)) or [[]]
             titled = all_are(str, value[0]) and bool(names.matching(value[0], names.TEXT + names.TOKENS))
             width = max(map(len, value))
             limits.check_columns(self.name, width)
@@ -54,6 +56,10 @@ class JsonGrid(Table):
     def _value(self) -> Any:
         return DECODER.decode(self._text.removeprefix(BOM))
 
+    @property
+    def _grid(self) -> list[Any]:
+        return list(self._value[wrapper] if (wrapper := self.settings.get("wrapper")) else self._value)
+
     @cached_property
     def _records(self) -> dict[Any, Record]:
         """By their key, or else their number."""
@@ -67,8 +73,8 @@ class JsonGrid(Table):
         elif orient == "split":
             titles, grid = value["columns"], value["data"]
         else:
-            titles, grid = self.settings["titles"], value[self.settings["header"] + 1 :]
-        return {number: dict(zip(titles, row, strict=False)) for number, row in enumerate(grid)}
+            titles, grid = self.settings["titles"], self._grid[self.settings["header"] + 1 :]
+        return {number: dict(zip(titles, row, strict=False)) for number, row in enumerate(grid) if row is not None}
 
     def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
         for place, (key, record) in enumerate(self._records.items(), 1):
@@ -97,7 +103,8 @@ class JsonGrid(Table):
         if orient == "values":  # a short row stays short, unless it gains a cell
             rows = zip(grid, records.values(), strict=True)
             grid = [list(record.values()) if list(record) == columns[: len(record)] else row for row, record in rows]
-            return [columns, *grid] if self.settings["header"] == 0 else grid
+            titled: list[Any] = [columns, *grid] if self.settings["header"] == 0 else grid
+            return value | {wrapper: titled} if (wrapper := self.settings.get("wrapper")) else titled
         index = value.get("index")
         index = (
             {"index": [index[row] for row in records]}

@@ -17,13 +17,15 @@ from regild.formats.base import Original
 from regild.formats.containers.jsontext import DECODER, is_too_deep
 from regild.formats.streams import open_bytes
 
+_HEAD = 65_536
+
 
 def is_grid(name: str, original: Original) -> bool:
     with open_bytes(name, original) as stream:
         data = stream.read(limits.RECORD_CHARACTERS)
     text = data.decode(json.detect_encoding(data), "replace")
     try:
-        value = DECODER.decode(text) if re.match(r"\s*(\{|\[\s*\[)", text) else None
+        value = DECODER.decode(text) if re.match(r"\s*(\{|\[\s*(\[|null))", text) else None
     except (ValueError, RecursionError):
         return False
     return orient_of(value) is not None and not is_too_deep(value)
@@ -33,9 +35,39 @@ def all_are(kind: type, values: Any) -> bool:
     return isinstance(values, list) and set(map(type, values)) == {kind}
 
 
+def _are_rows(value: Any) -> bool:
+    return isinstance(value, list) and all_are(list, [row for row in value if row is not None])
+
+
+def wrapper_of(value: Any) -> str | None:
+    """The member of an object that holds pairs of a text and its annotations, as spaCy's training data has them."""
+    for key, rows in value.items() if isinstance(value, dict) else ():
+        if _are_rows(rows) and all(row is None or list(map(type, row)) == [str, dict] for row in rows):
+            return str(key)
+    return None
+
+
+def splits_in(name: str, data: bytes) -> dict[str, list[Any]]:
+    """The lists of records in an object such as {"train": [...], "test": [...]}, if it has several."""
+    keys = re.findall(rb'"([^"]{1,40})"\s*:\s*\[\s*[\[{]', data[:_HEAD])
+    if not re.match(rb"(\xef\xbb\xbf)?\s*\{", data) or not any(
+        names.split_in(key.decode(errors="replace")) for key in keys[:5]
+    ):
+        return {}
+    limits.check_whole(name, len(data), len(data))
+    try:
+        value = json.loads(data, strict=False)
+    except (ValueError, RecursionError):
+        return {}  # reading it as records names the line
+    found = {key: rows for key, rows in value.items() if _are_rows(rows) or all_are(dict, rows)}
+    return found if sum(bool(names.split_in(key)) for key in found) > 1 and not is_too_deep(value) else {}
+
+
 def orient_of(value: Any) -> str | None:
     if not isinstance(value, dict):
-        return "values" if all_are(list, value) else None
+        return "values" if _are_rows(value) else None
+    if wrapper_of(value):
+        return "values"
     if all_are(list, value.get("data")) and all_are(str, value.get("columns")):
         return (
             "split"

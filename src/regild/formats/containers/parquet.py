@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -32,13 +32,19 @@ def opened(name: str, original: Original, batch_size: int = 4096) -> Iterator[ar
         file.seek(max(0, size_of(original) - len(_MAGIC)))
         if file.read() != _MAGIC:
             raise InputError(f"{name} cannot be read as Parquet. If it is, it was cut short: copy it again.")
-    try:
+    with naming_damage(name, "Parquet"):
         yield read_parquet(original, batch_size=batch_size)
+
+
+@contextmanager
+def naming_damage(name: str, format: str) -> Iterator[None]:
+    try:
+        yield
     except BaseException as error:
         # The library reports damage as a bare Exception or as a Rust panic, which is not an Exception at all.
         if type(error).__name__ not in ("Exception", "PanicException", "ValueError", "OverflowError", "OSError"):
             raise
-        raise InputError(f"{name} cannot be read as Parquet ({str(error)[:200]}). Save or copy it again.") from error
+        raise InputError(f"{name} cannot be read as {format} ({str(error)[:200]}). Save or copy it again.") from error
 
 
 def save(table: Any, target: Path | IO[bytes], compression: str = "snappy") -> None:
@@ -50,10 +56,16 @@ def save(table: Any, target: Path | IO[bytes], compression: str = "snappy") -> N
 class Parquet(Table):
     unit = "row"
 
+    def _opened(self, batch_size: int = 4096) -> AbstractContextManager[arrow.RecordBatchReader]:
+        return opened(self.name, self.original, batch_size)
+
+    def _save(self, table: arrow.Table, target: Path) -> None:
+        save(table, target)
+
     def inspect(self, options: ReadOptions) -> None:
         left = limits.unpacked_bytes(size_of(self.original))
         # One long value can stand for any number of rows, so the size is added up in very small steps.
-        with opened(self.name, self.original, batch_size=32) as reader:
+        with self._opened(32) as reader:
             schema = reader.schema
             limits.check_columns(self.name, len(schema))
             sharing = [at for at, kind in enumerate(schema.types) if "View" in str(kind) or "Dictionary" in str(kind)]
@@ -65,7 +77,7 @@ class Parquet(Table):
                     raise limits.too_packed(self.name)
         if len(set(schema.names)) < len(schema):
             raise InputError(f"{self.name} has two columns with one name. Rename one of them.")
-        classes = {column: feature["names"] for column, feature in _class_labels(_info(schema)).items()}
+        classes = {column: feature["names"] for column, feature in _class_labels(info_of(schema)).items()}
         categories = {name: list(map(as_text, kind["categories"])) for name, kind in categories_of(schema).items()}
         self.settings = {"columns": schema.names, "classes": classes, "declared": categories | classes}
 
@@ -73,7 +85,7 @@ class Parquet(Table):
         outer = {name.partition(".")[0] for name in only or ()}
         wanted = [name for name in self.columns if only is None or name in only or name in outer] or self.columns[:1]
         place = 0
-        with opened(self.name, self.original, 512) as reader:
+        with self._opened(512) as reader:
             for batch in reader:
                 for values in zip(*(self._named(name, batch[name].to_pylist()) for name in wanted), strict=True):
                     place += 1
@@ -95,9 +107,9 @@ class Parquet(Table):
         return list(map(name, values))
 
     def rewrite(self, patches: Patches, target: Path) -> None:
-        with opened(self.name, self.original) as reader:
+        with self._opened() as reader:
             table = reader.read_all()
-        metadata, info = table.schema.metadata, _info(table.schema)
+        metadata, info = table.schema.metadata, info_of(table.schema)
         for column in dict.fromkeys(column for patch in patches.values() for column in patch or ()):
             changes = {row: patch[column] for row, patch in patches.items() if patch and column in patch}
             table = _with_changes(table, column, changes, info)
@@ -108,14 +120,14 @@ class Parquet(Table):
             start += batch.num_rows
             taken = batch if len(kept) == batch.num_rows else batch.take(arrow.Array(kept, arrow.DataType.int32()))
             batches.append(arrow.RecordBatch.from_arrays(taken.columns, schema=schema))
-        save(arrow.Table.from_batches(batches, schema=schema), target)
+        self._save(arrow.Table.from_batches(batches, schema=schema), target)
 
 
 def categories_of(schema: Any) -> dict[str, dict[str, Any]]:
     return dict(json.loads(schema.metadata.get(CATEGORIES, b"{}")))
 
 
-def _info(schema: Any) -> dict[str, Any]:
+def info_of(schema: Any) -> dict[str, Any]:
     try:
         info = json.loads(schema.metadata.get(_FEATURES, b"{}"))
         return info if isinstance(info["info"]["features"], dict) else {}
@@ -169,12 +181,16 @@ def _numbered(value: Any, names: list[str]) -> Any:
 
 
 def _write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
+    save(packed(columns, records), target)
+
+
+def packed(columns: Sequence[str], records: Iterable[Record]) -> arrow.Table:
     """Records are packed a batch at a time, because Arrow holds them in a fraction of the memory."""
     waiting, chunks = iter(records), {column: list[arrow.Array]() for column in columns}
     while batch := list(islice(waiting, _WRITTEN_ROWS)):
         for column, arrays in chunks.items():
             arrays.append(array_of([record.get(column) for record in batch]))
-    save(arrow.Table.from_pydict({column: joined(arrays) for column, arrays in chunks.items()}), target)
+    return arrow.Table.from_pydict({column: joined(arrays) for column, arrays in chunks.items()})
 
 
 FORMAT = Format(Parquet, write_records=_write)

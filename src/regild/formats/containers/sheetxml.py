@@ -32,6 +32,9 @@ _REFERENCE = re.compile(r"""(\sr=["'])([A-Z]*)(\d+)""")
 _CELL_REFERENCE = re.compile(r"""(<[^<>]*?\sr=["'])([A-Z]+)(\d+)""")
 _STYLE = re.compile(r"""\ss=["']\d+["']""")
 _TIED_TO_ROWS = re.compile(r"<(?:\w+:)?(?:f|hyperlink|drawing|legacyDrawing)[\s/>]")
+_FORMULA = re.compile(r"<(?:\w+:)?f[\s/>]")
+_VALUE = re.compile(r"""<(?:\w+:)?v>[^<]|\st=["']str["']""")  # a formula may give an empty text
+_MERGED = re.compile(r"""<(?:\w+:)?mergeCell ref=["']([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})["']\s*/>""")
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -60,7 +63,8 @@ def check_extent(name: str, archive: zipfile.ZipFile) -> None:
                 )
 
 
-def write_patched(archive: zipfile.ZipFile, sheet_name: str, changes: Changes, target: Path) -> None:
+def _locate(archive: zipfile.ZipFile, sheet_name: str) -> tuple[str, dict[str, tuple[str, str]], str]:
+    """The workbook's part, its links, and the sheet's part."""
     book = next(path for kind, path in _links(archive, "").values() if kind == "officeDocument")
     links = _links(archive, book)
     sheet = next(
@@ -68,11 +72,70 @@ def write_patched(archive: zipfile.ZipFile, sheet_name: str, changes: Changes, t
         for tag in ElementTree.fromstring(archive.read(book)).iterfind(".//{*}sheet")
         if tag.get("name") == sheet_name
     )
-    part = links[next(value for key, value in sheet.attrib.items() if key.endswith("}id"))][1]
+    return book, links, links[next(value for key, value in sheet.attrib.items() if key.endswith("}id"))][1]
+
+
+def hidden_values(archive: zipfile.ZipFile, sheet_name: str, column: int) -> dict[str, list[int]]:
+    """The rows in which a column's cell may read as empty though it shows something, by cause."""
+    sheet = archive.read(_locate(archive, sheet_name)[2]).decode()
+    errors, formulas = [], []
+    for cell in _CELL.finditer(sheet):
+        if f'r="{_column_letters(column)}' in cell[2] and (at := _REFERENCE.search(cell[2])):
+            if _column_number(at[2]) == column and 't="e"' in cell[2]:
+                errors.append(int(at[3]))
+            elif _column_number(at[2]) == column and _FORMULA.search(cell[3] or "") and not _VALUE.search(cell[0]):
+                formulas.append(int(at[3]))
+    last = sheet.count("row>")
+    merged = [
+        row for rows, columns in map(_merged, _MERGED.finditer(sheet)) if column in columns for row in rows[:last]
+    ]
+    return {
+        "an error, such as #N/A.": errors,
+        "a formula with no saved value: open the workbook in a spreadsheet, and save it.": formulas,
+        "part of a merged cell: unmerge it, and fill in each row.": merged,
+    }
+
+
+def _merged(found: re.Match[str]) -> tuple[range, range]:
+    return range(int(found[2]), int(found[4]) + 1), range(_column_number(found[1]), _column_number(found[3]) + 1)
+
+
+def _unmerged(sheet: str, changes: Changes) -> str:
+    """A new label in a merged cell would be hidden, or show in other rows."""
+
+    def kept(found: re.Match[str]) -> str:
+        rows, columns = _merged(found)
+        changed = (row for row in changes if row in rows) if len(rows) > len(changes) else rows
+        return "" if any(column in columns for row in changed for column in changes.get(row) or ()) else found[0]
+
+    if (after := _MERGED.sub(kept, sheet)) == sheet:
+        return sheet
+    after = re.sub(r"(<(?:\w+:)?mergeCells) [^>]*>", r"\1>", after)  # without its count, which is optional
+    return re.sub(r"<((?:\w+:)?mergeCells)>\s*</\1>", "", after)
+
+
+def _recalculated(book: str) -> str:
+    """The workbook's part, marked so that formulas which depend on a changed cell are worked out on opening."""
+    book = re.sub(r"""\sfullCalcOnLoad=["']\w*["']""", "", book)
+    book, count = re.subn(r"(<(?:\w+:)?calcPr)(?=[\s/>])", r'\1 fullCalcOnLoad="1"', book)
+    if count:
+        return book
+    *_, last = re.finditer(
+        r"</((?:\w+:)?)(?:sheets|functionGroups|externalReferences|definedNames)>|<((?:\w+:)?)definedNames ?/>", book
+    )
+    return f'{book[: last.end()]}<{last[1] or last[2] or ""}calcPr fullCalcOnLoad="1"/>{book[last.end() :]}'
+
+
+def write_patched(archive: zipfile.ZipFile, sheet_name: str, changes: Changes, target: Path) -> None:
+    book, links, part = _locate(archive, sheet_name)
     before = archive.read(part).decode()
     others = [archive.read(path).decode() for kind, path in links.values() if kind == "worksheet" and path != part]
     referred_to = any(re.search(re.escape(escape(sheet_name)) + "'?!", other) for other in others)
-    parts: dict[str, str | None] = {part: _patched_sheet(before, changes, close_gaps=not referred_to)}
+    parts: dict[str, str | None] = {
+        part: _patched_sheet(_unmerged(before, changes), changes, close_gaps=not referred_to)
+    }
+    if changes and any(map(_FORMULA.search, [before, *others])):
+        parts[book] = _recalculated(archive.read(book).decode())
     for kind, path in links.values():
         if kind == "sharedStrings" and None in changes.values():
             parts[path] = _without_unused(archive.read(path).decode(), [parts[part] or "", *others])

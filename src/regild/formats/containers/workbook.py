@@ -17,7 +17,7 @@ from regild.formats.base import ReadOptions, Record
 from regild.formats.cells import as_text, is_blank
 from regild.formats.containers import sheetxml
 from regild.formats.containers.base import Patches, Table
-from regild.formats.containers.header import LOOK_AHEAD, Header, find_header
+from regild.formats.containers.header import LOOK_AHEAD, Header, explain, find_header
 from regild.formats.names import quoted
 from regild.formats.protocol import Format
 from regild.formats.streams import open_raw, size_of
@@ -67,6 +67,7 @@ class Workbook(Table):
         name = self._choose_sheet(headers, options.sheet)
         header = headers[name]
         limits.check_columns(self.name, len(header.columns))
+        self.notes += explain(header, options)
         self.settings = {"sheet": name, "header": header.row, "first": header.first, "columns": header.columns}
 
     def _choose_sheet(self, headers: dict[str, Header], asked: str | int | None) -> str:
@@ -103,6 +104,19 @@ class Workbook(Table):
         for number, row in self._rows:
             values = (int(value) if type(value) is float and value.is_integer() else value for value in row)
             yield number, dict(zip(columns, values, strict=False))
+
+    def explain_blanks(self, column: str) -> None:
+        if self.format != "xlsx" or column not in self.columns:
+            return
+        with open_raw(self.original) as file, zipfile.ZipFile(file) as archive:
+            try:
+                found = sheetxml.hidden_values(archive, self.settings["sheet"], self.columns.index(column))
+            except (LookupError, ParseError, ValueError, StopIteration) as error:
+                raise self._unreadable(error) from error
+        position = self.columns.index(column)
+        blank = {number for number, row in self._rows if is_blank(row[position])}
+        for cause, rows in found.items():
+            self.note_places(sorted(blank.intersection(rows)), f"the label is {cause} It was read as no label.")
 
     def rewrite(self, patches: Patches, target: Path) -> None:
         if self.format != "xlsx":

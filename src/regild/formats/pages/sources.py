@@ -30,7 +30,7 @@ from regild.formats.pages.kinds import HEAD_BYTES, Kind, kind_by_content, kind_b
 from regild.formats.pages.labels import FOLDER, class_folders, read_index
 from regild.formats.pages.shards import extract_all
 from regild.formats.pages.size_limits import Allowance
-from regild.formats.pages.warc import warc_captures
+from regild.formats.pages.warc import Snapshot, WarcLog, warc_captures
 
 OpenBundle: TypeAlias = Callable[[], AbstractContextManager[Bundle]]
 
@@ -96,7 +96,7 @@ def _read_bundle(reopen: OpenBundle, options: ReadOptions) -> Iterator[Reading]:
     def find(name: str) -> Item | Refusal:
         """An archive is read in its own order, so all of its pages are extracted when a table asks for the first."""
         if not extracted:
-            extracted.update(extract_all(_captures(reopen, pages, Counter(), ""), options))
+            extracted.update(extract_all(_captures(reopen, pages, WarcLog(), ""), options))
         unlisted.pop(name, None)
         return extracted.get(name, OUTSIDE if name.startswith(("/", "../")) else MISSING)
 
@@ -134,22 +134,25 @@ def _reading(
     classes: dict[str, str] | None = None,
 ) -> Reading:
     def items() -> Iterator[Item]:
-        refused, passed = [], Counter[str]()
-        for page_name, item in extract_all(_captures(reopen, pages, passed, wrapper), options):
+        refused, log, captured = [], WarcLog(), dict[Snapshot, Item]()
+        for page_name, item in extract_all(_captures(reopen, pages, log, wrapper), options):
             if isinstance(item, Refusal):
                 refused.append((page_name, item))
             else:
                 item.label = classes.get(page_name) if classes else None
+                if item.page and item.page.url:
+                    captured[item.page.url, item.page.fetched] = item
                 yield item
+        yield from log.revisited(captured)
         reading.notes += refusal_notes(refused)
-        reading.notes += [f"{name}: passed over {kind}: {count:,}." for kind, count in passed.items()]
+        reading.notes += log.notes(name)
 
     format = "warc" if "warc" in pages.values() else "html"
     reading = Reading(name, format, items(), "single" if classes else None, unit="page")
     return reading
 
 
-def _captures(reopen: OpenBundle, pages: dict[str, Kind], passed: Counter[str], wrapper: str) -> Iterator[Capture]:
+def _captures(reopen: OpenBundle, pages: dict[str, Kind], log: WarcLog, wrapper: str) -> Iterator[Capture]:
     with reopen() as bundle:
         shared = Allowance(bundle.name, bundle.packed or 0)
         for member in bundle.members:
@@ -160,7 +163,7 @@ def _captures(reopen: OpenBundle, pages: dict[str, Kind], passed: Counter[str], 
             try:
                 with _unpacked(member) as stream:
                     if pages[member.name] == "warc":
-                        yield from warc_captures(name, stream, allowance, passed)
+                        yield from warc_captures(name, stream, allowance, log)
                     else:
                         yield Capture(name, read_page(stream))
                         allowance.spend(stream.tell())

@@ -7,16 +7,19 @@ import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.message import Message
 from functools import lru_cache
 from html import escape
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import brotli
 from warcio.bufferedreaders import ChunkedDataReader
 from warcio.statusandheaders import StatusAndHeadersParser
 
+from regild.corpus.item import Item
+from regild.formats.names import quoted
 from regild.formats.pages.capture import PAGE_BYTES, TOO_LARGE, Capture, Refusal, is_binary
 from regild.formats.pages.size_limits import Allowance, BoundedStream
 
@@ -33,26 +36,82 @@ _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _WITHOUT_PAGE = ("100", "101", "204", "206", "304")  # HTTP statuses
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<[!?a-zA-Z]")
 _CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,8}(;[^\r\n]*)?\r\n")
+_CUT = {"WARC-Truncated": "the crawler cut them short", "WARC-Segment-Number": "the rest is in continuation records"}
 _MAGICS = {b"\x1f\x8b": "gzip", b"\x28\xb5": "zstd"}
 
 
-def warc_captures(name: str, stream: IO[bytes], allowance: Allowance, passed: Counter[str]) -> Iterator[Capture]:
-    """The HTML of each response or resource, and the text of each conversion. `passed` counts what holds no page."""
+Snapshot: TypeAlias = tuple[str | None, str | None]  # an address, and when it was fetched
+
+
+@dataclass
+class WarcLog:
+    """What the records said beside their pages."""
+
+    passed: Counter[str] = field(default_factory=Counter)  # those that hold no page
+    cut: dict[str, list[str]] = field(default_factory=dict)  # pages that are not whole, by cause
+    snapshots: dict[object, Snapshot] = field(default_factory=dict)  # by each way in which a revisit may refer to one
+    revisits: list[tuple[Snapshot, list[object]]] = field(default_factory=list)
+
+    def revisited(self, items: dict[Snapshot, Item]) -> Iterator[Item]:
+        """A revisit says that a page again had an earlier text. Those that change what is latest are items."""
+        latest = {url: (fetched or "", item.text) for (url, fetched), item in sorted(items.items(), key=_when)}
+        for (url, fetched), references in sorted(self.revisits, key=_when):
+            earlier = next((self.snapshots[key] for key in references if key in self.snapshots), None)
+            item = items.get(earlier) if earlier else None
+            if item is None or item.page is None or url is None:
+                self.passed["WARC revisit records of captures that are not pages in this source"] += 1
+            elif url in latest and (latest[url][1] == item.text or latest[url][0] > (fetched or "")):
+                self.passed["WARC revisit records, which repeat an earlier capture"] += 1
+            else:
+                latest[url] = fetched or "", item.text
+                yield replace(item, id=url, page=replace(item.page, url=url, fetched=fetched))
+
+    def notes(self, name: str) -> list[str]:
+        notes = [f"{name}: passed over {kind}: {count:,}." for kind, count in self.passed.items()]
+        return notes + [
+            f"Only the start of {len(urls):,} pages was read, as {why}: {quoted(urls)}."
+            for why, urls in self.cut.items()
+        ]
+
+
+def _when(entry: tuple[Snapshot, object]) -> str:
+    return entry[0][1] or ""
+
+
+def warc_captures(name: str, stream: IO[bytes], allowance: Allowance, log: WarcLog) -> Iterator[Capture]:
+    """The HTML of each response or resource, and the text of each conversion."""
     last_url = None
     for place, headers, block in _records(name, BoundedStream(stream, allowance), allowance):
         if headers is None:
             yield Capture(place, BROKEN_RECORD)
             continue
-        kind, url = headers.get_header("WARC-Type"), (headers.get_header("WARC-Target-URI") or "").strip("<> ")
+        kind, url = headers.get_header("WARC-Type"), _address(headers, "WARC-Target-URI")
+        snapshot, digest = (url, _instant(headers.get_header("WARC-Date"))), headers.get_header("WARC-Payload-Digest")
         if kind == "revisit":
-            passed["WARC revisit records, which repeat an earlier capture"] += 1
+            referred = (
+                _address(headers, "WARC-Refers-To-Target-URI") or url,
+                _instant(headers.get_header("WARC-Refers-To-Date")),
+            )
+            log.revisits.append((snapshot, [headers.get_header("WARC-Refers-To"), digest, referred]))
+        elif kind == "continuation":
+            log.passed["WARC continuation records"] += 1
         elif kind in ("response", "resource") or (kind == "conversion" and url != last_url):
             found = _page(kind, headers, block, allowance)
             if found is None:
-                passed["WARC records that are not HTML pages"] += 1
-            else:
-                last_url = url
-                yield Capture(url or place, found[0], url or None, _instant(headers.get_header("WARC-Date")), found[1])
+                log.passed["WARC records that are not HTML pages"] += 1
+                continue
+            last_url = url
+            log.snapshots |= dict.fromkeys(
+                filter(None, [headers.get_header("WARC-Record-ID"), digest, snapshot]), snapshot
+            )
+            for header, why in _CUT.items():
+                if headers.get_header(header):
+                    log.cut.setdefault(why, []).append(url or place)
+            yield Capture(url or place, found[0], *snapshot, found[1])
+
+
+def _address(headers: Any, name: str) -> str | None:
+    return (headers.get_header(name) or "").strip("<> ") or None
 
 
 def _records(name: str, stream: BoundedStream, allowance: Allowance) -> Iterator[tuple[str, Any, bytes]]:

@@ -6,6 +6,7 @@ from regild.formats.schemas.label_fields import LabelColumn
 from regild.formats.schemas.profile import TableProfile
 from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.spans import span_keys
+from regild.formats.schemas.votes import CORRECTED
 
 
 def add_annotators(profile: TableProfile, labels: LabelColumn) -> bool:
@@ -33,8 +34,17 @@ def group_annotators(profile: TableProfile, schema: Schema, key: str | None = No
     asked = profile.asked(profile.options.annotator_column, "--annotator-column")
     if not (key or len(asked) == 1 or names.matching(profile.columns, names.ANNOTATOR)):
         return
-    keys = [*filter(None, [key or schema.id_column, schema.tokens_column]), *schema.text_columns]
-    seen = [hash(tuple(as_text(cell(record, column)) for column in keys)) for _, record in profile.table.rows(keys)]
-    if len(set(seen)) < len(seen):
+    content = [*filter(None, [schema.tokens_column]), *schema.text_columns]
+
+    def distinct(columns: list[str]) -> int:
+        rows = profile.table.rows(columns)
+        return len({hash(tuple(as_text(cell(record, column)) for column in columns)) for _, record in rows})
+
+    if not (key or schema.id_column or profile.options.id_column):  # such as `item_id`, which comes once for each vote
+        usual = (column for column in profile.usual(names.ID) if distinct([column]) == distinct([column, *content]))
+        schema.id_column = next(usual, None)
+    keys = [*filter(None, [key or schema.id_column]), *content]
+    items, rows = distinct(keys), sum(1 for _ in profile.table.rows(keys))
+    if items < rows or CORRECTED in profile.columns:
         schema.group_by = keys
-        profile.note(f"{len(seen):,} rows are several annotators' labels for {len(set(seen)):,} items.")
+        profile.note(f"{rows:,} rows are several annotators' labels for {items:,} items.")

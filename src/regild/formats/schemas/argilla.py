@@ -1,24 +1,27 @@
 """Argilla's exports, in which each record lists its users' responses."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import filterfalse, zip_longest
 from typing import Any
 
 from regild.corpus.item import TaskName
-from regild.formats.base import Record
+from regild.formats.base import Record, model_marks
 from regild.formats.cells import BadRecordError, assign, cell
 from regild.formats.names import quoted
 from regild.formats.protocol import Format
-from regild.formats.schemas.chat import is_chat
 from regild.formats.schemas.content import find_id, find_text, holds_prose, usual_fields
-from regild.formats.schemas.label_fields import LabelColumn, LabelField, Vote, Wrapper, person
+from regild.formats.schemas.label_fields import LabelColumn, LabelField, Wrapper
 from regild.formats.schemas.label_syntax import ValueCounts
 from regild.formats.schemas.profile import TableProfile
 from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.spans import SpanList, span_keys
 from regild.formats.schemas.stored import stored_as
+from regild.formats.schemas.texts import is_chat
+from regild.formats.schemas.votes import Vote, person
 
 _RESPONSES = ".responses"
+_KEYS = ("value", "status", "user_id")
 # Argilla needs a user for each response, and gives those of a user whom it does not know to whoever imports them.
 _USER = "00000000-0000-4000-8000-726567696c64"
 
@@ -32,34 +35,60 @@ class Responses(Wrapper):
     def columns(self) -> list[str]:
         return [self.column, f"{self.column}.status", f"{self.column}.users"]
 
-    def _responses(self, record: Record) -> list[tuple[Any, bool]]:
-        responses = record.get(self.column) or []
-        statuses = record.get(f"{self.column}.status")
-        if not statuses and isinstance(responses, list):
-            statuses = ["submitted"] * len(responses)
-        if not isinstance(responses, list) or not isinstance(statuses, list) or len(statuses) != len(responses):
+    def _listed(self, record: Record) -> list[Record]:
+        """Each response's value, status and user_id."""
+        values, statuses, users = (record.get(column) or [] for column in self.columns)
+        if not all(isinstance(one, list) for one in (values, statuses, users)) or len(statuses) not in (0, len(values)):
             raise BadRecordError(f"{self.column!r} and its statuses are not lists of the same length. Mend them.")
-        return [(response, status == "submitted") for response, status in zip(responses, statuses, strict=True)]
+        return [dict(zip(_KEYS, one, strict=True)) for one in zip_longest(values, statuses, users[: len(values)])]
 
-    def own(self, record: Record) -> list[Any] | None:
-        votes = self.votes(record)
-        return votes[0].label if len(votes) == 1 else None
+    def _cells(self, record: Record, responses: list[Record]) -> Record:
+        keyed = zip(self.columns, _KEYS, strict=True)
+        return {name: [one.get(key) for one in responses] for name, key in keyed if name in record or key == "value"}
 
-    def _users(self, record: Record) -> list[Any]:
-        return users if isinstance(users := record.get(f"{self.column}.users"), list) else []
+    @property
+    def consulted(self) -> list[str]:
+        return [*self.columns, "status"]
 
-    def votes(self, record: Record) -> list[Vote]:
-        given = zip(self._responses(record), chain(self._users(record), repeat(None)), strict=False)
-        read = ((user, self.inner.own({"": response})) for (response, submitted), user in given if submitted)
+    def _read(self, responses: Iterable[Record]) -> list[Vote]:
+        read = ((one.get("user_id"), self.inner.own({"": one.get("value")})) for one in responses)
         return [Vote(person(user), label) for user, label in read if label is not None]
 
+    def own(self, record: Record) -> list[Any] | None:
+        found = self._read(filter(_is_correction, self._listed(record))) or self.votes(record)
+        return found[0].label if len(found) == 1 else None
+
+    def votes(self, record: Record) -> list[Vote]:
+        return self._read(one for one in self._listed(record) if _is_vote(one, record))
+
     def write(self, record: Record, label: Any) -> Record:
-        value, responses = self.inner.write({}, label)[""], self._responses(record)
-        if any(submitted for _, submitted in responses):
-            return {self.column: [value if submitted else response for response, submitted in responses]}
-        added = zip(self.columns, (value, "submitted", _USER), strict=True)
-        before = {column: listed if isinstance(listed := record.get(column), list) else [] for column in self.columns}
-        return {column: [*before[column], new] for column, new in added if column in record or column == self.column}
+        """Correct the only response. Where there are several, or none, add one."""
+        listed = self._listed(record)
+        if sum(_is_vote(one, record) for one in listed) != 1 or any(map(_is_correction, listed)):
+            return self._added(record, label)
+        value = self.inner.write({}, label)[""]
+        return self._cells(record, [one | {"value": value} if _is_vote(one, record) else one for one in listed])
+
+    def write_predicted(self, record: Record, label: Any, confidence: float) -> Record:
+        return self._added(record, label) | model_marks(confidence)
+
+    def clear(self, record: Record) -> Record:
+        return self._cells(record, list(filterfalse(_is_correction, self._listed(record))))
+
+    def _added(self, record: Record, label: Any) -> Record:
+        """It comes first, because of the responses by users whom a server does not know, Argilla keeps only that."""
+        added = {"value": self.inner.write({}, label)[""], "status": "submitted", "user_id": _USER}
+        return self._cells(record, [added, *filterfalse(_is_correction, self._listed(record))])
+
+
+def _is_correction(response: Record) -> bool:
+    return response.get("user_id") == _USER
+
+
+def _is_vote(response: Record, record: Record) -> bool:
+    """Argilla's JSON leaves out a response's status, so on a pending record it may be a draft."""
+    status = response.get("status") or ("draft" if record.get("status") == "pending" else "submitted")
+    return status == "submitted" and not _is_correction(response)
 
 
 @stored_as("NestedResponses")
@@ -71,20 +100,15 @@ class NestedResponses(Responses):
     def columns(self) -> list[str]:
         return [self.column]
 
-    def _users(self, record: Record) -> list[Any]:
-        return [one.get("user_id") for one in cell(record, self.column) or []]
-
-    def _responses(self, record: Record) -> list[tuple[Any, bool]]:
+    def _listed(self, record: Record) -> list[Record]:
         listed = cell(record, self.column) or []
         if not isinstance(listed, list) or not all(isinstance(one, dict) for one in listed):
             raise BadRecordError(f"{self.column!r} is not a list of responses, as Argilla writes them. Mend it.")
-        return [(one.get("value"), one.get("status") in (None, "submitted")) for one in listed]
+        return listed
 
-    def write(self, record: Record, label: Any) -> Record:
-        value, listed = self.inner.write({}, label)[""], cell(record, self.column) or []
-        counted = [submitted for _, submitted in self._responses(record)]
-        after = [one | {"value": value} if submitted else one for one, submitted in zip(listed, counted, strict=True)]
-        return assign(record, self.column, after if any(counted) else [*listed, {"value": value, "user_id": _USER}])
+    def _cells(self, record: Record, responses: list[Record]) -> Record:
+        written = [{"value": one["value"], "user_id": _USER} if _is_correction(one) else one for one in responses]
+        return assign(record, self.column, written)
 
 
 def _questions(profile: TableProfile) -> tuple[dict[str, str], type[Responses]]:
@@ -124,7 +148,11 @@ def _find_schema(profile: TableProfile) -> Schema | None:
     profile.taken.update(name for name in profile.columns if "." in name or name in ("status", "_server_id"))
     texts = [] if inner.holds_spans or profile.options.text_column else _argilla_fields(profile, kind)
     texts = texts or find_text(profile, "fields" if kind is NestedResponses else None)
-    return Schema(kind(column, inner=inner), profile.task(shown), find_id(profile), texts)
+    labels = kind(column, inner=inner)
+    pending = (record for _, record in profile.table.rows(labels.consulted) if record.get("status") == "pending")
+    if drafts := sum(bool(cell(record, column)) and not record.get(f"{column}.status") for record in pending):
+        profile.note(f"{drafts:,} pending records have responses that may be drafts, and count as unlabelled.")
+    return Schema(labels, profile.task(shown), find_id(profile), texts)
 
 
 def _is_own_export(schema: Schema, columns: list[str]) -> bool:

@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from regild.formats import names
-from regild.formats.cells import as_text
+from regild.formats.cells import BadRecordError, as_text, cell
 from regild.formats.names import quoted
-from regild.formats.schemas.chat import is_chat
 from regild.formats.schemas.profile import TableProfile
+from regild.formats.schemas.schema import Schema
+from regild.formats.schemas.spans import utf16_gain
+from regild.formats.schemas.texts import is_chat
 
 _HTML_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html[\s>])", re.IGNORECASE)
 _FILE_NAME = re.compile(r"[^\n<>]{1,300}\.(html?|xhtml|txt)(\.gz)?\s*$", re.IGNORECASE)
 _PATH = re.compile(r"[^\n<>]{0,300}([/\\]|\.\w{1,5}\s*$)")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
-_NOT_PROSE = re.compile(
-    r"""\s*(\[["'\d]|\{["']|\(\s*[(A-Z]+ )|\w{3},? \w{2,3} \w{2,3} [\d: ]{8}"""
-)  # lists, trees, dates
+STRUCTURED = re.compile(r"""\s*(\[["'\d]|\{["']|\(\s*[(A-Z]+ )""")  # the text of a list, an object or a parse tree
+_NOT_PROSE = re.compile(STRUCTURED.pattern + r"|\w{3},? \w{2,3} \w{2,3} [\d: ]{8}")  # or a date
 
 
 def find_id(profile: TableProfile, within: str | None = None) -> str | None:
@@ -103,9 +105,11 @@ def _prose_columns(profile: TableProfile) -> list[str]:
         column: summary
         for column, summary in profile.summaries.items()
         if summary.filled and not summary.structured and column not in profile.taken
+        if not _mostly(STRUCTURED, list(summary.values)) or len(profile.columns) < 3
         if not names.is_named(column, names.LABEL, names.TAGS, names.URL, names.PATH, names.ID)
     }
-    if len(profile.columns) == 1:
+    texts = [column for column in summaries if all(isinstance(value, str) for value in profile.examples(column))]
+    if len(profile.columns) == 1 or (profile.columns == ["1", "2"] and texts == ["1"] and profile.nested):
         return list(summaries)
     # Scripts that are written without spaces count as words too.
     wordy = {
@@ -128,6 +132,18 @@ def content_of(profile: TableProfile, text_columns: list[str]) -> Any:
     named = names.is_named(text_columns[0], names.PATH)
     is_path = named or (profile.options.text_column and _mostly(_FILE_NAME, examples))
     return "path" if is_path and not _mostly(re.compile(r"\w+://"), examples) else "text"
+
+
+def counts_utf16(profile: TableProfile, schema: Schema) -> bool:
+    """Whether more spans start and end with a word if an emoji counts as two characters, as it does in a browser."""
+    balance, column = 0, schema.text_columns[0]
+    for _, record in profile.table.rows(schema.consulted):
+        if isinstance(text := cell(record, column), str) and not text.isascii():
+            with suppress(BadRecordError):
+                balance += utf16_gain(text, schema.labels.own(record) or [])
+    if balance > 0:
+        profile.note("The spans count an emoji as two characters (UTF-16), and are read and written so.")
+    return balance > 0
 
 
 def _mostly(pattern: re.Pattern[str], values: list[Any]) -> bool:

@@ -2,21 +2,24 @@
 
 import os
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from regild.formats import names
-from regild.formats.cells import BadRecordError, as_text
+from regild.formats.cells import as_text
 from regild.formats.names import quoted
 from regild.formats.schemas.conll import TagColumn
-from regild.formats.schemas.content import holds_prose
+from regild.formats.schemas.content import STRUCTURED, holds_prose
 from regild.formats.schemas.label_fields import LabelColumn, LabelField
 from regild.formats.schemas.label_syntax import LabelSyntax, ValueCounts
 from regild.formats.schemas.labels import span_field
 from regild.formats.schemas.labelstudio import Annotations
+from regild.formats.schemas.mirrors import find_mirrors
 from regild.formats.schemas.opinions import OpinionColumn, probability, scores_in
 from regild.formats.schemas.profile import TableProfile
-from regild.formats.schemas.schema import Schema, TokenRows
+from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.spans import SpanList
+from regild.formats.schemas.token_rows import TokenRows
 
 OPINION_FLAG = "--opinion-column"
 _MOST_METADATA = 12
@@ -32,9 +35,14 @@ def add_evidence(profile: TableProfile, schema: Schema, opinions: list[str]) -> 
         named = asked if len(asked) == 1 else names.matching(profile.columns, names.ANNOTATOR)
         schema.annotator_column = next((column for column in named if column not in schema.consulted), None)
     used = profile.taken | schema.consulted
+    if mirrors := [mirror.field.column for mirror in find_mirrors(profile.table, schema.labels, schema.consulted)]:
+        profile.note(f"{quoted(mirrors)} says the same as {schema.labels.column!r}, and will follow its corrections.")
+        used.update(mirrors)
     inner = [name for name in profile.nested if names.is_named(name.partition(".")[0], names.WRAPPERS)]
     free = [name for name in profile.columns + inner if name not in used and not name.startswith("_")]
     schema.split_column = _split_column(profile, free)
+    if "_split" in profile.columns:  # a saved DatasetDict that has a column "split" of its own
+        schema.split_column = "_split"
     prose = [name for name in free if holds_prose(profile, name) or names.is_named(name, names.TEXT[-1:])]
     if schema.text_columns and schema.content == "text":
         _note_prose(profile, schema, [name for name in prose if not names.is_named(name, names.PATH)])
@@ -57,7 +65,9 @@ def _is_short(profile: TableProfile, column: str) -> bool:
     examples = profile.examples(column)
     if names.is_named(column, names.NOT_METADATA) or names.plain(column).startswith("unnamed") or not column:
         return False
-    return bool(examples) and all(not isinstance(v, list | dict) and len(as_text(v)) <= _SHORT for v in examples)
+    if any(isinstance(value, list | dict) for value in examples):
+        return False
+    return bool(examples) and all(len(text := as_text(v)) <= _SHORT and not STRUCTURED.match(text) for v in examples)
 
 
 def _note_prose(profile: TableProfile, schema: Schema, left_out: list[str]) -> None:
@@ -83,15 +93,10 @@ def _are_chances(values: list[Any]) -> bool:
 
 def _label_names(profile: TableProfile, schema: Schema) -> list[str]:
     """The table's labels, in the order that scikit-learn would give their probabilities."""
-    declared = getattr(schema.labels, "names", None)
-    if declared := declared if isinstance(declared, list) else profile.table.declared(schema.labels.column):
+    if declared := schema.declared(profile.table):
         return declared
-    found: set[str] = set()
-    for _, record in profile.table.rows(schema.labels.consulted):
-        try:
-            found.update(filter(None, schema.labels.own(record) or ()))
-        except BadRecordError:
-            continue  # reported when the row is read
+    found = set(filter(None, chain.from_iterable(schema.labels_in(profile.table))))
+    found -= schema.missing.among(found, are_tags=False)
     return sorted(found, key=int if all(map(str.isdecimal, found)) else str)
 
 
@@ -126,8 +131,8 @@ def _opinion(profile: TableProfile, schema: Schema, column: str) -> OpinionColum
     lists = [value for value in scores if isinstance(value, list)]
     if _are_chances([chance for value in lists for chance in value]):
         order = _label_names(profile, schema)
-        if not declared and len(profile.options.known_labels) == len(lists[0]):
-            order = list(profile.options.known_labels)
+        if not declared and len(profile.options.label_names) == len(lists[0]):
+            order = list(profile.options.label_names)
         if len(order) != len(lists[0]):
             raise profile.error(
                 f"{column!r} lists {len(lists[0])} probabilities for {len(order)} labels. List those with --labels."

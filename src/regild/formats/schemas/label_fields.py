@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from regild.corpus.item import Label
 from regild.corpus.tasks import names_in
@@ -16,21 +16,10 @@ from regild.formats.cells import BadRecordError, as_text, assign, cell, decoded
 from regild.formats.names import quoted
 from regild.formats.schemas.label_syntax import LabelSyntax
 from regild.formats.schemas.stored import stored_as
+from regild.formats.schemas.votes import Vote, person
 
 ON = frozenset(["1", "1.0", "true", "yes", "y", "x", "✓", "wahr", "vrai", "oui", "ja"])
 OFF = frozenset(["0", "0.0", "false", "no", "n", "falsch", "faux", "non", "nein"])
-
-
-class Vote(NamedTuple):
-    voter: str | None
-    label: list[Any]
-
-
-def person(value: Any) -> str | None:
-    """Who a cell names. Label Studio may give a whole user."""
-    if isinstance(value, dict):
-        value = value.get("email") or value.get("id")
-    return as_text(value).strip() or None
 
 
 @dataclass
@@ -69,6 +58,13 @@ class LabelField(ABC):
     @abstractmethod
     def write(self, record: Record, label: Any) -> Record:
         """The cells that must change for the record to have this label."""
+
+    def clear(self, record: Record) -> Record:
+        """The cells that must change for the record to be unlabelled."""
+        patch: Record = {}
+        for column in self.columns:
+            patch |= assign(record | patch, column, None)
+        return patch
 
     def implied(self, label: Label | None) -> Label | None:
         """A label with what the source would take for granted, and another format must spell out."""
@@ -154,7 +150,10 @@ class OneHotColumns(LabelField):
         return {} if self.column.endswith(".") else {column: self.off for column in columns if column not in self.flags}
 
     def write(self, record: Record, label: Any) -> Record:
-        before = self.own(record)
+        try:
+            before = self.own(record)
+        except BadRecordError:  # so every cell is written
+            before = None
         after = [label] if isinstance(label, str) else label
         patch: Record = {}
         for name in dict.fromkeys(self.names + after):

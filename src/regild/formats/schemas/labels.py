@@ -36,6 +36,7 @@ def find_labels(profile: TableProfile, asked: list[str], within: str | None) -> 
         deeper = [column for column in profile.nested if names.is_named(column.partition(".")[2], names.SPANS)]
         listed = asked or [column for column in profile.free if names.is_named(column, names.SPANS)] + deeper
         named = [column for column in listed if span_field(profile, column)][:1] or named
+    named = named or [column for column in profile.nested if column == "2.cats"]  # spaCy's pairs
     empty = LabelColumn(profile.unused("label"), profile.table.holds_lists)
     if not named and add_annotators(profile, empty):
         return spelled(profile, empty)
@@ -68,8 +69,6 @@ def find_labels(profile: TableProfile, asked: list[str], within: str | None) -> 
             profile.note(
                 f"Only {column!r} was read as labels. If {quoted(others)} are too, list them all in {LABEL_FLAG}."
             )
-    if twins := [other for other in profile.free if names.plain(other) in ("labeltext", "labelname")]:
-        profile.note(f"Corrections go into {column!r}, and {quoted(twins)} will stay as it is.")
     labels = LabelColumn(column, profile.table.holds_lists)
     add_annotators(profile, labels)
     return spelled(profile, labels)

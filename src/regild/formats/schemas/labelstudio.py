@@ -1,6 +1,7 @@
 """Label Studio's exports: JSON with whole annotations, and the flat JSON-MIN and CSV."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -16,7 +17,7 @@ from regild.formats.names import quoted
 from regild.formats.protocol import Format, Output
 from regild.formats.schemas.annotators import group_annotators
 from regild.formats.schemas.content import content_of, find_id, find_text, usual_fields
-from regild.formats.schemas.label_fields import LabelField, Vote, person
+from regild.formats.schemas.label_fields import LabelField
 from regild.formats.schemas.labels import span_field
 from regild.formats.schemas.output import char_spans, with_extras
 from regild.formats.schemas.plain import plain_schema
@@ -24,9 +25,11 @@ from regild.formats.schemas.profile import TableProfile
 from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.spans import CharSpan, SpanList, read_span, relabelled
 from regild.formats.schemas.stored import stored_as
+from regild.formats.schemas.votes import Vote, person
 
 PATH_SEPARATOR = " > "
 _CONTROLS = ("choices", "taxonomy", "labels")
+_UPLOAD = re.compile(r"(https?://[^/\s]+)?/(data/(upload|local-files)|storage-data)/.*|(s3|gs|azure-blob)://\S+")
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 
 
@@ -102,18 +105,23 @@ class Annotations(Control):
 
     def votes(self, record: Record) -> list[Vote]:
         live = _live(record, self.column)
-        return [Vote(person(one.get("completed_by")), self._read(one)) for one in live] if len(live) > 1 else []
+        cast = [one for one in live if not _is_correction(one)] if len(live) > 1 else []
+        return [Vote(person(one.get("completed_by")), self._read(one)) for one in cast]
 
     def write(self, record: Record, label: Any) -> Record:
-        """Correct the deciding annotation. Where annotators differ, add a ground truth and keep what they said."""
+        """Correct the only annotation. Where there are several, add a ground truth and keep what they said."""
         annotations, deciding = _objects(record.get(self.column)), self._deciding(record)
-        if deciding is not None:
+        if deciding is not None and (_is_correction(deciding) or len(_live(record, self.column)) == 1):
             corrected = deciding | {"result": self._results(_objects(deciding.get("result")), label)}
             return {self.column: [corrected if other is deciding else other for other in annotations]}
         others = [other | {"ground_truth": False} if other.get("ground_truth") else other for other in annotations]
         return {
             self.column: [*others, {"result": self._results([], label), "was_cancelled": False, "ground_truth": True}]
         }
+
+    def clear(self, record: Record) -> Record:
+        deciding = self._deciding(record)
+        return {self.column: [other for other in _objects(record.get(self.column)) if other is not deciding]}
 
     def write_predicted(self, record: Record, label: Any, confidence: float) -> Record:
         prediction = {"model_version": "regild", "score": round(confidence, 4), "result": self._results([], label)}
@@ -129,13 +137,13 @@ class Annotations(Control):
         gone = [result["id"] for result in ours if "id" in result]
         gone = [key for key in gone if all(result.get("id") != key for result in after)]
         position = before.index(ours[0]) if ours else len(before)
-        # A relation cannot outlive a span that it joins.
-        later = [
-            result
-            for result in before[position:]
-            if not self._is_ours(result) and result.get("from_id") not in gone and result.get("to_id") not in gone
+        others = [result for result in before[position:] if not self._is_ours(result)]
+        # A span takes along its relations, and the results of per-region controls, which share its id.
+        return [
+            {key: value for key, value in result.items() if key != "parentID" or value not in gone}
+            for result in before[:position] + after + others
+            if not any(result.get(key) in gone for key in ("id", "from_id", "to_id"))
         ]
-        return before[:position] + after + later
 
 
 def _span_result(span: CharSpan, blank: Record) -> Record:
@@ -149,6 +157,11 @@ def _objects(value: Any) -> list[Record]:
     if value is None or (isinstance(value, list) and {dict}.issuperset(map(type, value))):
         return value or []
     raise BadRecordError(f"{as_text(value)[:60]} is not a list of objects, as Label Studio writes them. Mend it.")
+
+
+def _is_correction(annotation: Record) -> bool:
+    """Whether regild added it."""
+    return bool(annotation.get("ground_truth")) and not annotation.keys() & {"id", "completed_by"}
 
 
 def _live(record: Record, column: str) -> list[Record]:
@@ -206,11 +219,11 @@ def _find_schema(profile: TableProfile) -> Schema | None:
 def _controls_used(profile: TableProfile, column: str) -> dict[tuple[str, ...], int]:
     """Each control's name, type and target, with the most choices that one of its results holds."""
     most: dict[tuple[str, ...], int] = {}
-    for place, record in profile.table.rows():
+    for _, record in profile.table.rows():
         try:
             results = [result for entry in _live(record, column) for result in _objects(entry.get("result"))]
-        except BadRecordError as problem:
-            raise profile.table.error(place, problem) from None
+        except BadRecordError:
+            continue  # it is named when its item is read
         for result in results:
             key = tuple(map(as_text, map(result.get, ("from_name", "type", "to_name"))))
             chosen = result["value"].get("choices") if isinstance(result.get("value"), dict) else None
@@ -252,6 +265,13 @@ def _whole_export(profile: TableProfile, column: str) -> Schema:
     id_column = find_id(profile, "data")
     bound = [name for name in profile.nested if name == f"data.{labels.to_name}" and not profile.options.text_column]
     texts = (not labels.holds_spans and usual_fields(profile, "data", bound)) or bound or find_text(profile, "data")
+    if any(map(_UPLOAD.fullmatch, map(as_text, profile.examples(texts[0])[:1]))):
+        raise profile.error(
+            f"{texts[0]!r} holds the addresses of uploaded files, and Label Studio's export lacks their texts. "
+            "Put each file's text in place of its address."
+        )
+    if profile.table.unit == "record":
+        profile.table.unit = "task"
     return Schema(
         labels,
         profile.task(shown),

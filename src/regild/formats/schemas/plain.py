@@ -2,13 +2,14 @@
 
 from regild.formats import names
 from regild.formats.schemas.annotators import group_annotators
-from regild.formats.schemas.chat import is_chat
 from regild.formats.schemas.content import content_of, find_id, find_text
 from regild.formats.schemas.labels import find_labels
 from regild.formats.schemas.profile import LABEL_FLAG, TableProfile
-from regild.formats.schemas.schema import Schema, TokenRows
+from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.sentences import sentences_schema, token_rows_schema
 from regild.formats.schemas.spans import SpanList
+from regild.formats.schemas.texts import is_chat
+from regild.formats.schemas.token_rows import TokenRows
 
 
 def plain_schema(profile: TableProfile) -> Schema:

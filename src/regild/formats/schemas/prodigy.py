@@ -1,15 +1,17 @@
 """Prodigy's tasks, each with an answer."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
-from regild.corpus.item import TaskName
+from regild.corpus.item import Label, TaskName
 from regild.corpus.tasks import names_in
 from regild.errors import InputError
-from regild.formats.base import OutputRow, Record
-from regild.formats.cells import as_text, is_blank
+from regild.formats import names
+from regild.formats.base import BLANK, OutputRow, Record, model_marks
+from regild.formats.cells import as_text, cell, is_blank
 from regild.formats.containers import jsonfile
+from regild.formats.containers.base import NEW_ROWS
 from regild.formats.names import quoted
 from regild.formats.protocol import Format, Output
 from regild.formats.schemas.annotators import group_annotators
@@ -19,9 +21,11 @@ from regild.formats.schemas.label_syntax import ValueCounts
 from regild.formats.schemas.labels import span_field, spelled
 from regild.formats.schemas.output import span_objects, token_starts, with_extras
 from regild.formats.schemas.profile import TableProfile
+from regild.formats.schemas.roles import Row
 from regild.formats.schemas.schema import Schema
-from regild.formats.schemas.spans import SpanList
+from regild.formats.schemas.spans import CharSpan, SpanList
 from regild.formats.schemas.stored import stored_as
+from regild.formats.schemas.votes import Vote
 
 _MOST_OPTIONS = 100
 
@@ -44,6 +48,9 @@ class AcceptedTask(Wrapper):
     def write(self, record: Record, label: Any) -> Record:
         return self.inner.write(record, label) | {"answer": "accept"}
 
+    def clear(self, record: Record) -> Record:
+        return {"answer": "ignore"}
+
 
 @stored_as("Verdict")
 @dataclass
@@ -62,6 +69,119 @@ class OneLabelTask(LabelField):
         if len(label) > 1:
             raise InputError(f"A yes-or-no task cannot hold the labels {quoted(label)}. Export to .csv instead.")
         return {self.column: label[0], "answer": "accept"} if label else {"answer": "reject"}
+
+    def clear(self, record: Record) -> Record:
+        return {"answer": "ignore"}
+
+
+@stored_as("BinaryTasks")
+@dataclass
+class BinaryTasks(Schema):
+    """The `teach` recipes ask about one label or span at a time. A text's label is all that was accepted for it."""
+
+    asked: list[str] = field(default_factory=list)  # every label that the tasks ask about
+
+    def _question(self, row: Row) -> list[Any]:
+        assert isinstance(self.labels, AcceptedTask)
+        return self.labels.inner.own(row.record) or []
+
+    def _are_votes(self, rows: list[Row]) -> bool:
+        """Whether several people answered one question."""
+        asked = {(repr(_keys(self._question(row))), self._author(row.record)) for row in rows}
+        return len({question for question, _ in asked}) < len(asked)
+
+    def _given(self, rows: list[Row]) -> tuple[list[Any] | None, list[Vote]]:
+        if not self._are_votes(rows):
+            return self._accepted(rows), []
+        by_author: dict[str | None, list[Row]] = {}
+        for row in rows:
+            by_author.setdefault(self._author(row.record), []).append(row)
+        votes = [
+            Vote(author, own) for author, theirs in by_author.items() if (own := self._accepted(theirs)) is not None
+        ]
+        return self._corrected.own(rows[0].record), votes
+
+    def _accepted(self, rows: list[Row]) -> list[Any] | None:
+        answers = {
+            answer: [row for row in rows if row.record.get("answer") == answer] for answer in ("accept", "reject")
+        }
+        if accepted := [value for row in answers["accept"] for value in self._question(row)]:
+            return list(dict(zip(_keys(accepted), accepted, strict=True)).values())
+        rejected = {key for row in answers["reject"] for key in _keys(self._question(row))}
+        ruled_out = self.task == "multi" and rejected >= set(self.asked)
+        return [] if ruled_out or answers["accept"] else None
+
+    def patches(self, rows: list[Row], label: Label, confidence: float | None) -> Iterator[tuple[int, Record]]:
+        """Each question keeps its row and gets its answer. What was never asked gets a new row."""
+        if self._are_votes(rows):
+            yield from super().patches(rows, label, confidence)
+            return
+        value = [] if label == BLANK else self._value(rows, label)
+        wanted = [value] if isinstance(value, str) else value
+        marks = {} if confidence is None else model_marks(confidence)
+        patches: dict[int, Record] = {}
+        asked, accepted = set[Any](), set[Any]()
+        for row in rows:
+            keys, answer = set(_keys(self._question(row))), row.record.get("answer")
+            right = keys <= set(_keys(wanted)) and bool(keys or not wanted)
+            asked |= keys
+            accepted |= keys if right else set()
+            after = "ignore" if label == BLANK else "accept" if right else "reject"
+            if after != answer and (answer, after) != ("ignore", "reject"):
+                patches[row.number] = {"answer": after} | marks
+        # Prodigy hashes a task that has no hash when it imports it.
+        blank = {
+            key: value for key, value in rows[-1].record.items() if key not in ("_task_hash", "_timestamp", "score")
+        }
+        blank = {key: value for key, value in blank.items() if not names.is_named(key, names.ANNOTATOR)} | marks
+        unasked = [one for one, key in zip(wanted, _keys(wanted), strict=True) if key not in accepted]
+        added = [blank | self.labels.write(blank, one if isinstance(one, str) else [one]) for one in unasked]
+        if not wanted and label != BLANK and self.labels.holds_spans and all(map(self._question, rows)):
+            added.append(blank | self.labels.write(blank, []))
+        elif not wanted and label != BLANK:
+            added += [
+                blank | {self.labels.column: name, "answer": "reject"} for name in self.asked if name not in asked
+            ]
+        if added:
+            patches[rows[-1].number] = patches.get(rows[-1].number, {}) | {NEW_ROWS: added}
+        yield from patches.items()
+
+    def extras(self, rows: list[Row]) -> Record:
+        return {key: value for key, value in super().extras(rows).items() if key not in ("answer", "_task_hash")}
+
+
+def _keys(values: list[Any]) -> list[Any]:
+    return [value[:3] if isinstance(value, CharSpan) else value for value in values]
+
+
+def _binary_tasks(profile: TableProfile, schema: Schema) -> Schema | None:
+    """The schema for tasks that ask several yes-or-no questions about one text."""
+    column, questions = schema.labels.column, dict[str, set[str]]()
+    if (
+        not isinstance(schema.labels, AcceptedTask)
+        or column == "accept"
+        or profile.table.format not in ("json", "jsonl")
+    ):
+        return None
+    for _, record in profile.table.rows():
+        value = record.get(column)
+        if isinstance(value, list) and (len(value) > 1 or str(record.get("_view_id")).endswith("_manual")):
+            return None
+        questions.setdefault(as_text(cell(record, schema.text_columns[0])), set()).add(as_text(value))
+    binary_view = "ner" in profile.examples("_view_id")
+    by_several = schema.labels.holds_spans and len(set(map(as_text, profile.values("_session_id")))) > 1
+    if not binary_view and (by_several or all(len(asked) == 1 for asked in questions.values())):
+        return None
+    tasks = BinaryTasks(schema.labels, schema.task, schema.id_column, schema.text_columns, group_by=schema.text_columns)
+    if not schema.labels.holds_spans:
+        tasks.asked = sorted({name for asked in questions.values() for name in asked if name})
+        accepted = (
+            {as_text(row.record.get(column)) for row in rows if row.record.get("answer") == "accept"}
+            for rows in tasks.groups(profile.table, None)
+        )
+        tasks.task = profile.options.task or ("multi" if any(len(one) > 1 for one in accepted) else "single")
+    profile.note("The tasks are yes-or-no questions. Each text is one item, labelled with all that was accepted.")
+    return tasks
 
 
 def _find_schema(profile: TableProfile) -> Schema | None:
@@ -84,9 +204,11 @@ def _find_schema(profile: TableProfile) -> Schema | None:
     unused, cause = ["reject", "ignore"], "rejected or ignored"
     if column == "label" and task != "single" and _asks_about_one_label(profile):
         labels, shown, unused, cause = OneLabelTask(column), "multi", ["ignore"], "ignored"
+    schema = Schema(labels, profile.task(shown), find_id(profile, "meta"), find_text(profile))
+    if tasks := _binary_tasks(profile, schema):
+        return tasks
     if others := sum(answer in unused for answer in profile.values("answer")):
         profile.note(f"{others:,} tasks were {cause}, and count as unlabelled.")
-    schema = Schema(labels, profile.task(shown), find_id(profile, "meta"), find_text(profile))
     # A yes-or-no task asks about one label, so another label for the same text is another question.
     key = "_task_hash" if column == "label" else "_input_hash"
     if key in profile.columns:

@@ -1,171 +1,103 @@
-"""Records to items, and a new label back to the cells that hold it."""
+"""A table's schema: how its records are read, and how a new label goes back into their cells."""
 
-import re
-from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
-from sys import intern
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from regild.corpus.item import FIELD_SEPARATOR, Item, Label, Opinion, TaskName
-from regild.formats import limits, names
-from regild.formats.base import Record, model_marks
-from regild.formats.cells import BadRecordError, as_text, cell, is_blank
-from regild.formats.containers.base import Table
+from regild.corpus.item import Consensus, Item, Label
+from regild.errors import InputError
+from regild.formats import names
+from regild.formats.base import BLANK, OutputRow, Record
+from regild.formats.cells import BadRecordError, as_text, cell
 from regild.formats.names import quoted
-from regild.formats.schemas.chat import is_chat, turns
-from regild.formats.schemas.label_fields import LabelField, Vote, person
-from regild.formats.schemas.label_syntax import is_list_text, parse_list
-from regild.formats.schemas.opinions import OpinionColumn
-from regild.formats.schemas.spans import CharSpan, Sentence, token_offsets
+from regild.formats.schemas.label_fields import LabelColumn
+from regild.formats.schemas.roles import ColumnRoles, Row
 from regild.formats.schemas.stored import stored_as
-
-
-class Row(NamedTuple):
-    number: int
-    place: int
-    record: Record
+from regild.formats.schemas.texts import is_chat
+from regild.formats.schemas.votes import CONSENSUS, CORRECTED, SOURCE, Vote, consensus_cells, settled
 
 
 @stored_as("Shape")
 @dataclass
-class Schema:
-    labels: LabelField
-    task: TaskName | None = None
-    id_column: str | None = None
-    text_columns: list[str] = field(default_factory=list)
-    tokens_column: str | None = None
-    group_by: list[str] = field(default_factory=list)  # rows that agree on these are one item, seen by several people
-    content: Literal["text", "html", "path"] = "text"
-    url_column: str | None = None
-    annotator_column: str | None = None
-    opinions: list[OpinionColumn] = field(default_factory=list)
-    metadata_columns: list[str] = field(default_factory=list)
-    split_column: str | None = None
+class Schema(ColumnRoles):
+    def _given_or_none(self, rows: list[Row]) -> tuple[list[Any] | None, list[Vote]]:
+        try:
+            return self._given(rows)
+        except BadRecordError:  # it was loaded unlabelled
+            return None, []
 
-    def __post_init__(self) -> None:
-        self.remarks: dict[str, list[int]] = {}  # what the user should know, and the places that it concerns
-
-    @cached_property
-    def own_columns(self) -> list[str]:
-        """Those that an item stands for."""
-        return [*filter(None, [self.id_column, self.tokens_column]), *self.text_columns, *self.labels.columns]
-
-    @property
-    def consulted(self) -> set[str]:
-        others = filter(None, [self.url_column, self.annotator_column, self.split_column, *self.metadata_columns])
-        opinions = (column for opinion in self.opinions for column in opinion.consulted)
-        return {*self.own_columns, *self.labels.consulted, *self.group_by, *others, *opinions}
-
-    def groups(self, table: Table, only: Collection[str] | None) -> Iterator[list[Row]]:
-        """The rows of each item."""
-        rows = enumerate(table.rows(only))
-        if not self.group_by:
-            return ([Row(number, place, record)] for number, (place, record) in rows)
-        grouped: dict[tuple[str, ...], list[Row]] = {}
-        for number, (place, record) in rows:
-            key = tuple(as_text(cell(record, column)) for column in self.group_by)
-            grouped.setdefault(key, []).append(Row(number, place, record))
-        return iter(grouped.values())
-
-    def item(self, rows: list[Row]) -> Item:
-        row, sentence, fields = rows[0], None, None
-        own, votes = self._given(rows)
+    def _value(self, rows: list[Row], label: Label) -> Any:
+        """A label as the names, tags or spans to write. What it shares with the old one keeps its order and form."""
+        own, votes = self._given_or_none(rows)
         if self.labels.holds_spans:
-            sentence = self._sentence(row, own, votes)
-            tokens: list[str] | None = sentence.tokens
-            if own is not None or votes:
-                own = self._checked_tags(sentence, _settled(own, votes), row.place)
-            votes = [Vote(voter, sentence.tags(sentence.place(spans))) for voter, spans in votes]
-        else:
-            tokens = self._tokens(row.record) if self.tokens_column else None
-        text, fields = self._content(row) if tokens is None else (" ".join(tokens), None)
-        item = Item(
-            self._id(row.record), text, None if own is None else self._label(own, tokens), tokens, fields=fields
-        )
-        if item.label is not None and len(rows) == 1:
-            item.annotator = self._author(row.record)
-        if votes:
-            self._add_votes(item, votes)
-        if self.opinions:
-            found = ((column.name, self._opinion(column, rows, tokens, sentence)) for column in self.opinions)
-            item.opinions = {name: opinion for name, opinion in found if opinion is not None} or None
-        return self._described(item, row.record)
+            return self._sentence(rows[0], own, votes).spans_for(list(label), settled(own, votes))
+        label, before = self._numbered(label), own if own is not None else votes[0].label if votes else []
+        if isinstance(label, str):
+            return label
+        if self.task == "tokens":
+            before = before if len(before) == len(label) else [None] * len(label)
+            return [old if tag is None else tag or None for tag, old in zip(label, before, strict=True)]
+        return [*dict.fromkeys([*(name for name in before if name in label), *label])]
 
-    def _add_votes(self, item: Item, votes: list[Vote]) -> None:
-        cast = [(voter, label) for voter, given in votes if (label := self._label(given, item.tokens)) is not None]
-        voters, labels = [voter for voter, _ in cast], [label for _, label in cast]
-        if item.label is None and labels:
-            item.label = self._majority(labels)
-        if labels == [item.label]:
-            item.annotator = item.annotator or voters[0]
-        elif labels:
-            item.votes, item.voters = labels, voters if any(voters) else None
-
-    def _author(self, record: Record) -> str | None:
-        name = person(cell(record, self.annotator_column)) if self.annotator_column else self.labels.author(record)
-        return name and intern(name)
-
-    def _opinion(
-        self, column: OpinionColumn, rows: list[Row], tokens: list[str] | None, sentence: Sentence | None
-    ) -> Opinion | None:
-        for row in rows:
-            try:
-                if column.labels is None:
-                    found: Opinion | None = column.probabilities(row.record)
-                elif (given := column.given(row.record)) is None:
-                    continue
-                else:
-                    found = self._label(sentence.tags(sentence.place(given)) if sentence else given, tokens)
-            except BadRecordError:
-                self._remark(row.place, f"the opinion in {column.name!r} does not fit its item, and was left out.")
-                continue
-            if found is not None:
-                return found
-        return None
-
-    def _described(self, item: Item, record: Record) -> Item:
-        if self.metadata_columns:
-            cells = ((name, as_text(cell(record, column)).strip()) for name, column in self._metadata_names.items())
-            item.metadata = {name: intern(value[:200]) for name, value in cells if value} or None
-        if self.split_column:
-            item.split = intern(as_text(cell(record, self.split_column)).strip()) or None
-        return item
-
-    @cached_property
-    def _metadata_names(self) -> dict[str, str]:
-        return _short_names(self.metadata_columns)
-
-    @cached_property
-    def _field_names(self) -> dict[str, str]:
-        return _short_names(self.text_columns)
+    def _numbered(self, label: Label) -> Label:
+        if not self.label_names:
+            return label
+        numbers: dict[str | None, str | None] = {name: number for number, name in self._names_by_number.items()}
+        numbers |= {None: None, BLANK: BLANK}
+        if new := set([label] if isinstance(label, str) else label) - numbers.keys():
+            raise InputError(
+                f"{self.labels.column!r} holds labels by number, and {quoted(new)} has none. Export to another format."
+            )
+        return str(numbers[label]) if isinstance(label, str) else [numbers[name] for name in label]
 
     def patches(self, rows: list[Row], label: Label, confidence: float | None) -> Iterator[tuple[int, Record]]:
         """The cells to change in each of an item's rows. A `confidence` says that the label is a model's."""
-        sentence = self._sentence(rows[0], *self._given(rows)) if self.labels.holds_spans else None
+        target = self._corrected if self._are_votes(rows) else self.labels
+        own, votes = self._given_or_none(rows)
+        is_blank = label == BLANK or (self.task == "tokens" and BLANK in label and not any(label))
+        value = None if is_blank else self._value(rows, label)
+        if own is None and len(votes) == 1:
+            own = own if is_blank else votes[0].label
         for number, _, record in rows:
-            own, votes = self.labels.own(record), self.labels.votes(record)
-            before = own if own is not None else votes[0].label if votes else []
-            value: Any = label
-            if sentence:
-                value = sentence.spans_for(list(label), before)
-            elif self.task != "tokens" and not isinstance(label, str):
-                value = [*dict.fromkeys([*(name for name in before if name in label), *label])]
             if confidence is not None:
-                yield number, self.labels.write_predicted(record, value, confidence)
+                yield number, target.write_predicted(record, value, confidence)
             elif own != ([value] if isinstance(value, str) else value):
-                yield number, self.labels.write(record, value)
+                yield number, target.clear(record) if is_blank else target.write(record, value)
 
-    def text_and_spans(self, rows: list[Row], tags: Label | None) -> tuple[str, list[tuple[int, int, str]] | None]:
-        """The text that an item's spans index, and the spans that these tags mean, in code points."""
-        own, votes = self._given(rows)
-        sentence = self._sentence(rows[0], own, votes)
-        if tags is None:
-            return sentence.text, None
-        spans = sentence.spans_for(list(tags), _settled(own, votes))
-        return sentence.text, [(*sentence.points(span), span.kind) for span in spans]
+    def with_consensus(
+        self, rows: list[Row], consensus: Consensus, label: Label | None, confidence: float | None
+    ) -> Iterator[tuple[int, Record]]:
+        """The same for an item with votes, which may have no edit. A label that is only the consensus says so."""
+        patches = {} if label is None or label == BLANK else dict(self.patches(rows, label, confidence))
+        agreed, record = self._value(rows, consensus.label), rows[0].record
+        cells = consensus_cells(self._consensus.write({}, agreed)[CONSENSUS], consensus.confidence)
+        has_cell = self._are_votes(rows) or isinstance(self.labels, LabelColumn)
+        marked = record.get(SOURCE) == CONSENSUS
+        if has_cell and confidence is None and label in (None, BLANK, consensus.label) and self.item(rows).voted:
+            patches, cells = dict(self.patches(rows, consensus.label, None)), cells | {SOURCE: CONSENSUS}
+        elif marked and confidence is None:
+            cells |= {SOURCE: None}
+        for number, _, record in rows:
+            changed = {name: value for name, value in cells.items() if as_text(record.get(name)) != as_text(value)}
+            yield number, patches.get(number, {}) | changed
+
+    def is_labelled(self, row: Row) -> bool:
+        own, votes = self._given_or_none([row])
+        return own is not None or bool(votes)
+
+    def output_row(self, rows: list[Row], item: Item) -> OutputRow:
+        """An item as it now stands, on its way to another format."""
+        if not self.labels.holds_spans:
+            label = self.labels.implied(item.label)
+            return OutputRow(item if label is item.label else replace(item, label=label), self.extras(rows))
+        try:
+            sentence = self._sentence(rows[0], *self._given_or_none(rows))
+        except BadRecordError:  # it has no text
+            return OutputRow(item, self.extras(rows), by_spans=True)
+        spans = None if item.label is None else self._value(rows, item.label)
+        points = spans and [(*sentence.points(span), span.kind) for span in spans]
+        return OutputRow(replace(item, text=sentence.text), self.extras(rows), points, by_spans=True)
 
     def extras(self, rows: list[Row]) -> Record:
         """The cells that the item does not stand for."""
@@ -180,158 +112,19 @@ class Schema:
                 extras[outer] = {key: value for key, value in extras[outer].items() if key != inner}
                 column = "" if extras[outer] else outer
             extras.pop(column, None)
-        return extras
-
-    def _remark(self, place: int, remark: str) -> None:
-        self.remarks.setdefault(remark, []).append(place)
-
-    def _given(self, rows: list[Row]) -> tuple[list[Any] | None, list[Vote]]:
-        if len(rows) == 1:
-            return self.labels.own(rows[0].record), self.labels.votes(rows[0].record)
-        return None, [
-            Vote(self._author(row.record), own) for row in rows if (own := self.labels.own(row.record)) is not None
+        if not self._are_votes(rows):
+            return extras
+        # What belongs to one annotator's row goes with that annotator's label.
+        extras.pop(CORRECTED, None)
+        differing = (name for row in rows for name in row.record if row.record[name] != rows[0].record.get(name))
+        personal = {*differing, *names.matching(extras, names.ANNOTATOR), self.annotator_column} - {CORRECTED}
+        votes = [
+            {"annotator": self._author(row.record), "label": cell(row.record, self.labels.column)}
+            | {name: value for name, value in row.record.items() if name in personal and name not in self._vote_columns}
+            for row in rows
         ]
+        return {name: value for name, value in extras.items() if name not in personal} | {"votes": votes}
 
-    def _id(self, record: Record) -> str | None:
-        return as_text(cell(record, self.id_column)).strip() or None if self.id_column else None
-
-    def _content(self, row: Row) -> tuple[str, dict[str, str] | None]:
-        """The text, and its fields if it has several."""
-        record = row.record
-        if len(self.text_columns) == 1 and type(text := cell(record, self.text_columns[0])) is str:
-            return text, None
-        values = [cell(record, column) for column in self.text_columns]
-        if not any(column in record or column.partition(".")[0] in record for column in self.text_columns):
-            if others := names.matching(record, names.TEXT[:-2]):
-                raise BadRecordError(
-                    f"this record has {quoted(others)} where others have {quoted(self.text_columns)}. Rename it."
-                )
-            # Spark and others leave out a key whose value is null.
-            self._remark(row.place, f"there is no {quoted(self.text_columns)}, so the text was read as blank.")
-        if names.is_named(self.text_columns[0], names.TOKENS):  # a document that is already cut into words
-            values = [" ".join(map(as_text, value)) if isinstance(value, list) else value for value in values]
-        fields: dict[str, str] = {}
-        for name, value in zip(self._field_names, values, strict=True):
-            if is_chat(value):
-                fields |= {f"{name}: {turn}" if len(values) > 1 else turn: said for turn, said in turns(value).items()}
-            elif isinstance(value, list | dict):
-                raise BadRecordError(f"{name!r} holds a list or an object, not text. Mend it.")
-            else:
-                fields[name] = as_text(value)
-        return FIELD_SEPARATOR.join(filter(None, fields.values())), fields if len(fields) > 1 else None
-
-    def _tokens(self, record: Record) -> list[str]:
-        value = cell(record, self.tokens_column or "")
-        if isinstance(value, str):
-            value = parse_list(value) if is_list_text(value) and value.lstrip()[:2] != "[ " else value.split()
-        if not isinstance(value, list):
-            raise BadRecordError(f"this record has no list in {self.tokens_column!r}. Add it, or remove the record.")
-        if len(value) > limits.SENTENCE_TOKENS:
-            raise limits.too_many_tokens()
-        if set(map(type, value)) <= {str}:
-            return value
-        return [as_text(token.get("text") if isinstance(token, dict) else token) for token in value]
-
-    def _sentence(self, row: Row, own: list[CharSpan] | None, votes: list[Vote]) -> Sentence:
-        spans = [*chain(own or (), *(vote.label for vote in votes))] if votes else own or []
-        return Sentence(self._content(row)[0], spans, token_offsets(row.record))
-
-    def _checked_tags(self, sentence: Sentence, spans: list[CharSpan], place: int) -> list[str]:
-        placed = sentence.place(spans)
-        if len(placed) < len(spans):
-            self._remark(
-                place, "some spans are empty, or overlap a longer one. They are not reviewed, and export as they came."
-            )
-        if sentence.misquotes(spans):
-            self._remark(place, "a span's offsets do not cover the words that it quotes. The offsets were used.")
-        return sentence.tags(placed)
-
-    def _label(self, given: list[Any], tokens: list[str] | None) -> Label | None:
-        if tokens is not None:
-            if given and len(given) != len(tokens):
-                raise BadRecordError(f"there are {len(tokens)} tokens and {len(given)} tags. Give each token one tag.")
-            return given if any(given) else None
-        if self.task == "multi":
-            return [name for name in dict.fromkeys(given) if name is not None]
-        if len(given) > 1:
-            raise BadRecordError(f"this item has several labels, {quoted(given)}. Keep one, or use --task multi.")
-        return given[0] if given else None
-
-    def _majority(self, labels: list[Any]) -> Label:
-        """What most annotators chose. The first of them breaks a tie."""
-        if self.task == "multi":
-            return _agreed(labels)
-        if self.task == "tokens":
-            return [_commonest([tag for tag in tags if tag] or [None]) for tags in zip(*labels, strict=True)]
-        return str(_commonest(labels))
-
-
-def _short_names(columns: list[str]) -> dict[str, str]:
-    """Columns by name, without the object that only wraps them, as in `data.premise`."""
-    short = {re.sub(r"^(data|fields|meta|metadata)\.", "", column): column for column in columns}
-    return short if len(short) == len(columns) else {column: column for column in columns}
-
-
-def _settled(own: list[Any] | None, votes: list[Vote]) -> list[Any]:
-    return _agreed([vote.label for vote in votes]) if own is None else own
-
-
-def _commonest(values: list[Any]) -> Any:
-    return Counter(values).most_common(1)[0][0]
-
-
-def _agreed(votes: list[list[Any]]) -> list[Any]:
-    """The names or spans that more than half chose, or half with the first annotator among them."""
-    if len(votes) == 1:
-        return votes[0]
-    weights: Counter[Any] = Counter()
-    chosen: dict[Any, Any] = {}
-    for number, vote in enumerate(votes):
-        keyed = {value[:3] if isinstance(value, CharSpan) else value: value for value in vote}
-        weights.update(dict.fromkeys(keyed, 2 if number else 3))
-        chosen |= keyed
-    return [value for key, value in chosen.items() if weights[key] > len(votes)]
-
-
-@stored_as("TokenRows")
-@dataclass
-class TokenRows(Schema):
-    """A table with one token in each row. Sentences are numbered in `group_by`, or else end at a blank row."""
-
-    def _starts_sentence(self, rows: list[Row], place: int, record: Record) -> bool:
-        if not self.group_by:
-            return place > rows[-1].place + 1
-        key = record.get(self.group_by[0])  # often blank after a sentence's first token
-        return not is_blank(key) and key != rows[0].record.get(self.group_by[0])
-
-    def groups(self, table: Table, only: Collection[str] | None) -> Iterator[list[Row]]:
-        rows: list[Row] = []
-        for number, (place, record) in enumerate(table.rows(only)):
-            if rows and self._starts_sentence(rows, place, record):
-                yield rows
-                rows = []
-            if len(rows) == limits.SENTENCE_TOKENS:
-                raise table.error(rows[0].place, limits.too_many_tokens())
-            rows.append(Row(number, place, record))
-        if rows:
-            yield rows
-
-    def item(self, rows: list[Row]) -> Item:
-        if any(self.tokens_column not in row.record for row in rows):
-            raise BadRecordError(f"a row of this sentence has no {self.tokens_column!r}. Add it, or remove the row.")
-        tokens = [as_text(row.record[self.tokens_column or ""]) for row in rows]
-        tags = [(self.labels.own(row.record) or [None])[0] for row in rows]
-        item = Item(self._id(rows[0].record), " ".join(tokens), self._label(tags, tokens), tokens)
-        item.annotator = self._author(rows[0].record)
-        found = ((one.name, [(one.given(row.record) or [None])[0] for row in rows]) for one in self.opinions)
-        item.opinions = {name: tags for name, tags in found if any(tags)} or None
-        return self._described(item, rows[0].record)
-
-    def patches(self, rows: list[Row], label: Label, confidence: float | None) -> Iterator[tuple[int, Record]]:
-        for (number, _, record), tag in zip(rows, label, strict=True):
-            if tag is not None and [tag] != self.labels.own(record):
-                yield number, self.labels.write(record, tag) | ({} if confidence is None else model_marks(confidence))
-
-    def extras(self, rows: list[Row]) -> Record:
-        columns = (column for column in rows[0].record if column not in (*self.own_columns, *self.group_by))
-        return {column: [row.record.get(column) for row in rows] for column in columns}
+    @cached_property
+    def _vote_columns(self) -> set[str | None]:
+        return {self.annotator_column, *self.labels.columns}

@@ -12,7 +12,8 @@ from regild.formats.schemas.content import find_id
 from regild.formats.schemas.label_fields import LabelColumn
 from regild.formats.schemas.label_syntax import LabelSyntax, ValueCounts
 from regild.formats.schemas.profile import LABEL_FLAG, TableProfile
-from regild.formats.schemas.schema import Schema, TokenRows
+from regild.formats.schemas.schema import Schema
+from regild.formats.schemas.token_rows import TokenRows
 
 
 def token_rows_schema(profile: TableProfile, asked: list[str]) -> Schema | None:
@@ -29,12 +30,19 @@ def token_rows_schema(profile: TableProfile, asked: list[str]) -> Schema | None:
         LabelSyntax(value_type=ValueCounts.of(profile.values(column)).syntax().value_type) if column else LabelSyntax()
     )
     labels = LabelColumn(column or profile.unused("tag"), profile.table.holds_lists, syntax)
-    return TokenRows(labels, "tokens", next(iter(sentence), None), tokens_column=word[0], group_by=sentence[:1])
+    schema = TokenRows(labels, "tokens", next(iter(sentence), None), tokens_column=word[0], group_by=sentence[:1])
+    if not sentence:
+        rows = [(place, record.get(word[0])) for place, record in profile.table.rows(word[:1])]
+        unbroken = rows[-1][0] - rows[0][0] + 1 == len(rows)
+        schema.ends_at_punctuation = unbroken and any(token in names.SENTENCE_ENDS for _, token in rows[:-1])
+    if schema.ends_at_punctuation:
+        profile.note(names.CUT_AT_PUNCTUATION)
+    return schema
 
 
 def iob_like(tags: Iterable[Any]) -> bool:
     """Whether these are entity tags, with at least one entity among them."""
-    names = set(map(as_text, tags)) - {iob.OUTSIDE}
+    names = set(map(as_text, tags)) - {iob.OUTSIDE, "-", "_", ""}
     return bool(names) and all(iob.split_tag(name)[1] for name in names)
 
 

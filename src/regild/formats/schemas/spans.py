@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, chain, count, pairwise
+from itertools import accumulate, chain, count, islice, pairwise
 from typing import Any, NamedTuple
 
 from regild.corpus import iob
@@ -111,8 +111,9 @@ class SpanList(LabelField):
 
     def write(self, record: Record, label: Any) -> Record:
         values = [self._new(span, record) if span.raw is None else relabelled(span.raw, span.kind) for span in label]
-        values += filter(_refused, self._listed(record) or [])
-        patch = _tend_ids(record, self._listed(record) or [], values)
+        before = listed if isinstance(listed := decoded(cell(record, self.column)), list) else []
+        values += filter(_refused, before)
+        patch = _tend_ids(record, before, values) or _tend_relations(record, label)
         return patch | assign(
             record, self.column, values if self.holds_lists else json.dumps(values, ensure_ascii=False)
         )
@@ -148,6 +149,21 @@ def _tend_ids(record: Record, before: list[Any], after: list[Any]) -> Record:
     return {"relations": [relation for relation in relations if relation not in broken]}
 
 
+def _tend_relations(record: Record, spans: list[CharSpan]) -> Record:
+    """Prodigy's relations repeat the spans that they join, so they follow them, or go with them."""
+    relations, kinds = record.get("relations"), {span[:2]: span.kind for span in spans}
+    if not isinstance(relations, list):
+        return {}
+    kept = []
+    for relation in relations:
+        ends = {key: relation.get(key) for key in ("head_span", "child_span") if isinstance(relation, dict)}
+        ends = {key: end for key, end in ends.items() if isinstance(end, dict) and end.get("label")}
+        found = {key: kinds.get((end.get("start"), end.get("end"))) for key, end in ends.items()}  # type: ignore[union-attr]
+        if None not in found.values():
+            kept.append(relation | {key: relation[key] | {"label": found[key]} for key in ends} if ends else relation)
+    return {} if kept == relations else {"relations": kept}
+
+
 def _refused(value: Any) -> bool:
     return isinstance(value, dict) and value.get("answer", "accept") != "accept"
 
@@ -164,10 +180,12 @@ def token_offsets(record: Record) -> list[tuple[int, int]]:
 class Sentence:
     """A text cut into tokens, so that every span starts and ends with one."""
 
-    def __init__(self, text: str, spans: Sequence[CharSpan], given: list[tuple[int, int]]) -> None:
+    def __init__(
+        self, text: str, spans: Sequence[CharSpan], given: list[tuple[int, int]], *, utf16: bool = False
+    ) -> None:
         self.text = text
         # Where each code point starts, when the source counts an emoji as two.
-        self._units = _utf16_offsets(text) if _counts_utf16(text, spans) else None
+        self._units = _utf16_offsets(text) if _counts_utf16(text, spans, usually=utf16) else None
         if given and _are_in_order(given, len(text)):
             self.starts, self.ends = [start for start, _ in given], [end for _, end in given]
             self.tokens = [text[start:end] for start, end in given]
@@ -178,16 +196,14 @@ class Sentence:
                 raise limits.too_many_tokens()
             edges = list(accumulate(map(len, pieces)))
             self.starts, self.ends, self.tokens = edges[:-1:2], edges[1::2], pieces[1::2]
-        length = self._units[-1] if self._units else len(text)
         for span in spans:
-            if not 0 <= span.start <= span.end <= length:
-                raise BadRecordError(
-                    f"the span {span.start} to {span.end} does not fit a text of {len(text)} characters. Mend it."
-                )
             for point in self.points(span):
                 token = bisect_left(self.starts, point) - 1
                 if token >= 0 and point < self.ends[token]:
                     self._cut(token, point)
+
+    def holds(self, span: CharSpan) -> bool:
+        return 0 <= span.start <= span.end <= self._written(len(self.text))
 
     def _cut(self, token: int, point: int) -> None:
         self.tokens[token : token + 1] = self.text[self.starts[token] : point], self.text[point : self.ends[token]]
@@ -207,15 +223,18 @@ class Sentence:
         quoting = [span for span in spans if span.quote is not None]
         return bool(quoting) and not all(_matches(self.text[slice(*self.points(span))], span.quote) for span in quoting)
 
+    def _covered(self, span: CharSpan) -> iob.Span:
+        start, end = self.points(span)
+        return iob.Span(bisect_left(self.starts, start), bisect_right(self.ends, end), span.kind)
+
     def place(self, spans: Sequence[CharSpan]) -> dict[iob.Span, CharSpan]:
         """The spans that tags can show. Of two that overlap, the longer is shown."""
         placed, taken = {}, bytearray(len(self.tokens))
         for span in sorted(spans, key=lambda span: span.start - span.end) if len(spans) > 1 else spans:
-            start, end = self.points(span)
-            first, stop = bisect_left(self.starts, start), bisect_right(self.ends, end)
+            first, stop, _ = found = self._covered(span)
             if first < stop and taken.find(1, first, stop) < 0:
                 taken[first:stop] = b"\1" * (stop - first)
-                placed[iob.Span(first, stop, span.kind)] = span
+                placed[found] = span
         return placed
 
     def tags(self, placed: Iterable[iob.Span]) -> list[str]:
@@ -223,18 +242,20 @@ class Sentence:
 
     def spans_for(self, tags: iob.Tags, before: Sequence[CharSpan]) -> list[CharSpan]:
         """The spans that these tags mean. One that covers the same tokens as before keeps its offsets and place."""
-        whole = [tag if tag in (None, iob.OUTSIDE) or iob.split_tag(tag)[1] else f"I-{tag}" for tag in tags]
+        whole = [tag if tag in (None, "", iob.OUTSIDE) or iob.split_tag(tag)[1] else f"I-{tag}" for tag in tags]
         wanted = {span[:2]: span.kind for span in iob.spans(whole)}
-        shown = {id(span): found[:2] for found, span in self.place(before).items()}
-        after = []
+        shown, after = {found: found[:2] for found in self.place(before)}, []
         for span in before:
-            if id(span) not in shown:
+            found = self._covered(span)  # a span that is listed twice shares its twin's fate
+            if found not in shown:
                 after.append(span)
-            elif shown[id(span)] in wanted:
-                after.append(span._replace(kind=wanted.pop(shown[id(span)])))
+            elif shown[found] in wanted:
+                after.append(span._replace(kind=wanted[shown[found]]))
+        covered = set(map(self._covered, after))
         for (first, stop), kind in wanted.items():
-            start, end = self.starts[first], self.ends[stop - 1]
-            after.append(CharSpan(self._written(start), self._written(end), kind, self.text[start:end]))
+            if iob.Span(first, stop, kind) not in covered:
+                start, end = self.starts[first], self.ends[stop - 1]
+                after.append(CharSpan(self._written(start), self._written(end), kind, self.text[start:end]))
         in_order = all(left.start <= right.start for left, right in pairwise(before))
         return sorted(after, key=lambda span: span.start) if in_order else after
 
@@ -253,11 +274,25 @@ def _utf16_offsets(text: str) -> list[int]:
     return list(accumulate((1 + (letter > "\uffff") for letter in text), initial=0))
 
 
-def _counts_utf16(text: str, spans: Sequence[CharSpan]) -> bool:
+def _counts_utf16(text: str, spans: Sequence[CharSpan], *, usually: bool) -> bool:
+    """What the spans' quotes and the text's length tell, or else what is usual in the file."""
     if text.isascii() or not _ASTRAL.search(text):
         return False
-    if all(span.end <= len(text) and _matches(text[span.start : span.end], span.quote) for span in spans):
-        return False
+    by_points = all(span.end <= len(text) and _matches(text[span.start : span.end], span.quote) for span in spans)
     units = _utf16_offsets(text)
     covered = (text[bisect_left(units, span.start) : bisect_left(units, span.end)] for span in spans)
-    return all(_matches(words, span.quote) for words, span in zip(covered, spans, strict=True))
+    by_units = all(_matches(words, span.quote) for words, span in zip(covered, spans, strict=True))
+    return by_units and (usually or not by_points)
+
+
+def utf16_gain(text: str, spans: Sequence[CharSpan]) -> int:
+    """How many more of the spans start and end with a word when their offsets count UTF-16 units."""
+    if not spans or not _ASTRAL.search(text):
+        return 0
+    units, words = _utf16_offsets(text), [word.span() for word in islice(_TOKEN.finditer(text), limits.SENTENCE_TOKENS)]
+
+    def aligned(edges: list[tuple[int, int]]) -> int:
+        starts, ends = {start for start, _ in edges}, {end for _, end in edges}
+        return sum(span.start in starts and span.end in ends for span in spans)
+
+    return aligned([(units[start], units[end]) for start, end in words]) - aligned(words)
