@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 ANNOTATOR, SPLIT = "annotator", "split"
 RATERS, PROBABILITIES = "raters", "probabilities"  # the opinions of the imported votes, and of `probabilities=`
+EMBEDDINGS = "embeddings"
 NO_VALUE = -1
 
 
@@ -29,6 +30,8 @@ class Evidence:
     # By name: units by label columns, holding probabilities, or 1 for each label named. A row with no stored entry has
     # no opinion, and the opinion that no label applies is a stored zero. Later labels may have no column.
     opinions: dict[str, csr_array] = field(default_factory=dict)
+    # Opinions come and go while the items stay. This then changes, so put it in the key of what is fitted to them.
+    fingerprint: str = ""
 
 
 def likeliest_label(opinions: csr_array, unit: int, space: LabelSpace) -> str | list[str] | None:

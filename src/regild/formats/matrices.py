@@ -9,6 +9,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from regild.arrays import Floats
+from regild.corpus.labels import variant_key
 from regild.errors import InputError
 from regild.formats import catalogue, frames, names
 from regild.formats.base import ReadOptions
@@ -65,25 +66,37 @@ def _is_fraction(name: str) -> bool:
     return "." in name and name.split(" (")[0].lower().strip("0123456789.e+-") == ""
 
 
-def by_label(matrix: Floats, columns: list[str] | None, labels: Sequence[str], declared: Sequence[str]) -> Floats:
-    """Probabilities with their columns in the order of `labels`.
+def has_label_names(columns: list[str] | None, labels: Sequence[str]) -> bool:
+    """A frame that was made from an array only numbers its columns."""
+    return columns is not None and (columns != list(map(str, range(len(columns)))) or set(labels) <= set(columns))
+
+
+def by_label(
+    matrix: Floats, columns: list[str] | None, labels: Sequence[str], declared: Sequence[str], used: Sequence[str]
+) -> Floats:
+    """Probabilities with their columns in the order of `labels`. Only the `used` ones must have a column.
 
     Columns without names follow the declared labels, or else the sorted labels, as in scikit-learn.
     """
-    if columns is None or (columns == list(map(str, range(len(columns)))) and not set(labels) <= set(columns)):
-        numeric = all(label.lstrip("-").isdecimal() for label in labels)
-        in_order = sorted(labels, key=int) if numeric else sorted(labels)
-        columns = list(declared) if set(declared) >= set(labels) else in_order
-        if len(columns) != matrix.shape[1]:
+    if columns is None or not has_label_names(columns, labels):
+        orders = [list(declared), _sorted(labels), _sorted(used)]
+        orders = [order for order in orders if order and set(order) >= set(used)] or [[]]
+        columns = next((order for order in orders if len(order) == matrix.shape[1]), None)
+        if columns is None:
             raise InputError(
-                f"The probabilities have {matrix.shape[1]} columns, and there are {len(columns)} labels: "
-                f"{quoted(columns)}. Give one column for each, or declare their order with --labels."
+                f"The probabilities have {matrix.shape[1]} columns, and there are {len(orders[0])} labels: "
+                f"{quoted(orders[0])}. Give one column for each, or declare their order with --labels."
             )
-    positions = {name.strip().casefold(): number for number, name in enumerate(columns)}
+    positions = {variant_key(name): number for number, name in enumerate(columns)}
     positions |= {name: number for number, name in enumerate(columns)}
-    found = [positions.get(label, positions.get(label.strip().casefold(), -1)) for label in labels]
-    if missing := [label for label, number in zip(labels, found, strict=True) if number < 0]:
+    found = {label: positions.get(label, positions.get(variant_key(label), -1)) for label in labels}
+    if missing := [label for label in used or labels if found[label] < 0]:
         raise InputError(f"The probabilities have no column for {quoted(missing)}. Name each column after its label.")
     if matrix.min() < 0 or matrix.max() > 1.0001:
         raise InputError("The probabilities must lie between 0 and 1. If they are logits, apply a softmax first.")
-    return matrix[:, found]
+    chosen = np.array(list(found.values()), int)
+    return np.where(chosen < 0, 0, matrix[:, chosen])
+
+
+def _sorted(labels: Sequence[str]) -> list[str]:
+    return sorted(labels, key=int) if all(label.lstrip("-").isdecimal() for label in labels) else sorted(labels)

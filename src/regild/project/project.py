@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -27,6 +28,7 @@ from regild.project.corrections import teaching
 from regild.project.crawl import duplicates, purge, uninformative
 from regild.project.crawl.duplicates import DuplicateGroup
 from regild.project.crawl.purge import PurgeReport
+from regild.project.evidence import matrices
 from regild.project.evidence.selection import Values, Where, conditions, group_sizes
 from regild.project.exports import service as exporting
 from regild.project.folder import ProjectFolder
@@ -113,7 +115,7 @@ class Project:
             return cls(*draft.fill(memory, memory.connect(), *read(), overrides))
         path = Path(folder).expanduser().resolve()
         report = draft.create_folder(path, read, overrides, db=db, prepare=prepare)
-        project = cls.open(path, model=model, embeddings=embeddings, probabilities=probabilities)
+        project = cls.open(path, model=model)
         project.last_import = report
         return project
 
@@ -126,13 +128,28 @@ class Project:
         embeddings: Any = None,
         probabilities: Any = None,
     ) -> Self:
+        """`embeddings` and `probabilities` are stored, as by `attach`."""
         found = ProjectFolder.load(Path(folder).expanduser())
-        return cls(Workspace(found.connect(), found, Overrides(model, embeddings, probabilities)))
+        project = cls(Workspace(found.connect(), found, Overrides(model)))
+        with ExitStack() as on_error:
+            on_error.callback(project.close)
+            project.attach(embeddings=embeddings, probabilities=probabilities)
+            on_error.pop_all()
+        return project
 
-    def add(self, source: Any, *, prepare: bool = True, **read_options: Any) -> ImportReport:
+    def add(
+        self,
+        source: Any,
+        *,
+        prepare: bool = True,
+        embeddings: Any = None,
+        probabilities: Any = None,
+        **read_options: Any,
+    ) -> ImportReport:
         """Add items. A known id with a new text is a newer snapshot of that item; a repeated source changes nothing.
 
         With `prepare=False`, the new items are not yet encoded, and the report has no drift.
+        `embeddings` and `probabilities` have a row for each new unit, or for each unit of the project.
         """
         from regild.formats.pages import resumable  # slow to import, and reopening a project never needs it
 
@@ -141,9 +158,18 @@ class Project:
         with resumable(cache and cache / "extracted"):
             report = importing.import_batches(self.workspace, importing.read_batches(source, options))
         self.last_import = report
+        report.notes += matrices.attach(self.workspace, embeddings, probabilities, report.rows)
         if prepare and report.rows:
             report.drift = self.drift(report.rows)
         return report
+
+    def attach(self, *, embeddings: Any = None, probabilities: Any = None) -> None:
+        """Store your own vectors or out-of-sample probabilities, a row for each unit, in place of any earlier ones."""
+        matrices.attach(self.workspace, embeddings, probabilities)
+
+    def detach(self, name: str) -> None:
+        """Remove the stored "embeddings" or "probabilities", or the opinions of a model that was asked."""
+        matrices.detach(self.workspace, name)
 
     def prepare(self) -> None:
         """Encode and fit now, so that the next case comes quickly, here or in a later process."""

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from regild.store import settings
 from regild.store.items import EVIDENCE, count
-from regild.store.schema import items, leases, log, replies
+from regild.store.schema import items, leases, log, matrices, replies
 
 _UNFINISHED = "purging"
 _ROW: sa.BindParameter[int] = sa.bindparam("at_row")
@@ -23,8 +23,8 @@ def blank(connection: sa.Connection, rows: Sequence[int], heirs: Mapping[int, in
     # The text's key is a hash, which would confirm a guess. The row is as unique, and tells nothing.
     renamed = {"id": "purged:" + sa.cast(items.c.row, sa.Text), "text_key": items.c.row}
     connection.execute(items.update().where(items.c.row == _ROW).values(**empty, **renamed), chosen)
-    connection.execute(leases.delete().where(leases.c.row == _ROW), chosen)
-    connection.execute(replies.delete().where(replies.c.row == _ROW), chosen)
+    for table in (leases, matrices, replies):
+        connection.execute(table.delete().where(table.c.row == _ROW), chosen)
     # The log has no index by row, so it is read once and then changed by its own key.
     unwanted = set(rows)
     entries = connection.execute(sa.select(log.c.seq, log.c.row).where(log.c.row.is_not(None))).all()
@@ -36,7 +36,7 @@ def blank(connection: sa.Connection, rows: Sequence[int], heirs: Mapping[int, in
     settings.put(connection, "staging", None)
     settings.put(connection, _UNFINISHED, True)
     if connection.dialect.name == "postgresql":  # its statistics quote samples of each column
-        connection.exec_driver_sql("ANALYZE items, log, sources")
+        connection.exec_driver_sql("ANALYZE items, log, sources, matrices, replies")
 
 
 def is_unfinished(connection: sa.Connection) -> bool:

@@ -51,12 +51,20 @@ items = Table(
     Column("consensus", Text),
 )
 
+matrices = Table(
+    "matrices",
+    metadata,
+    Column("row", Integer, primary_key=True, autoincrement=False),
+    Column("name", Text, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
 # What a language model said of an item.
 replies = Table(
     "replies",
     metadata,
-    Column("model", Text, primary_key=True),
     Column("row", Integer, primary_key=True, autoincrement=False),
+    Column("model", Text, primary_key=True),
     Column("seq", Integer, nullable=False),  # the end of the log when it was asked, which dates the labels' names
     Column("label", Text),  # null when the reply named no label
 )

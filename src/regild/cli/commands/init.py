@@ -6,6 +6,7 @@ import typer
 
 from regild.cli import output
 from regild.cli.cluster import SchedulerOption
+from regild.cli.evidence_options import EmbeddingsOption, ProbabilitiesOption
 from regild.cli.options import (
     DatabaseOption,
     EncoderOption,
@@ -39,6 +40,8 @@ def init(
     overlap: OverlapOption = None,
     keep_label_variants: KeepVariantsOption = False,
     recipe: RecipeOption = None,
+    embeddings: EmbeddingsOption = None,
+    probabilities: ProbabilitiesOption = None,
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     *,
@@ -62,6 +65,8 @@ def init(
             recipe=recipe,
             overlap=overlap or 0,
             keep_label_variants=keep_label_variants,
+            embeddings=embeddings,
+            probabilities=probabilities,
             **read_options,
         ) as project,
     ):
@@ -79,6 +84,8 @@ def init(
 def add(
     folder: ProjectArgument,
     files: FilesArgument,
+    embeddings: EmbeddingsOption = None,
+    probabilities: ProbabilitiesOption = None,
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
     *,
@@ -89,7 +96,7 @@ def add(
     from regild.cli.drift import show_drift
 
     with on_cluster(scheduler), Project.open(folder) as project:
-        report = project.add(files, **read_options)
+        report = project.add(files, embeddings=embeddings, probabilities=probabilities, **read_options)
         project.prepare()
     if as_json:
         output.show_json({name: value for name, value in vars(report).items() if name != "rows"})

@@ -1,23 +1,94 @@
 """From the store to the evidence that methods see, in terms of the labels as they are named now."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from zipfile import BadZipFile
 
-from regild.corpus.evidence import NO_VALUE, RATERS, Evidence
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from regild.arrays import Floats
+from regild.corpus.evidence import NO_VALUE, PROBABILITIES, RATERS, Evidence
 from regild.corpus.evidence_index import EvidenceIndex, OpinionTable
+from regild.corpus.index import CorpusIndex
+from regild.corpus.item import Label, Opinion
 from regild.corpus.labels import variant_key
 from regild.corpus.tasks import Task
 from regild.project.state.follower import LogFollower, StoredCorpus
+from regild.project.state.ledger import Ledger
+from regild.store import matrices, replies
+from regild.store.matrices import Matrix
+from regild.store.replies import Reply
 
 
-def load_evidence(state: LogFollower) -> Evidence:
-    ledger = state.ledger
-    index, column_of = state.corpus.cached(evidence_index, ledger.task), _label_columns(state)
+def load_evidence(state: LogFollower, probabilities: Matrix | None) -> Evidence:
+    corpus, ledger, index = state.corpus, state.ledger, state.corpus.index
+    imported, column_of = corpus.cached(evidence_index, ledger.task), _label_columns(state)
     opinions = {
-        name: table.matrix(len(ledger.given), ledger.space, column_of) for name, table in index.opinions.items()
+        name: table.matrix(len(index.rows), ledger.space, column_of) for name, table in imported.opinions.items()
     }
-    return Evidence(index.groupings, opinions)
+
+    said: dict[str, list[tuple[int, Opinion]]] = defaultdict(list)
+    for reply in standing_replies(corpus):
+        if reply.label is not None:
+            said[reply.model].append((reply.row, _named_now(ledger, reply.label, reply.seq)))
+    later = {model: OpinionTable.build(ledger.task, index.offsets, given) for model, given in said.items()}
+    if probabilities is not None:
+        units = np.flatnonzero(probabilities.present[index.rows])
+        later[PROBABILITIES] = OpinionTable.of_chances(ledger.space.names, units, probabilities.values[units])
+    for name, table in later.items():
+        matrix = table.matrix(len(index.rows), ledger.space, lambda label: ledger.space.columns.get(label, NO_VALUE))
+        opinions[f"{name} (2)" if name in opinions else name] = matrix
+    versions = [probabilities and probabilities.header, dict(said)]
+    return Evidence(imported.groupings, opinions, xxh3_64_hexdigest(repr(versions).encode()))
+
+
+def standing_replies(corpus: StoredCorpus) -> list[Reply]:
+    """Each passes to its item's newest snapshot if the text is the same."""
+    index, standing = corpus.index, dict[tuple[str, int], Reply]()
+    with corpus.database.read() as connection:
+        stored = replies.load(connection)
+    for reply in stored:
+        if reply.row < len(index) and index.copies[row := index.latest(reply.row)] == index.copies[reply.row]:
+            standing[reply.model, row] = reply._replace(row=row)
+    return list(standing.values())
+
+
+def stored_matrix(corpus: StoredCorpus, name: str) -> Matrix | None:
+    """An item that has no row of its own takes that of an item with the same text."""
+    index = corpus.index
+    with corpus.database.read() as connection:
+        matrix = matrices.load(connection, name, index.offsets)
+    if matrix is not None:
+        donors, sizes = np.full(len(index), -1), np.diff(index.offsets)
+        donors[index.copies[matrix.present]] = np.flatnonzero(matrix.present)
+        donors = donors[index.copies]
+        takers = ~matrix.present & (donors >= 0) & (sizes[donors] == sizes)
+        units = np.flatnonzero(takers[index.rows])
+        matrix.values[units] = matrix.values[units + (index.offsets[donors] - index.offsets[:-1])[index.rows[units]]]
+        matrix.present[takers] = True
+    return matrix
+
+
+def stored_probabilities(corpus: StoredCorpus, ledger: Ledger) -> Matrix | None:
+    """With a column for each label as it is named now. Merged labels add up, and newer ones have zero."""
+    if (matrix := stored_matrix(corpus, PROBABILITIES)) is None:
+        return None
+    values = np.zeros((len(matrix.values), len(ledger.space.names)), np.float32)
+    for stored, label in enumerate(matrix.header.labels):
+        if (column := ledger.space.columns.get(ledger.present_name(label, matrix.header.seq))) is not None:
+            values[:, column] += matrix.values[:, stored]
+    return matrix._replace(values=values.clip(max=1, out=values))
+
+
+def is_whole(matrix: Matrix, index: CorpusIndex) -> bool:
+    return bool(matrix.present[index.live].all())
+
+
+def whole_values(matrix: Matrix | None, index: CorpusIndex) -> Floats | None:
+    """For the methods that need a row for every unit."""
+    return matrix.values if matrix is not None and is_whole(matrix, index) else None
 
 
 def evidence_index(corpus: StoredCorpus, task: Task) -> EvidenceIndex:
@@ -51,3 +122,9 @@ def _label_columns(state: LogFollower) -> Callable[[str], int]:
         return ledger.space.columns.get(ledger.present_name(spelt), NO_VALUE)
 
     return column_of
+
+
+def _named_now(ledger: Ledger, label: Label, seq: int) -> Label:
+    if isinstance(label, str):
+        return ledger.present_name(label, seq)
+    return [name and ledger.present_name(name, seq) for name in label]

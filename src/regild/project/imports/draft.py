@@ -9,6 +9,7 @@ from pathlib import Path
 
 from regild.defaults import DEFAULT_ENCODER
 from regild.errors import ProjectError, RegildError
+from regild.project.evidence.matrices import attach
 from regild.project.folder import MANIFEST, ProjectFolder, is_project
 from regild.project.imports.service import Batch, ImportReport, import_batches
 from regild.project.overrides import Overrides
@@ -41,7 +42,9 @@ def fill(
         if settings.get(connection, "project") is None:
             settings.save(connection, chosen)
     workspace = Workspace(database, folder, overrides)
-    return workspace, import_batches(workspace, batches)
+    report = import_batches(workspace, batches)
+    report.notes += attach(workspace, overrides.embeddings, overrides.probabilities)
+    return workspace, report
 
 
 def create_folder(

@@ -3,7 +3,6 @@
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 from zipfile import BadZipFile
 
 from regild.corpus.index import CorpusIndex
@@ -15,9 +14,6 @@ from regild.store import items, log, settings
 from regild.store.database import Database
 from regild.store.log import Entry, Kind
 
-if TYPE_CHECKING:
-    from regild.features import Features
-
 
 class StoredCorpus:
     """The items between one import or purge and the next, and what follows from them alone."""
@@ -27,7 +23,6 @@ class StoredCorpus:
         self.content = items.StoredContent(database, size, fingerprint, task.tokenised)
         self.index = self._load_index(task)
         self.earlier: list[tuple[str, int]] = []  # the fingerprint and size of each edition that this one extends
-        self.features: Features | None = None  # made with the first pool
         self.cached = Memo(self)
 
     def derived_path(self, name: str) -> Path | None:

@@ -5,13 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from regild.corpus.evidence import EMBEDDINGS
 from regild.features import Features
 from regild.features.cache import Arrays, cached_arrays, load_arrays, save_arrays
 from regild.methods.pool import Pool
-from regild.project.evidence.loader import load_evidence
+from regild.project.evidence.loader import load_evidence, stored_matrix, stored_probabilities, whole_values
 from regild.project.overrides import Overrides
 from regild.project.state.duplicate_keys import families
-from regild.project.state.follower import LogFollower
+from regild.project.state.follower import LogFollower, StoredCorpus
+from regild.store import matrices
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,16 @@ class ArrayFolder:
 
 def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> Pool:
     corpus, ledger, settings, index = state.corpus, state.ledger, state.settings, state.corpus.index
-    if corpus.features is None:
-        corpus.features = Features(corpus.content, settings.encoder, cache, overrides.vectors(ledger), corpus.earlier)
+    with corpus.database.read() as connection:
+        embeddings = matrices.header(connection, EMBEDDINGS)
+    features = corpus.cached(_features, settings.encoder, cache, embeddings and embeddings.seq)
+    probabilities = stored_probabilities(corpus, ledger)
     # A merge changes what the label codes mean. A new name alone does not, so the fits are kept.
     coding = "-".join(["labels", *map(str, ledger.merges(settings.labels))][-20:])
-    # What is fitted to the user's own vectors would be wrong for the next user of this folder.
-    fits = corpus.derived_path(coding) if overrides.embeddings is None else None
+    fits = corpus.derived_path(coding)
     return Pool(
         space=ledger.space,
-        features=corpus.features,
+        features=features,
         given=ledger.given,
         current=ledger.current,
         answered=ledger.answered,
@@ -59,19 +62,24 @@ def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> P
         rows=index.rows,
         groups=index.copies[index.rows],
         cases=index.cases,
-        cached_arrays=ArrayFolder(fits, corpus.features),
+        cached_arrays=ArrayFolder(fits, features),
         # Dense vectors that are made from the n-grams change with every `add`, and fits to them do not carry over.
-        lasting_arrays=ArrayFolder(
-            corpus.features.cache if fits and corpus.features.encoder else fits, corpus.features
-        ),
+        lasting_arrays=ArrayFolder(features.cache if fits and features.encoder else fits, features),
         scheme=ledger.scheme,
         votes=ledger.ballots.by_unit(),
-        evidence=load_evidence(state),
+        evidence=load_evidence(state, probabilities),
         reviewers=ledger.reviewers,
         changes=ledger.changes,
         find_families=lambda: corpus.cached(families)[index.rows],
         definitions=lambda: {label.name: label.definition for label in ledger.label_table()},
         seed=settings.seed,
         model=settings.model if overrides.model is None else overrides.model,
-        probabilities=overrides.chances(ledger),
+        probabilities=whole_values(probabilities, index),
     )
+
+
+def _features(
+    corpus: StoredCorpus, encoder: str | None, cache: Path | None, _embeddings_version: int | None
+) -> Features:
+    embeddings = whole_values(stored_matrix(corpus, EMBEDDINGS), corpus.index)
+    return Features(corpus.content, encoder, cache, embeddings, corpus.earlier)

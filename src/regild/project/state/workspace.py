@@ -166,7 +166,7 @@ class Workspace:
 
     def _twin(self) -> Workspace:
         """It follows the log by itself, as another process would, but shares the index and the features."""
-        self.corpus.features = self.pool.features  # now, so that two threads do not each make them
+        _ = self.pool.features  # now, so that two threads do not each make them
         twin = Workspace(self.database, self.folder, self.overrides)
         twin._follower.start_from(self._follower)
         return twin

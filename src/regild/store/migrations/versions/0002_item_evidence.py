@@ -1,4 +1,4 @@
-"""Items keep their fields, annotators, opinions, metadata and split. A language model's replies get a table."""
+"""Items keep their fields, annotators, opinions, metadata and split. Matrices and models' replies get tables."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -13,9 +13,15 @@ def upgrade() -> None:
     op.add_column("items", sa.Column("voted", sa.Boolean))
     op.add_column("items", sa.Column("consensus", sa.Text))
     op.create_table(
-        "replies",
-        sa.Column("model", sa.Text, primary_key=True),
+        "matrices",
         sa.Column("row", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("data", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "replies",
+        sa.Column("row", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("model", sa.Text, primary_key=True),
         sa.Column("seq", sa.Integer, nullable=False),
         sa.Column("label", sa.Text),
     )
