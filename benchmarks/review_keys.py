@@ -43,7 +43,7 @@ def simulate(rows, wanted, use_patterns):
             pattern = offers[0].pattern
             tally["keys"] += 1  # P
             while tally["corrections"] < wanted:
-                offer, members = pattern_screen(project.workspace, pattern, ROWS_ON_SCREEN)
+                offer, members, _ = pattern_screen(project.workspace, pattern, ROWS_ON_SCREEN)
                 if not (members and offer.supported):
                     break
                 ticked = [member for member in members if right(member) == [pattern.new]]

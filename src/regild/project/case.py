@@ -11,7 +11,7 @@ from regild.arrays import Ints
 from regild.corpus.evidence import RATERS, likeliest_label
 from regild.corpus.item import Item, Label
 from regild.corpus.labels import UNLABELLED
-from regild.corpus.tasks import UnitLabel
+from regild.corpus.tasks import UnitLabel, names_in
 from regild.methods.base import Method, Reason
 from regild.project.state.ledger import OVERRULING_MODES
 from regild.project.state.workspace import Workspace
@@ -19,6 +19,18 @@ from regild.store.log import DEFAULT_REVIEWER
 
 _EXCERPT_CHARACTERS = 300
 _EXCERPT_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Some tokens among the words around them. A document's start is all `before`."""
+
+    before: str
+    marked: str = ""
+    after: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.before, self.marked and f"[{self.marked}]", self.after]))
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,9 @@ class Neighbour:
     imported_label: str
     kind: str  # "similar", "corrected", "duplicate" or "other"
     position: int | None = None
+    parts: Excerpt | None = field(default=None, repr=False)  # of `text`
+    names: list[str] | None = field(default=None, repr=False)  # in `label`; None is unlabelled
+    imported_names: list[str] | None = field(default=None, repr=False)
 
 
 @dataclass
@@ -57,6 +72,7 @@ class Case:
     votes: list[tuple[str | None, Label | None]] = field(default_factory=list, repr=False)
     # Likewise: what each opinion column, the user's probabilities and each language model take the label to be.
     other_labels: dict[str, Label] = field(default_factory=dict, repr=False)
+    excluded: bool = field(default=False, repr=False)  # answering it then brings its item back
     mode: str = "edit"
     method: str | None = field(default=None, repr=False)
     reviewer: str = field(default=DEFAULT_REVIEWER, repr=False)
@@ -137,11 +153,20 @@ def add_evidence(workspace: Workspace, cases: Sequence[Case], spans: Sequence[Se
 
 def excerpt(item: Item, position: int | None) -> str:
     """Enough of an item to recognise it by."""
-    if item.tokens is None or position is None:
-        return item.text if len(item.text) <= _EXCERPT_CHARACTERS else item.text[:_EXCERPT_CHARACTERS] + "…"
-    before = item.tokens[max(0, position - _EXCERPT_WORDS) : position]
-    after = item.tokens[position + 1 : position + 1 + _EXCERPT_WORDS]
-    return " ".join([*before, f"[{item.tokens[position]}]", *after])
+    return str(excerpt_around(item, [] if position is None else [position]))
+
+
+def excerpt_around(item: Item, positions: Sequence[int]) -> Excerpt:
+    if item.tokens is None or not positions:
+        return Excerpt(item.text if len(item.text) <= _EXCERPT_CHARACTERS else item.text[:_EXCERPT_CHARACTERS] + "…")
+    start, stop = min(positions), max(positions) + 1
+    edges = (max(0, start - _EXCERPT_WORDS), start, stop, stop + _EXCERPT_WORDS)
+    return Excerpt(*(" ".join(item.tokens[first:last]) for first, last in pairwise(edges)))
+
+
+def names_of(workspace: Workspace, code: int) -> list[str] | None:
+    """The names in one unit's label, or None if it is unlabelled."""
+    return None if code == UNLABELLED else names_in(workspace.ledger.space.decode(code))
 
 
 def _suggestion(workspace: Workspace, units: Ints, suggested: Ints) -> Label | None:
@@ -158,6 +183,8 @@ def _neighbours(workspace: Workspace, reasons: list[Reason], items: dict[int, It
             row = int(ledger.index.rows[unit])
             position = int(unit - ledger.index.offsets[row]) if workspace.task.tokenised else None
             now, imported = (ledger.space.describe(codes[unit]) for codes in (ledger.current, ledger.given))
-            text = excerpt(items[row], position)
-            found.setdefault(unit, Neighbour(str(items[row].id), text, now, imported, reason.kind, position))
+            parts = excerpt_around(items[row], [] if position is None else [position])
+            names = (names_of(workspace, codes[unit]) for codes in (ledger.current, ledger.given))
+            neighbour = Neighbour(str(items[row].id), str(parts), now, imported, reason.kind, position, parts, *names)
+            found.setdefault(unit, neighbour)
     return list(found.values())

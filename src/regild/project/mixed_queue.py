@@ -14,6 +14,8 @@ from regild.project.corrections.teaching import is_teaching
 from regild.project.evidence.selection import Where
 from regild.project.learn.loop import learning_step
 from regild.project.modes import MODES
+from regild.project.modes.second_look import UnaskedSettle
+from regild.project.review.progress import DRY_HIT_RATE
 from regild.project.review.queue import leased_to_others, next_cases, reviewer_name
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
@@ -28,7 +30,6 @@ _FIX_TURN_WHILE_LEARNING, _FIX_TURN_WHEN_DRY = 2, 8
 _PLAN_SHARE, _FIRST_SHARE, _TRACKING_SHARE, _PROVING_SHARE = 0.5, 0.34, 0.2, 0.8
 _FEW_FIXES, _NEAR_END = 0.1, 300  # fixes for each audit case; audit cases
 _WORTH_A_LOOK = 0.2  # the chance of a slip
-_DRY_HIT_RATE = 0.1
 
 
 def next_mixed(
@@ -41,7 +42,12 @@ def next_mixed(
         turns = _turns(workspace, reviewer, n, with_audit=not where)
     queues = _Queues(workspace, reviewer, methods, Counter(turns), where)
     taken = (next(filter(None, map(queues.take, (turn, *_STAND_INS))), None) for turn in turns)
-    return list(filter(None, taken)) or next_cases(workspace, n, "recheck", None, reviewer, where)
+    return list(filter(None, taken)) or _slips(workspace, n, reviewer, where)
+
+
+def _slips(workspace: Workspace, count: int, reviewer: str, where: Where | None) -> list[Case]:
+    cases = next_cases(workspace, count, "recheck", None, reviewer, where)
+    return [case for case in cases if case.method is None or case.score >= _WORTH_A_LOOK]
 
 
 def _methods_by_mode(method: str | None) -> dict[str, str | None]:
@@ -103,7 +109,7 @@ def _audit_need(workspace: Workspace, reviewer: str, count: int) -> tuple[float,
 
 
 def _is_dry(ledger: Ledger) -> bool:
-    return (recent_hit_rate(ledger) or 1) < _DRY_HIT_RATE
+    return (recent_hit_rate(ledger) or 1) < DRY_HIT_RATE
 
 
 class _Queues:
@@ -138,8 +144,9 @@ class _Queues:
     def _fetch(self, turn: str, count: int) -> list[Case]:
         workspace, reviewer, where = self._workspace, self._reviewer, self._where
         if turn == _SLIP:
-            cases = next_cases(workspace, count, "recheck", None, reviewer, where)
-            return [case for case in cases if case.method is None or case.score >= _WORTH_A_LOOK]
+            return _slips(workspace, count, reviewer, where)
+        if turn == "settle":
+            return next_cases(workspace, count, UnaskedSettle(), None, reviewer, where)
         if turn == "fix" and "fix" not in self._methods and is_teaching(workspace.ledger):
             return next_cases(workspace, count, "teach", None, reviewer, where)
         if turn != "learn":

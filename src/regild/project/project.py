@@ -41,7 +41,7 @@ from regild.project.learn.drift import Drift
 from regild.project.overrides import Overrides
 from regild.project.read_options import checked_read_options
 from regild.project.review import flags, history, labels, patterns, queue, search, span_edits, teams
-from regild.project.review.answers import answer_all, record, undo
+from regild.project.review.answers import answer_all, exclude, record, restore, undo
 from regild.project.review.history import Action, Overview
 from regild.project.review.pattern_scope import Pattern
 from regild.project.review.patterns import Offer
@@ -341,10 +341,14 @@ class Project:
     ) -> int:
         """Take whole items out of the queues, the models and the export.
 
-        `uninformative` says that the text holds nothing to label, so that similar texts can be offered too.
+        `uninformative` says that the text holds nothing to label, so that similar texts can be offered too, and an
+        unlabelled page's exact copies go with it. Without it, only these items go.
         """
-        chosen, detail = [cases] if isinstance(cases, Case) else list(cases), {"uninformative": uninformative}
-        return record(self.workspace, Kind.EXCLUDE, chosen, reviewer, key, note=note, detail=detail)
+        return exclude(self.workspace, cases, reviewer, key, uninformative=uninformative, note=note)
+
+    def restore(self, cases: Case | Iterable[Case], *, reviewer: str | None = None, key: str | None = None) -> int:
+        """Bring excluded items back, with the answers that they had."""
+        return restore(self.workspace, cases, reviewer, key)
 
     def note(
         self,

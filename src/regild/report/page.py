@@ -14,11 +14,11 @@ from markupsafe import Markup
 from regild.audit.shares import percent
 from regild.project import Project
 from regild.project.learn.drift import Drift
-from regild.project.review.history import Change
+from regild.project.review.history import latest_corrections
 from regild.report.plots import Axis, Chart, correction_matrix
 from regild.wording import UNSHOWABLE
 
-_EXAMPLES, _ACTIONS_SEARCHED = 5, 500
+_EXAMPLES = 5
 
 
 def render_report(project: Project, include_text: bool = True) -> str:
@@ -74,16 +74,6 @@ def _corpus_text(project: Project, drift: Drift | None) -> dict[str, Any]:
         "name": project.folder.name if project.folder else None,
         "sources": list(dict.fromkeys(project.status().sources)),
         "clusters": drift.clusters[:_EXAMPLES] if drift else [],
-        "corrections": _latest_corrections(project),
+        "corrections": latest_corrections(project.workspace, _EXAMPLES),
         "duplicates": project.duplicates(limit=_EXAMPLES),
     }
-
-
-def _latest_corrections(project: Project) -> list[Change]:
-    latest: dict[tuple[int | None, ...], Change] = {}
-    for action in project.history(limit=_ACTIONS_SEARCHED):
-        if action.kind == "answer" and not action.undone:
-            for change in action.changes:
-                latest.setdefault((change.row, *change.positions), change)
-    changed = [change for change in latest.values() if change.before != change.after]
-    return [change for change in changed if "(unlabelled)" not in (change.before or "")][:_EXAMPLES]

@@ -19,7 +19,8 @@ NO_ACTION = 0  # the number for a call that had nothing to record
 class Kind(StrEnum):
     ANSWER = "answer"
     SKIP = "skip"
-    EXCLUDE = "exclude"  # detail: uninformative
+    EXCLUDE = "exclude"  # detail: uninformative, and alone if it does not reach the copies that share the item's review
+    RESTORE = "restore"  # the item's exclusion ends; detail: alone
     NOTE = "note"  # a note, or the "difficult" mark, without an answer
     HOLD = "hold"  # the item is set aside for testing
     STALE = "stale"  # the item's text changed much, so its label needs a second look
@@ -56,6 +57,7 @@ _INSERT = log.insert()
 _LAST_SEQ = sa.select(sa.func.coalesce(sa.func.max(log.c.seq), 0))
 _WITH_KEY = sa.select(log.c.action).where(log.c.key == sa.bindparam("key")).limit(1)
 _AFTER = sa.select(*(log.c[name] for name in _FIELDS)).where(log.c.seq > sa.bindparam("seq")).order_by(log.c.seq)
+_OF_KINDS = _AFTER.where(log.c.kind.in_(sa.bindparam("kinds", expanding=True)))
 
 
 def append(connection: sa.Connection, entries: Sequence[Entry], key: str | None = None) -> int:
@@ -67,7 +69,7 @@ def append(connection: sa.Connection, entries: Sequence[Entry], key: str | None 
         key = storable(key)
         if (earlier := action_with_key(connection, key)) is not None:
             return earlier
-    action = int(connection.scalar(_LAST_SEQ) or 0) + 1
+    action = last_seq(connection) + 1
     records = []
     for seq, entry in enumerate(entries, action):
         record = {name: getattr(entry, name) for name in _FIELDS}
@@ -83,9 +85,13 @@ def action_with_key(connection: sa.Connection, key: str) -> int | None:
     return action
 
 
-def entries_after(connection: sa.Connection, seq: int) -> list[Entry]:
+def last_seq(connection: sa.Connection) -> int:
+    return int(connection.scalar(_LAST_SEQ) or 0)
+
+
+def entries_after(connection: sa.Connection, seq: int, kinds: Sequence[str] = ()) -> list[Entry]:
     entries = []
-    for values in connection.execute(_AFTER, {"seq": seq}).all():
+    for values in connection.execute(_OF_KINDS if kinds else _AFTER, {"seq": seq, "kinds": list(kinds)}).all():
         record = dict(zip(_FIELDS, values, strict=True))
         record.update({name: from_json(record[name]) for name in _JSON_FIELDS})
         entries.append(Entry(**record))

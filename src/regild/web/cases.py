@@ -29,10 +29,11 @@ class Ticket(BaseModel):
     row: Number
     positions: list[Number] = []
     label: Name | list[Name | None] | None = None
-    mode: QueueMode | Literal["edit", "pattern"] = "edit"
+    mode: QueueMode | Literal["edit", "browse", "pattern"] = "edit"
     method: Name | None = None
     score: float | None = None
     revision: Number = 0
+    excluded: bool = False
 
     def case(self, reviewer: str) -> Case:
         return Case(
@@ -46,6 +47,7 @@ class Ticket(BaseModel):
             reviewer=reviewer,
             row=self.row,
             revision=self.revision,
+            excluded=self.excluded,
         )
 
 

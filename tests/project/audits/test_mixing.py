@@ -62,10 +62,10 @@ def test_a_probable_slip_comes_up_again():
     assert [case.id for case in work(project, gold, 60) if case.mode == "recheck"] == [slip.id]
 
 
-def test_labelling_and_fixing_share_the_queue_until_every_mode_is_empty():
+def test_labelling_and_fixing_share_the_queue_until_all_is_answered():
     rows, gold = topic_rows(40)
     project = Project.create(None, [*rows[:20], *(row | {"label": None} for row in rows[20:])], encoder=None)
     first = modes(work(project, gold, 10))
     assert 3 <= first["fix"] <= 7
     work(project, gold, 1000)
-    assert [project.left(mode) for mode in ("fix", "learn", "audit", "recheck", "settle")] == [0] * 5
+    assert [project.left(mode) for mode in ("fix", "learn", "audit", "settle")] == [0] * 4

@@ -10,6 +10,7 @@ from support import read_jsonl, topic_rows
 from regild import Project
 from regild.errors import InputError
 from regild.features.minhash import HASHES, join_groups, near_groups, signatures
+from regild.project.crawl.duplicates import counted_groups
 
 LATER = "2026-01-12T10:00:00Z"
 
@@ -185,3 +186,35 @@ def test_folders_that_only_number_their_files_alike_hold_different_pages(tmp_pat
         assert project.add(weeks[1]).added == 4
         (weeks[0] / "0.html").write_bytes(page("This domain has been seized"))
         assert project.add(weeks[0]).updated == 1
+
+
+@pytest.mark.parametrize("kept", [0, 1, 2])
+def test_excluding_copies_leaves_the_kept_one_to_be_labelled(tmp_path, kept):
+    urls = ["http://a.test/x?print=1", "http://a.test/x", "http://a.test/x?from=mail"]
+    crawl = write_crawl(tmp_path / "c.warc", dict.fromkeys(urls, prose(0)))
+    with Project.create(tmp_path / "p", crawl, encoder=None, labels=["a", "b"]) as project:
+        (group,) = project.duplicates()
+        assert (group.urls[0], group.rows[0], group.uninformative) == (urls[1], 1, False)
+        copies = [project.case(name) for name in group.ids if name != group.ids[kept]]
+        action = project.exclude(copies, uninformative=False)
+        (case,) = project.next(5, mode="learn")
+        assert case.id == group.ids[kept]
+        project.answer(case, "a")
+    with Project.open(tmp_path / "p") as project:
+        project.export(tmp_path / "out.jsonl")
+        assert [(row["url"], row["label"]) for row in read_jsonl(tmp_path / "out.jsonl")] == [(group.urls[kept], "a")]
+        project.undo(action)
+        assert (project.status().excluded, project.status().units) == (0, 1)
+        project.exclude(case)  # a verdict on the text holds for every copy
+        project.restore(project.case(group.ids[2]))
+        assert (project.status().excluded, project.status().units) == (2, 1)
+
+
+def test_repeated_login_and_error_pages_are_not_for_labelling(tmp_path):
+    texts = ["Please sign in to continue", "Error 404: page not found", f"How to sign in. {prose(1)}", "Opening hours"]
+    pages = {f"http://a.test/{number}/{copy}": text for number, text in enumerate(texts) for copy in "ab"}
+    with Project.create(None, write_crawl(tmp_path / "c.warc", pages), encoder=None) as project:
+        assert [group.uninformative for group in project.duplicates("bytes")] == [True, True, False, False]
+        with project.workspace.synced():
+            total, groups = counted_groups(project.workspace, "bytes", limit=1)
+        assert (total, len(groups)) == (4, 1)

@@ -4,6 +4,8 @@ from web.corpora import NOUNS, entities, project_of
 
 from regild import InputError
 from regild.project.review import search
+from regild.project.review.history import authors, latest_corrections
+from regild.project.review.remarks import Remark
 
 
 @pytest.fixture
@@ -92,3 +94,57 @@ def test_overview_counts_errors_among_imported_labels(project):
     overview = project.overview()
     assert overview.curve == [(0, 0), (1, 1), (2, 1), (3, 2)]
     assert [(one.old, one.new, one.count) for one in overview.corrections] == [("news", "food", 2)]
+
+
+def test_search_finds_notes_and_they_follow_a_new_snapshot(project):
+    project.note(project.case("c"), "Ask the Legal team", reviewer="al")
+    project.undo(project.note(project.case("a"), "legal"))
+    project.skip(project.case("c"), difficult=True, reviewer="bo")
+    project.add([{"id": "c", "text": "shut the door now", "label": "news"}], prepare=False)
+    (hit,) = project.search("legal ask").hits
+    assert hit.remarks == [Remark("al", "Ask the Legal team", False), Remark("bo", None, True)]
+    assert hit.case.text == "shut the door now"
+    assert found(project, state="noted") == found(project, state="difficult") == ["c"]
+    assert [action.kind for action in project.history(row=hit.case.row)] == ["skip", "note"]
+
+
+def test_an_excluded_item_says_so_and_can_be_restored_or_relabelled(project):
+    early = project.case("c")
+    project.exclude([project.case(name) for name in "abc"], reviewer="al")
+    assert authors(project.workspace) == ["al"]
+    assert [hit.case.excluded for hit in project.search().hits] == [True, True, True, False]
+    project.restore(project.case("a"))
+    relabelling = project.answer(project.case("b"), "food")
+    project.answer(early, "food")  # its reviewer did not know
+    assert [(hit.case.label, hit.state) for hit in project.search(limit=3).hits] == [
+        ("food", "unreviewed"),
+        ("food", "corrected"),
+        ("food", "excluded"),
+    ]
+    project.undo(relabelling)
+    assert found(project, state="excluded") == ["b", "c"]
+
+
+def test_a_grown_entity_is_one_change_with_its_words():
+    with project_of(entities()) as project:
+        project.retag(project.case("cat", [0, 1]), [(0, 3, "PER")])
+        (action,) = project.history()
+        (change,) = action.changes
+        assert (action.size, change.positions, change.parts.marked) == (1, [0, 1, 2], "Ada Lovelace saw")
+        assert (change.before, change.after) == ("B-PER I-PER O", "B-PER I-PER I-PER")
+        assert change.segments_before == [("Ada Lovelace", "PER"), ("saw", "O")]
+        assert change.segments_after == [("Ada Lovelace saw", "PER")]
+
+
+def test_only_standing_corrections_are_listed_or_counted():
+    with project_of(topic_rows(9, noise=0)[0]) as project:
+        for name in ("d0", "d1", "d2", "d3", "d4"):
+            project.answer(project.case(name), "x")
+        project.answer(project.case("d0"), "y", reviewer="other")
+        project.exclude(project.case("d1"))
+        project.answer(project.case("d2"), "science")
+        project.answer(project.case("d3"), "z")
+        latest = [(one.id, one.before, one.after) for one in latest_corrections(project.workspace, 5)]
+        assert latest == [("d3", "sport", "z"), ("d4", "money", "x")]
+        counted = sum(one.count for one in project.overview().corrections)
+        assert counted == project.status().corrected == project.search(state="corrected").total == 2

@@ -2,9 +2,10 @@ import pytest
 from web.corpora import NOUNS, entities, multi_label, parts_of_speech, project_of, topics
 
 from regild import InputError
+from regild.project.review.answers import answer_alike
 from regild.project.review.history import disputed_by
 from regild.project.review.pattern_scope import Pattern
-from regild.project.review.patterns import weigh_pattern
+from regild.project.review.patterns import pattern_screen, weigh_pattern
 
 IS = Pattern("VERB", "AUX", words=("is",))
 
@@ -127,3 +128,53 @@ def test_a_label_is_added_to_the_labels_as_they_are_when_it_is_applied():
 def test_a_pattern_that_cannot_apply_is_refused(tagged, pattern):
     with pytest.raises(InputError):
         tagged.pattern_members(pattern)
+
+
+def test_one_word_is_no_evidence_about_its_whole_label():
+    rows = [{"id": noun, "tokens": ["up", noun], "tags": ["ADV", "ADV"]} for noun in NOUNS]
+    with project_of(rows) as project:
+        for noun in NOUNS:
+            project.answer(project.case(noun, [0]), ["ADP"])
+        assert project.patterns() == []
+        for noun in NOUNS[:7]:
+            project.answer(project.case(noun, [1]), ["ADP"])
+        assert [offer.pattern for offer in project.patterns()] == [Pattern("ADV", "ADP")]
+
+
+def test_undoing_a_group_keeps_its_unticks(tagged):
+    members = pattern_screen(tagged.workspace, IS, 5).members
+    tagged.undo(tagged.apply_pattern(IS, members[:3], unticked=members[3:]))
+    screen = pattern_screen(tagged.workspace, IS, 5)
+    assert [case.id for case in screen.members] == [case.id for case in members]
+    assert screen.unticked == [False, False, False, True, True]
+
+
+def test_an_unticked_member_stays_declined_after_a_rename(tagged):
+    first, second = tagged.pattern_members(IS, 2)
+    tagged.apply_pattern(IS, [first], unticked=[second])
+    tagged.rename_label("AUX", "COP")
+    left = tagged.pattern_members(Pattern("VERB", "COP", words=("is",)))
+    assert {case.id for case in left} == set(NOUNS) - {first.id, second.id}
+
+
+def test_an_unticked_member_is_served_last_and_without_that_suggestion():
+    with project_of(topics()) as project:
+        (top,) = project.next()
+        assert top.suggestion != top.label
+        project.apply_pattern(Pattern(top.label, top.suggestion), [], unticked=[top])
+        last = project.next(45)[-1]
+        assert (last.id, last.suggestion) == (top.id, top.label)
+        project.undo()
+        assert project.next() == [top]
+
+
+def test_an_open_group_leaves_an_answer_from_another_tab(tagged):
+    first, second = tagged.pattern_members(IS, 2)
+    tagged.answer(tagged.case(first.id, [2]), ["NOUN"])
+    with pytest.raises(InputError, match="since the group was opened"):
+        tagged.apply_pattern(IS, [first])
+    with pytest.raises(InputError, match="since the group was opened"):
+        answer_alike(tagged.workspace, [first], ["AUX"], None)
+    action = tagged.apply_pattern(IS, [first, second], key="once")
+    assert tagged.apply_pattern(IS, [first, second], key="once") == action
+    assert [tagged.case(case.id).tags[2] for case in (first, second)] == ["NOUN", "AUX"]

@@ -8,6 +8,8 @@ from support import require_module, topic_rows
 from regild import InputError, Project
 from regild.audit.agreement import krippendorff_alpha
 from regild.corpus.labels import LabelSpace
+from regild.project.review.progress import progress
+from regild.project.review.span_edits import case_at, hold
 
 
 @pytest.fixture
@@ -120,3 +122,57 @@ def test_label_sets_that_overlap_agree_in_part():
     codes = np.array([space.encode(labels) for labels in (["a", "b"], ["b", "c"], [], [])])
     # Within the units the distances are 2/3 and 0. Between them there are four more, each of 1.
     assert krippendorff_alpha(np.array([0, 0, 1, 1]), codes, space) == pytest.approx(1 - 3 * (2 / 3) / (2 / 3 + 4))
+
+
+def dispute(project, *names):
+    for name in names:
+        project.answer(project.case(name), "sport", reviewer="first")
+        project.answer(project.case(name), "money", reviewer="second")
+
+
+def test_a_party_is_served_a_dispute_only_on_asking_and_then_after_the_others(project):
+    dispute(project, "d0")
+    assert "d0" not in ids(project.next_mixed(60, reviewer="first"))
+    project.answer(project.case("d1"), "sport", reviewer="second")
+    project.answer(project.case("d1"), "money", reviewer="third")
+    assert [case.id for case in project.next(5, mode="settle", reviewer="first")] == ["d1", "d0"]
+    found = progress(project.workspace, "second")
+    assert (found.disputes, found.own_disputes) == (0, 2)
+
+
+def test_asking_to_settle_takes_the_disputes_that_were_only_fetched_ahead(project):
+    dispute(project, "d0", "d1", "d2")
+    ahead = [case for case in project.next_mixed(60, reviewer="third") if case.mode == "settle"]
+    hold(project.workspace, ahead, "third", "screen")
+    assert ids(ahead) == {"d0", "d1", "d2"}
+    assert ids(project.next(2, mode="settle", reviewer="lead")) == {"d0", "d1"}
+    assert ids(project.next_mixed(60, reviewer="third")) & ids(ahead) == {"d2"}
+    assert ids(project.next(5, mode="settle", reviewer="other lead")) == {"d2"}
+
+
+def test_an_answer_from_browse_overrules_and_is_no_opinion(project):
+    project.answer(project.case("d0"), "a", reviewer="first")
+    dispute(project, "d1")
+    for hit in project.search(limit=3).hits:
+        project.answer(hit.case, "b", reviewer="lead")
+    assert [project.case(name).label for name in ("d0", "d1", "d2")] == ["b"] * 3
+    agreement = project.agreement()
+    assert (agreement.shared, agreement.disputed) == (1, 0)
+    assert {one.name: one.answers for one in agreement.reviewers} == {"first": 2, "second": 1, "lead": 1}
+    assert [(one.before, one.after) for one in project.history(row=0)[0].changes] == [("a", "b")]
+
+
+def test_browse_shows_a_dispute_and_does_not_overrule_what_came_later(project):
+    dispute(project, "d0")
+    shown = case_at(project.workspace, 0, reviewer="lead")
+    assert shown.opinions == {"first": "sport", "second": "money"}
+    project.answer(project.case("d0"), "a", reviewer="third")
+    project.answer(shown, "b")
+    assert project.next(mode="settle")[0].opinions == {"third": "a", "lead": "b"}
+
+
+def test_changing_a_token_beside_a_served_one_overrules_the_tag_that_was_shown():
+    project = Project.create(None, [{"id": "s", "tokens": ["a", "b"], "tags": ["X", "X"]}], encoder=None)
+    project.answer(project.case("s", [0]), ["Y"], reviewer="first")
+    project.retag(project.next(reviewer="second")[0], [(0, 1, "Z")])
+    assert project.case("s").tags == ["Z", "X"]

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from regild.corpus.item import Item
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
 from regild.project.case import excerpt
+from regild.project.crawl.uninformative import looks_like_a_dead_end, marked_alike
 from regild.project.state.duplicate_keys import DuplicateKind, keys
 from regild.project.state.workspace import Workspace
 
@@ -21,15 +23,25 @@ class DuplicateGroup:
     kind: DuplicateKind
     size: int
     conflict: bool  # its labelled members do not all have one label; never true of a shared tag tree
-    ids: list[str]
+    ids: list[str]  # the copy to keep comes first
     labels: list[str]  # each member's, in words
     excerpt: str  # of the first member
+    rows: list[int] = field(default_factory=list, repr=False)  # as in `Case.row`, since ids can repeat
+    urls: list[str | None] = field(default_factory=list, repr=False)
+    uninformative: bool = False  # they seem to be login or error pages, so none is worth a label
 
 
 def duplicate_groups(
     workspace: Workspace, only: str | None, *, conflicts_only: bool, limit: int | None
 ) -> list[DuplicateGroup]:
     """Call it inside `synced`."""
+    return counted_groups(workspace, only, conflicts_only=conflicts_only, limit=limit)[1]
+
+
+def counted_groups(
+    workspace: Workspace, only: str | None = None, *, conflicts_only: bool = False, limit: int | None = None
+) -> tuple[int, list[DuplicateGroup]]:
+    """How many groups there are, and the first `limit` of them. Call it inside `synced`."""
     kinds = [kind for kind in KINDS if only in (None, kind)]
     if not kinds:
         raise InputError(f"There is no kind of duplicate {only!r}. Choose from: {', '.join(KINDS)}.")
@@ -37,9 +49,12 @@ def duplicate_groups(
     found = sorted(
         (group for group in found if group[2] or not conflicts_only),
         key=lambda group: (not group[2], -len(group[1]), group[1][0]),
-    )[:limit]
-    items = workspace.items(row for _, rows, _ in found for row in rows)
-    return [
+    )
+    total, found = len(found), found[:limit]
+    items, marked = workspace.items(row for _, rows, _ in found for row in rows), marked_alike(workspace)
+    for _, rows, _ in found:
+        rows.sort(key=lambda row: _copy_rank(workspace, row, items[row]))
+    return total, [
         DuplicateGroup(
             kind,
             len(rows),
@@ -47,9 +62,20 @@ def duplicate_groups(
             [str(items[row].id) for row in rows],
             [_label_in_words(workspace, row) for row in rows],
             excerpt(items[rows[0]], None),
+            rows,
+            [page.url if (page := items[row].page) else None for row in rows],
+            kind != "tree" and (rows[0] in marked or looks_like_a_dead_end(items[rows[0]])),
         )
         for kind, rows, conflict in found
     ]
+
+
+def _copy_rank(workspace: Workspace, row: int, item: Item) -> tuple[bool, int, int]:
+    """The original has a label, and came first. A page's copies have longer names: "a (1).html", "a?print=1"."""
+    ledger = workspace.ledger
+    units = ledger.index.units(row)
+    is_bare = bool((ledger.current[units.start : units.stop] == UNLABELLED).all())
+    return is_bare, len(item.page.url or str(item.id)) if item.page else 0, row
 
 
 def _members(workspace: Workspace, kind: DuplicateKind) -> Iterator[list[int]]:

@@ -6,9 +6,10 @@ from regild.project.modes.base import Mode
 from regild.project.modes.first_look import Fix, Learn, Teach
 from regild.project.modes.holdout import Holdout
 from regild.project.modes.second_look import Recheck, Settle
+from regild.project.modes.skipped import Skipped
 
 MODES: dict[str, Mode] = {
-    mode.name: mode for mode in (Fix(), Teach(), Learn(), Audit(), Recheck(), Holdout(), Settle())
+    mode.name: mode for mode in (Fix(), Teach(), Learn(), Audit(), Recheck(), Holdout(), Settle(), Skipped())
 }
 
 

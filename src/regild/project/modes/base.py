@@ -16,6 +16,12 @@ class Mode(ABC):
     samples = False  # it draws at random from the whole corpus, so it cannot keep to a part
     whole_spans = True  # a picked token brings the rest of its entity span
     fresh_eyes = False  # cases from `owed` hide the answers that others gave
+    outranks = False  # only this mode's own leases keep a case from it
+
+    @property
+    def lease(self) -> str:
+        """The name that its leases go by."""
+        return self.name
 
     @abstractmethod
     def available(self, workspace: Workspace, reviewer: str) -> Bools:
@@ -27,6 +33,10 @@ class Mode(ABC):
     def owed(self, workspace: Workspace, reviewer: str) -> list[int]:
         """Units to serve before any that the method picks."""
         return []
+
+    def passed_over(self, workspace: Workspace, reviewer: str) -> set[int]:
+        """Units that this reviewer is not to be served again."""
+        return workspace.ledger.skipped.get(reviewer, set())
 
     def introduce(self, workspace: Workspace, case: Case, units: list[int]) -> None:
         """Tell the reviewer why a case from `owed` is here."""

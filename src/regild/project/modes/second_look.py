@@ -7,6 +7,7 @@ from regild.errors import InputError
 from regild.methods.base import Method
 from regild.project.case import Case
 from regild.project.modes.base import Mode
+from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 
 
@@ -27,8 +28,11 @@ class Recheck(Mode):
 
 
 class Settle(Mode):
+    """Whoever asks for the disputes gets them, even those that another's mixed queue has fetched ahead."""
+
     name = "settle"
     blind = True
+    outranks = True
 
     def available(self, workspace: Workspace, reviewer: str) -> Bools:
         return np.zeros(len(workspace.ledger.given), bool)
@@ -37,7 +41,8 @@ class Settle(Mode):
         raise InputError(f"There is no method {name!r} for mode 'settle', which serves disagreements in corpus order.")
 
     def owed(self, workspace: Workspace, reviewer: str) -> list[int]:
-        return sorted(unit for unit in workspace.ledger.disputed if workspace.ledger.active[unit])
+        others, own = disputes(workspace.ledger, reviewer)
+        return others + own
 
     def introduce(self, workspace: Workspace, case: Case, units: list[int]) -> None:
         ledger = workspace.ledger
@@ -46,3 +51,20 @@ class Settle(Mode):
             codes = [answers.get(reviewer, ledger.given[unit]) for unit, answers in zip(units, opinions, strict=True)]
             case.opinions[reviewer] = workspace.label(range(len(codes)), np.array(codes))
             case.reasons.append(f"{reviewer} answered {' '.join(map(ledger.space.describe, codes))}.")
+
+
+class UnaskedSettle(Settle):
+    """The disputes that the mixed queue may bring up: those in which the reviewer has no part."""
+
+    outranks = False
+    lease = "settle, unasked"
+
+    def owed(self, workspace: Workspace, reviewer: str) -> list[int]:
+        return disputes(workspace.ledger, reviewer)[0]
+
+
+def disputes(ledger: Ledger, reviewer: str) -> tuple[list[int], list[int]]:
+    """The disputed units between others, and those of the cases that this reviewer is a party to."""
+    units, cases = sorted(unit for unit in ledger.disputed if ledger.active[unit]), ledger.index.cases
+    own = {cases[unit] for unit in units if reviewer in ledger.answers(unit)}
+    return [unit for unit in units if cases[unit] not in own], [unit for unit in units if cases[unit] in own]

@@ -6,31 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from regild.corpus.item import Item
+from regild.arrays import Ints
 from regild.corpus.labels import UNLABELLED
-from regild.project.case import excerpt
 from regild.project.review.answers import UNDOABLE
+from regild.project.review.changes import Change, changes_of, correction_at
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 from regild.store.log import Entry, Kind
 
 MOST_CHANGES = 50  # listed for one action
 _CURVE_POINTS = 200
-
-
-@dataclass(frozen=True)
-class Change:
-    """One entry of an action. Labels are in words, and None where they do not apply."""
-
-    kind: str
-    id: str | None  # None when it is about a label, not an item
-    row: int | None
-    positions: list[int]
-    text: str  # an excerpt, or a label's definition
-    before: str | None
-    after: str | None
-    note: str | None
-    difficult: bool
 
 
 @dataclass(frozen=True)
@@ -62,6 +47,11 @@ def history(
     workspace: Workspace, reviewer: str | None, row: int | None, before: int | None, limit: int
 ) -> list[Action]:
     with workspace.synced() as ledger:
+
+        def is_about(entry: Entry) -> bool:
+            """Whether it names the item that was asked for, in any of its snapshots."""
+            return row is None or (entry.row is not None and row in (entry.row, ledger.index.latest(entry.row)))
+
         wanted = (
             entries
             for number, entries in reversed(ledger.actions.items())
@@ -69,11 +59,12 @@ def history(
             and entries[0].kind in UNDOABLE
             and (before is None or number < before)
             and reviewer in (None, entries[0].reviewer)
-            and (row is None or any(entry.row == row for entry in entries))
+            and any(map(is_about, entries))
         )
         page = list(islice(wanted, limit))
-        listed = [[entry for entry in entries if row in (None, entry.row)][:MOST_CHANGES] for entries in page]
+        listed = [list(islice(filter(is_about, entries), MOST_CHANGES)) for entries in page]
         items = workspace.items(entry.row for part in listed for entry in part if entry.row is not None)
+        changes = [changes_of(workspace, part, items) for part in listed]
         return [
             Action(
                 number=entries[0].action,
@@ -82,11 +73,17 @@ def history(
                 kind=entries[0].kind,
                 mode=entries[0].mode,
                 undone=entries[0].action in ledger.undone,
-                size=_size(entries),
-                changes=[_change(ledger, entry, items) for entry in part if entry.kind != Kind.CORRECT],
+                size=_size(entries, part, made),
+                changes=made,
             )
-            for entries, part in zip(page, listed, strict=True)
+            for entries, part, made in zip(page, listed, changes, strict=True)
         ]
+
+
+def authors(workspace: Workspace) -> list[str]:
+    """Everyone who has an action in the history."""
+    with workspace.synced() as ledger:
+        return sorted({entry.reviewer for entry in ledger.entries if entry.kind in UNDOABLE})
 
 
 def disputed_by(workspace: Workspace, action: int) -> int:
@@ -98,7 +95,7 @@ def disputed_by(workspace: Workspace, action: int) -> int:
 
 def overview(workspace: Workspace) -> Overview:
     with workspace.synced() as ledger:
-        units = np.flatnonzero(ledger.active & ledger.reviewed & (ledger.given != UNLABELLED))
+        units = _checked(ledger)
         units = units[np.argsort([_first_answer(ledger, unit) for unit in units.tolist()], kind="stable")]
         old, new = ledger.given[units], ledger.current[units]
         found = np.cumsum([0, *(old != new)])
@@ -111,42 +108,35 @@ def overview(workspace: Workspace) -> Overview:
         )
 
 
-def _size(entries: list[Entry]) -> int:
+def _size(entries: list[Entry], listed: list[Entry], changes: list[Change]) -> int:
     first = entries[0]
     if first.kind == Kind.CORRECT and first.detail:
         return int(first.detail["count"])
-    return sum(entry.kind == first.kind for entry in entries)
+    whole, part, made = (sum(one.kind == first.kind for one in some) for some in (entries, listed, changes))
+    return whole - part + made
+
+
+def latest_corrections(workspace: Workspace, count: int) -> list[Change]:
+    """The newest of the corrections that `overview` counts, each from its imported label to its present one."""
+    with workspace.synced() as ledger:
+        units = _checked(ledger)
+        latest = {
+            unit: next(entry for entry, _ in reversed(ledger.marks[unit]) if entry.kind == Kind.ANSWER)
+            for unit in units[ledger.current[units] != ledger.given[units]].tolist()
+        }
+        found: dict[tuple[int | None, ...], Change] = {}
+        for unit in sorted(latest, key=lambda unit: -latest[unit].seq):
+            if len(found) == count:
+                break
+            change = correction_at(workspace, unit, latest[unit])
+            found.setdefault((change.row, *change.positions), change)
+        return list(found.values())
+
+
+def _checked(ledger: Ledger) -> Ints:
+    """The imported labels that have been reviewed. A disputed one stands as it came."""
+    return np.flatnonzero(ledger.active & ledger.reviewed & (ledger.given != UNLABELLED))
 
 
 def _first_answer(ledger: Ledger, unit: int) -> int:
     return next(mark.entry.seq for mark in ledger.marks[unit] if mark.entry.kind == Kind.ANSWER)
-
-
-def _change(ledger: Ledger, entry: Entry, items: dict[int, Item]) -> Change:
-    detail, item = entry.detail or {}, None if entry.row is None else items[entry.row]
-    if item is None:
-        text, before, after = detail.get("definition", ""), detail.get("old"), detail.get("new", detail.get("label"))
-    else:
-        text, before, after = excerpt(item, entry.positions[0] if entry.positions else None), None, None
-    if entry.kind == Kind.ANSWER:
-        units = ledger.units_of(entry)
-        labels = ledger.task.split(entry.label, len(units))
-        answers = [ledger.answer_code(unit, label, entry.seq) for unit, label in zip(units, labels, strict=True)]
-        before = " ".join(ledger.space.describe(_code_before(ledger, unit, entry)) for unit in units)
-        after = " ".join(map(ledger.space.describe, answers))
-    item_id = None if item is None else item.id
-    return Change(
-        entry.kind, item_id, entry.row, entry.positions or [], text, before, after, entry.note, entry.difficult
-    )
-
-
-def _code_before(ledger: Ledger, unit: int, entry: Entry) -> int:
-    """The reviewer's own earlier answer, any answer that was being rechecked, or else the imported label."""
-    earlier = [
-        mark.code
-        for mark in ledger.marks.get(unit, ())
-        if mark.entry.kind == Kind.ANSWER
-        and mark.entry.seq < entry.seq
-        and (mark.entry.reviewer == entry.reviewer or entry.mode in ("recheck", "edit"))
-    ]
-    return earlier[-1] if earlier else int(ledger.given[unit])

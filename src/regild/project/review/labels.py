@@ -4,7 +4,9 @@ from regild.corpus.iob import OUTSIDE, Scheme, split_tag
 from regild.corpus.segments import lone_tag, plain_name
 from regild.corpus.tasks import label_name
 from regild.errors import InputError
+from regild.project.review.label_names import is_tag
 from regild.project.review.queue import reviewer_name
+from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 from regild.store.log import Entry, Kind
 from regild.store.values import storable
@@ -14,13 +16,14 @@ from regild.wording import listing
 def define_label(workspace: Workspace, name: str, definition: str, reviewer: str | None, key: str | None) -> int:
     name = storable(label_name(name))
     with workspace.synced() as ledger:
-        if name not in ledger.space.columns and not split_tag(name)[1]:
-            name = lone_tag(name, ledger.scheme)
-    detail = {"label": name, "definition": storable(definition)}
-    return workspace.append([Entry(kind=Kind.DEFINE, reviewer=reviewer_name(reviewer), detail=detail)], key)
+        entry = _definition(ledger, name, definition, reviewer)
+    return workspace.append([entry], key)
 
 
-def rename_label(workspace: Workspace, old: str, new: str, reviewer: str | None, key: str | None) -> int:
+def rename_label(
+    workspace: Workspace, old: str, new: str, reviewer: str | None, key: str | None, definition: str | None = None
+) -> int:
+    """A new `definition` is part of the same action. In a merge, a blank one leaves the other label's as it is."""
     old, new = label_name(old), storable(label_name(new))
     with workspace.synced() as ledger:
         if key is not None and (earlier := workspace.action_with_key(key)) is not None:
@@ -34,7 +37,17 @@ def rename_label(workspace: Workspace, old: str, new: str, reviewer: str | None,
             )
             for was, now in _renamings(names, old, new, ledger.scheme)
         ]
+        is_merge = any(new in (name, plain_name(name, ledger.scheme)) for name in names) and new != old
+        if definition is not None and (definition.strip() or not is_merge):
+            entries.append(_definition(ledger, new, definition, reviewer))
         return workspace.append(entries, key)
+
+
+def _definition(ledger: Ledger, name: str, definition: str, reviewer: str | None) -> Entry:
+    if name not in ledger.space.columns and not is_tag(ledger, name):
+        name = lone_tag(name, ledger.scheme)
+    detail = {"label": name, "definition": storable(definition)}
+    return Entry(kind=Kind.DEFINE, reviewer=reviewer_name(reviewer), detail=detail)
 
 
 def _renamings(names: list[str], old: str, new: str, scheme: Scheme | None) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """A pattern: one correction, the units that it may apply to, and what reviewers have said about it so far."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,6 +10,8 @@ from regild.corpus.iob import OUTSIDE
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
 from regild.project.review import word_index
+from regild.project.review.label_names import meant_kind
+from regild.project.review.remarks import unticks
 from regild.project.review.search import carries
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
@@ -71,6 +73,13 @@ def check(workspace: Workspace, pattern: Pattern) -> None:
         raise InputError("Patterns of similar texts are for documents. For tokens, give the words.")
 
 
+def as_meant(workspace: Workspace, pattern: Pattern, revision: int = 0) -> Pattern:
+    """The pattern in today's label names."""
+    with workspace.synced() as ledger:
+        old, new = (name and meant_kind(ledger, name, revision) for name in (pattern.old, pattern.new))
+    return replace(pattern, old=old, new=new)
+
+
 def scope(workspace: Workspace, pattern: Pattern) -> Ints | None:
     """The units that a pattern's text selects, whatever their labels. None is all. Call it outside `synced`."""
     check(workspace, pattern)
@@ -81,14 +90,15 @@ def scope(workspace: Workspace, pattern: Pattern) -> Ints | None:
     return None if pattern.like is None else word_index.documents_like(workspace, pattern.like)
 
 
-def pattern_evidence(ledger: Ledger, pattern: Pattern, selected: Ints | None, reviewer: str) -> PatternEvidence:
+def pattern_evidence(workspace: Workspace, pattern: Pattern, selected: Ints | None, reviewer: str) -> PatternEvidence:
+    ledger = workspace.ledger
     applies, is_applied = _label_tests(ledger, pattern)
     starts = np.flatnonzero(ledger.active) if selected is None else selected[ledger.active[selected]]
     # Test labels stay out: a fix that a model proposed would flatter that model.
     starts = starts[(applies[ledger.given[starts]] | applies[ledger.current[starts]]) & ~ledger.held_out[starts]]
     starts, stops = _extents(ledger, pattern, starts, applies)
 
-    declined = _declined(ledger, pattern)
+    declined = declined_units(workspace, pattern)
     was_declined = np.isin(starts, list(declined))
     decisions = [
         PatternDecision(declined[unit], unit, False)
@@ -163,7 +173,7 @@ def _unreviewed(ledger: Ledger, starts: Ints, stops: Ints, reviewer: str) -> Boo
     return free
 
 
-def _declined(ledger: Ledger, pattern: Pattern) -> dict[int, int]:
-    """Each unit that was unticked for this correction, with the action that says so."""
-    detail = {"unticked": [pattern.old, pattern.new]}
-    return {ledger.units_of(entry)[0]: entry.action for entry in ledger.standing(Kind.NOTE) if entry.detail == detail}
+def declined_units(workspace: Workspace, pattern: Pattern, *, undone: bool = False) -> dict[int, int]:
+    """The first unit of each member that was unticked for this correction, with the action that says so."""
+    alike = (one for one in unticks(workspace, undone=undone) if (one.old, one.new) == (pattern.old, pattern.new))
+    return {untick.units[0]: untick.action for untick in alike}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
+from typing import NamedTuple
 
 from regild.arrays import highest
 from regild.corpus.iob import OUTSIDE
@@ -12,10 +13,19 @@ from regild.corpus.segments import Segment, retagged, segments
 from regild.corpus.tasks import names_in
 from regild.project.case import Case, plain_cases
 from regild.project.review import word_index
-from regild.project.review.answers import case_entry, check_cases
-from regild.project.review.pattern_scope import MODE, Pattern, check, likelihoods, pattern_evidence, scope
+from regild.project.review.answers import case_entry, check_cases, item_units, not_overtaken
+from regild.project.review.pattern_scope import (
+    MODE,
+    Pattern,
+    as_meant,
+    check,
+    declined_units,
+    likelihoods,
+    pattern_evidence,
+    scope,
+)
 from regild.project.review.queue import leased_to_others, reviewer_name
-from regild.project.review.span_edits import current_tags, hold, item_units
+from regild.project.review.span_edits import current_tags, hold
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 from regild.store.log import Entry, Kind
@@ -49,6 +59,12 @@ class Offer:
         return self.agreeing >= max(agreeing, share * (self.agreeing + self.against))
 
 
+class Screen(NamedTuple):
+    offer: Offer
+    members: list[Case]
+    unticked: list[bool]  # by member: it was unticked when the group was applied, and that was undone
+
+
 def patterns(workspace: Workspace, action: int | None, reviewer: str | None) -> list[Offer]:
     with workspace.synced() as ledger:
         entries = ledger.standing(Kind.ANSWER) if action is None else ledger.actions.get(action, [])
@@ -65,18 +81,26 @@ def patterns(workspace: Workspace, action: int | None, reviewer: str | None) -> 
 
 def weigh_pattern(workspace: Workspace, pattern: Pattern, *, reviewer: str | None = None) -> Offer:
     """How many members any pattern has, and how the answers so far bear on it."""
+    pattern = as_meant(workspace, pattern)
     selected = scope(workspace, pattern)
-    with workspace.synced() as ledger:
-        found = pattern_evidence(ledger, pattern, selected, reviewer_name(reviewer))
+    with workspace.synced():
+        found = pattern_evidence(workspace, pattern, selected, reviewer_name(reviewer))
+    if workspace.task.tokenised and not pattern.words:
+        # However often one word was corrected, that says little about the other words with its label.
+        words = word_index.word_index(workspace)
+        latest = {words.number(one.unit): one for one in found.decisions if one.agrees}
+        found = found._replace(
+            decisions=sorted([*latest.values(), *(one for one in found.decisions if not one.agrees)])
+        )
     recent = found.recent()
     return Offer(pattern, len(found.starts), recent.count(True), recent.count(False))
 
 
 def pattern_members(workspace: Workspace, pattern: Pattern, limit: int | None, reviewer: str | None) -> list[Case]:
-    reviewer = reviewer_name(reviewer)
+    pattern, reviewer = as_meant(workspace, pattern), reviewer_name(reviewer)
     selected = scope(workspace, pattern)
-    with workspace.synced() as ledger:
-        found = pattern_evidence(ledger, pattern, selected, reviewer)
+    with workspace.synced():
+        found = pattern_evidence(workspace, pattern, selected, reviewer)
         taken = leased_to_others(workspace, reviewer)
         chances = likelihoods(workspace, pattern, found)
         order = highest(chances, len(chances) if limit is None else limit + len(taken)).tolist()
@@ -88,9 +112,7 @@ def pattern_members(workspace: Workspace, pattern: Pattern, limit: int | None, r
     return cases
 
 
-def pattern_screen(
-    workspace: Workspace, pattern: Pattern, room: int, *, reviewer: str | None = None
-) -> tuple[Offer, list[Case]]:
+def pattern_screen(workspace: Workspace, pattern: Pattern, room: int, *, reviewer: str | None = None) -> Screen:
     """The members worth showing next, in a list with `room` rows.
 
     A wrong member costs an untick. So a pattern that answers revealed shows few while its evidence is thin or
@@ -102,7 +124,9 @@ def pattern_screen(
     if offer.supported and cases:
         least = max(_FAR_LESS * cases[0].score, _LIKELY if offer.proven else 0)
         cases = cases[: max(_SMALLEST_OFFER, sum(case.score >= least for case in cases))]
-    return offer, cases
+    with workspace.synced() as ledger:
+        before = declined_units(workspace, offer.pattern, undone=True)
+        return Screen(offer, cases, [item_units(ledger, case.row, case.positions)[0] in before for case in cases])
 
 
 def apply_pattern(
@@ -113,9 +137,13 @@ def apply_pattern(
     reviewer: str | None,
     key: str | None,
 ) -> int:
-    check(workspace, pattern)
     check_cases(workspace, [*members, *unticked])
     with workspace.synced() as ledger:
+        if key is not None and (earlier := workspace.action_with_key(key)) is not None:
+            return earlier
+        pattern = as_meant(workspace, pattern, min((case.revision for case in (*members, *unticked)), default=0))
+        check(workspace, pattern)
+        members = not_overtaken(ledger, members, reviewer, may_be_none=bool(unticked))
         answers = (
             _retagged(ledger, pattern, members) if ledger.task.tokenised else _relabelled(ledger, pattern, members)
         )

@@ -6,12 +6,15 @@ from numbers import Integral
 import numpy as np
 
 from regild.arrays import Bools
+from regild.corpus.segments import plain_name
+from regild.corpus.tasks import names_in
 from regild.errors import InputError
 from regild.methods.registry import DEFAULT
 from regild.project.case import Case, add_evidence, add_opinion, plain_cases
 from regild.project.evidence.selection import Where, units_where
 from regild.project.modes import mode_named
 from regild.project.modes.base import Mode
+from regild.project.review.remarks import Untick, unticks
 from regild.project.review.score_calibration import calibrate
 from regild.project.state.workspace import Workspace
 from regild.store import leases, log
@@ -19,6 +22,7 @@ from regild.store.log import DEFAULT_REVIEWER, Kind
 from regild.store.values import storable
 
 MAX_NAME_LENGTH = 200
+BROWSE = "browse"  # the mode of a case that is shown with its item's state and history
 
 
 def reviewer_name(name: str | None) -> str:
@@ -29,20 +33,21 @@ def reviewer_name(name: str | None) -> str:
     return storable(name.strip())
 
 
-def leased_to_others(workspace: Workspace, reviewer: str) -> set[int]:
+def leased_to_others(workspace: Workspace, reviewer: str, only: str | None = None) -> set[int]:
     """The units that other reviewers hold. Call it inside `Workspace.synced`."""
     index = workspace.ledger.index
     with workspace.database.read() as connection:
-        held = leases.held_by_others(connection, reviewer)
+        held = leases.held_by_others(connection, reviewer, only)
     return {int(index.offsets[row]) + position for row, position in held if row < len(index)}
 
 
 def next_cases(
-    workspace: Workspace, n: int, mode: str, method: str | None, reviewer: str | None, where: Where | None = None
+    workspace: Workspace, n: int, mode: str | Mode, method: str | None, reviewer: str | None, where: Where | None = None
 ) -> list[Case]:
     if not isinstance(n, Integral) or n < 0:
         raise InputError(f"The number of cases must be a whole number, zero or more, not {n!r}.")
-    chosen, reviewer = mode_named(mode), reviewer_name(reviewer)
+    chosen = mode if isinstance(mode, Mode) else mode_named(mode)
+    mode, reviewer = chosen.name, reviewer_name(reviewer)
     with workspace.synced():
         method = method or workspace.settings.methods.get(mode)
         if method not in (None, DEFAULT):
@@ -59,6 +64,7 @@ def next_cases(
             add_opinion(workspace, rest, picked, chosen.method(workspace, method))
             if (mode, rest[0].method) == ("fix", DEFAULT):
                 calibrate(workspace, rest)
+            _withdraw_declined(workspace, rest, picked)
         return first + rest
 
 
@@ -72,17 +78,27 @@ def case_of(workspace: Workspace, item_id: str, positions: Iterable[int] | None,
             units = [units[position] for position in wanted]
         if not units:
             raise InputError(f"A case needs at least one token of item {item_id!r}.")
-        cases = plain_cases(workspace, [units], "edit", reviewer_name(reviewer))
+        cases = opened_cases(workspace, [units], "edit", reviewer)
         add_evidence(workspace, cases, [units])
         return cases[0]
 
 
+def opened_cases(workspace: Workspace, spans: Sequence[Sequence[int]], mode: str, reviewer: str | None) -> list[Case]:
+    """Cases that a reviewer has asked for by name, and that may therefore be excluded or disputed."""
+    ledger, cases = workspace.ledger, plain_cases(workspace, spans, mode, reviewer_name(reviewer))
+    for case, units in zip(cases, spans, strict=True):
+        case.excluded = bool(ledger.excluded[units[0]])
+        if mode == BROWSE and not ledger.disputed.isdisjoint(units):
+            mode_named("settle").introduce(workspace, case, list(units))
+    return cases
+
+
 def left(workspace: Workspace, mode: str, reviewer: str | None, where: Where | None = None) -> int:
     chosen, reviewer = mode_named(mode), reviewer_name(reviewer)
-    with workspace.synced() as ledger:
+    with workspace.synced():
         available = chosen.available(workspace, reviewer)
         available[chosen.owed(workspace, reviewer)] = True
-        available[list(ledger.skipped.get(reviewer, ()))] = False
+        available[list(chosen.passed_over(workspace, reviewer))] = False
         return int((available & _within(workspace, chosen, where)).sum())
 
 
@@ -103,16 +119,23 @@ def _claim(
     Choosing can be slow, so it holds no lock on the store. If another process takes or answers one of the chosen
     units meanwhile, the choice is made again.
     """
+    only = mode.lease if mode.outranks else None
     while True:
         ledger = workspace.ledger
         index = ledger.index
-        barred = leased_to_others(workspace, reviewer).union(ledger.skipped.get(reviewer, ()))
+        barred = leased_to_others(workspace, reviewer, only) | mode.passed_over(workspace, reviewer)
         within = _within(workspace, mode, where)
         due = [unit for unit in mode.owed(workspace, reviewer) if unit not in barred and within[unit]]
         owed = _join_spans(workspace, due)[:count]
         available = mode.available(workspace, reviewer) & within
         available[[*barred, *(unit for units in owed for unit in units)]] = False
+        # A member that was unticked in a group has been looked at, so it comes last.
+        last = [] if mode.blind else [unit for untick in _open_unticks(workspace) for unit in untick.units]
+        last = [unit for unit in last if available[unit]]
+        available[last] = False
         picked = _pick(workspace, mode, method, available, count - len(owed))
+        available[last] = True
+        picked += _pick(workspace, mode, method, available, count - len(owed) - len(picked))
 
         chosen = np.array([unit for units in (*owed, *picked) for unit in units], np.int64)
         rows = index.rows[chosen]
@@ -120,8 +143,9 @@ def _claim(
         with workspace.database.write(durable=False) as connection:
             missed = log.entries_after(connection, ledger.entries[-1].seq)
             touched = {entry.row for entry in missed if entry.kind in (Kind.ANSWER, Kind.EXCLUDE)}
-            if touched.isdisjoint(rows.tolist()) and leases.held_by_others(connection, reviewer).isdisjoint(places):
-                leases.replace(connection, reviewer, mode.name, places, workspace.settings.lease_seconds)
+            taken = leases.held_by_others(connection, reviewer, only)
+            if touched.isdisjoint(rows.tolist()) and taken.isdisjoint(places):
+                leases.replace(connection, reviewer, mode.lease, places, workspace.settings.lease_seconds)
                 return owed, picked
         workspace.catch_up()
 
@@ -143,6 +167,21 @@ def _pick(workspace: Workspace, mode: Mode, method: str | None, available: Bools
         if len(spans) == before:
             break
     return spans
+
+
+def _open_unticks(workspace: Workspace) -> list[Untick]:
+    return [untick for untick in unticks(workspace) if not workspace.ledger.reviewed[untick.units[0]]]
+
+
+def _withdraw_declined(workspace: Workspace, cases: list[Case], spans: list[list[int]]) -> None:
+    """A correction that was unticked in a group is not suggested again."""
+    served = {unit: case for case, units in zip(cases, spans, strict=True) for unit in units}
+    for untick in _open_unticks(workspace):
+        if case := served.get(untick.units[0]):
+            names = {plain_name(name, workspace.ledger.scheme) for name in names_in(case.suggestion)}
+            if untick.new in names if untick.new else untick.old not in names:
+                case.suggestion, case.confidence = case.label, None
+                case.reasons, case.neighbours = ["The model's correction was unticked in a group."], []
 
 
 def _join_spans(workspace: Workspace, units: list[int]) -> list[list[int]]:

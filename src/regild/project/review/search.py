@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from operator import attrgetter
 
 import numpy as np
 
@@ -10,13 +11,15 @@ from regild.arrays import Bools, Floats, Ints, highest
 from regild.corpus.labels import UNLABELLED
 from regild.corpus.segments import plain_name
 from regild.errors import InputError
-from regild.project.case import Case, plain_cases
+from regild.project.case import Case
 from regild.project.evidence.selection import Where, units_where
 from regild.project.review import word_index
+from regild.project.review.queue import BROWSE, opened_cases
+from regild.project.review.remarks import Remark, remarks
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 from regild.store import items
-from regild.store.log import DEFAULT_REVIEWER, Entry, Kind
+from regild.store.log import Entry
 
 _MOST_SCORED, _QUEUE_HEAD = 20_000, 400
 _TURN, _PAUSE = 4096, 0.001  # units, and seconds
@@ -38,6 +41,7 @@ class Hit:
     case: Case  # ready for `answer`
     state: str
     score: float | None  # the chance that the label is wrong; None once it is reviewed, or if there is no label
+    remarks: list[Remark] = field(default_factory=list)  # notes and difficult marks, oldest first
 
 
 @dataclass(frozen=True)
@@ -59,25 +63,23 @@ def _marked(ledger: Ledger, units: Ints | set[int]) -> Bools:
     return marked
 
 
-def _remarked(ledger: Ledger, test: Callable[[Entry], object]) -> Bools:
-    entries = filter(test, ledger.standing(Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.NOTE))
-    return _marked(ledger, {unit for entry in entries for unit in ledger.units_of(entry)})
+def _remarked(workspace: Workspace, test: Callable[[Entry], object]) -> set[int]:
+    return {unit for unit, entries in remarks(workspace).items() if any(map(test, entries))}
 
 
 STATES: dict[str, Callable[[Ledger], Bools]] = {
     "unreviewed": lambda ledger: ~ledger.reviewed & ~ledger.excluded,
     "reviewed": lambda ledger: ledger.reviewed,
-    "corrected": lambda ledger: (ledger.current != ledger.given) & (ledger.given != UNLABELLED),
+    "corrected": lambda ledger: (ledger.current != ledger.given) & (ledger.given != UNLABELLED) & ~ledger.excluded,
     "auto-corrected": lambda ledger: ledger.auto_corrected,
-    "confirmed": lambda ledger: ledger.answered & (ledger.current == ledger.given),
-    "labelled": lambda ledger: ledger.answered & (ledger.given == UNLABELLED),
+    "confirmed": lambda ledger: ledger.answered & (ledger.current == ledger.given) & ~ledger.excluded,
+    "labelled": lambda ledger: ledger.answered & (ledger.given == UNLABELLED) & ~ledger.excluded,
     "unlabelled": lambda ledger: ledger.current == UNLABELLED,
     "skipped": lambda ledger: _marked(ledger, set[int]().union(*ledger.skipped.values())) & ~ledger.reviewed,
     "disputed": lambda ledger: _marked(ledger, ledger.disputed),
     "excluded": lambda ledger: ledger.excluded,
-    "difficult": lambda ledger: _remarked(ledger, lambda entry: entry.difficult),
-    "noted": lambda ledger: _remarked(ledger, lambda entry: entry.note),
 }
+_REMARKS: dict[str, Callable[[Entry], object]] = {"difficult": attrgetter("difficult"), "noted": attrgetter("note")}
 
 
 def search(
@@ -92,8 +94,8 @@ def search(
     limit: int,
     where: Where | None = None,
 ) -> SearchResult:
-    if state is not None and state not in STATES:
-        raise InputError(f"There is no state {state!r}. Choose from: {', '.join(STATES)}.")
+    if state is not None and state not in STATES | _REMARKS:
+        raise InputError(f"There is no state {state!r}. Choose from: {', '.join(STATES | _REMARKS)}.")
     if offset < 0 or limit < 0:
         raise InputError("The offset and the limit cannot be negative.")
     with_text = _units_with(workspace, text.strip()) if text.strip() else None
@@ -102,7 +104,9 @@ def search(
         wanted = index.live[index.rows] & units_where(workspace, where)
         if label is not None:
             wanted &= carries(ledger, label)[ledger.current]
-        if state is not None:
+        if state in _REMARKS:
+            wanted &= _marked(ledger, _remarked(workspace, _REMARKS[state]))
+        elif state is not None:
             wanted &= STATES[state](ledger)
         units = np.flatnonzero(wanted) if with_text is None else with_text[wanted[with_text]]
     scores = np.full(len(wanted), np.nan)  # by unit; each is scored once, so what is shown is what was sorted
@@ -123,13 +127,15 @@ def _units_with(workspace: Workspace, text: str) -> Ints:
     with workspace.synced() as ledger, workspace.database.read() as connection:
         rows = [row for found in items.rows_by_id(connection, [text]).values() for row in found]
         named = [unit for row in rows for unit in ledger.index.units(ledger.index.latest(row))]
+        terms = word_index.terms_of(text)
+        noted = _remarked(workspace, lambda entry: all(term in word_index.fold(entry.note or "") for term in terms))
     if workspace.task.tokenised:
         words = word_index.word_index(workspace)
         found = words.phrase(text.split())
         found = found if len(found) or named else words.containing(text)
     else:
         found = word_index.documents_with(workspace, text)
-    return np.union1d(found, np.array(named, np.int64))
+    return np.union1d(found, np.array([*named, *noted], np.int64))
 
 
 def _open_to_doubt(ledger: Ledger, units: Ints) -> Bools:
@@ -165,8 +171,18 @@ def _hits(workspace: Workspace, units: Ints, scores: Floats) -> list[Hit]:
         for unit in units
     ]
     states = {name: STATES[name](ledger)[units] for name in _SHOWN_STATES}
-    cases = plain_cases(workspace, spans, "edit", DEFAULT_REVIEWER)
+    cases, said = opened_cases(workspace, spans, BROWSE, None), remarks(workspace)
+
+    def remarks_on(span: list[int]) -> list[Remark]:
+        entries = {entry.seq: entry for unit in span for entry in said.get(unit, ())}
+        return [Remark(entry.reviewer, entry.note, entry.difficult) for _, entry in sorted(entries.items())]
+
     return [
-        Hit(case, next(name for name in states if states[name][at]), None if np.isnan(score) else float(score))
+        Hit(
+            case,
+            next(name for name in states if states[name][at]),
+            None if np.isnan(score) else float(score),
+            remarks_on(spans[at]),
+        )
         for at, (case, score) in enumerate(zip(cases, scores, strict=True))
     ]

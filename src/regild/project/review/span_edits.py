@@ -4,24 +4,15 @@ from collections.abc import Iterable, Sequence
 
 from regild.corpus.segments import Segment, retagged, runs
 from regild.errors import InputError
-from regild.project.case import Case, beside, plain_cases
-from regild.project.review.answers import case_entry, check_cases
-from regild.project.review.queue import reviewer_name
+from regild.project.case import Case, beside
+from regild.project.review.answers import case_entry, check_cases, in_view, item_units, restorations
+from regild.project.review.label_names import meant_kind, meant_label
+from regild.project.review.queue import BROWSE, opened_cases
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 from regild.store import leases
 from regild.store.log import Kind
 from regild.store.values import storable
-
-
-def item_units(ledger: Ledger, row: int, positions: Sequence[int] = ()) -> Sequence[int]:
-    """An item's units, or those at `positions`."""
-    if row not in range(len(ledger.index)) or ledger.index.purged[row]:
-        raise InputError("This item is not in the project, or was purged from it.")
-    units = ledger.index.units(row)
-    if any(position not in range(len(units)) for position in positions):
-        raise InputError(f"The positions {list(positions)} do not fit this item.")
-    return [units[position] for position in positions] or units
 
 
 def current_tags(ledger: Ledger, row: int) -> list[str | None]:
@@ -38,10 +29,13 @@ def hold(workspace: Workspace, cases: Iterable[Case], reviewer: str, purpose: st
 
 
 def case_at(workspace: Workspace, row: int, positions: Sequence[int] = (), *, reviewer: str | None = None) -> Case:
-    """Like `Project.case`, by `Case.row`, which differs even between rows that repeat an id."""
+    """Like `Project.case`, by `Case.row`, which differs even between rows that repeat an id.
+
+    It is for a screen that shows the item's history, so its answer overrules the earlier ones.
+    """
     with workspace.synced() as ledger:
         units = item_units(ledger, row, positions)
-        return plain_cases(workspace, [units], "edit", reviewer_name(reviewer))[0]
+        return opened_cases(workspace, [units], BROWSE, reviewer)[0]
 
 
 def retag(
@@ -59,14 +53,19 @@ def retag(
     with workspace.synced() as ledger:
         item_units(ledger, case.row, case.positions)
         tags, scheme = current_tags(ledger, case.row), ledger.scheme
-    # The reviewer confirms the tags that were shown, even if someone else has answered since.
-    for position, tag in zip(case.positions, case.label or [None] * len(case.positions), strict=False):
-        tags[position] = tag
-    new = retagged(tags, [Segment(*edit) for edit in edits], scheme, confirmed=case.positions)
-    others = [beside(case, run) for run in runs(new.keys() - case.positions)]
+        # The reviewer confirms the tags that were shown, even if someone else has answered since.
+        for position, tag in zip(case.positions, case.label or [None] * len(case.positions), strict=False):
+            tags[position] = tag and meant_label(ledger, tag, case.revision)
+        meant = [Segment(start, stop, name and meant_kind(ledger, name, case.revision)) for start, stop, name in edits]
+        new = retagged(tags, meant, scheme, confirmed=case.positions)
+        parts = [case, *(beside(case, run) for run in runs(new.keys() - case.positions))]
+        for at, part in enumerate(parts):
+            # Around a case that a method picked, the sentence shows what others have answered.
+            if part.mode == BROWSE or (part.mode == "edit" and case.method):
+                parts[at] = in_view(ledger, part, reviewer)
     entries = [
         case_entry(Kind.ANSWER, part, reviewer, label=[storable(new[position]) for position in part.positions])
-        for part in (case, *others)
+        for part in parts
     ]
     entries[0].note, entries[0].difficult = note, difficult
-    return workspace.append(entries, key)
+    return workspace.append([*entries, *restorations([case] if case.excluded else [], reviewer)], key)

@@ -13,7 +13,7 @@ import numpy as np
 
 from regild.arrays import Ints, highest
 from regild.progress import step
-from regild.project.review.span_edits import item_units
+from regild.project.review.answers import item_units
 from regild.project.state.workspace import Workspace
 from regild.store.values import storable
 
@@ -41,6 +41,10 @@ class WordIndex:
         self._numbers: dict[str, int] = {}
         folded = [self._numbers.setdefault(fold(form), len(self._numbers)) for form in forms]
         self._words, self._rows = np.array(folded, np.int32).take(tokens), rows
+
+    def number(self, unit: int) -> int:
+        """Equal for the units that have one word."""
+        return int(self._words[unit])
 
     def phrase(self, words: list[str]) -> Ints:
         """The first unit of each place where these words follow one another in a sentence."""
@@ -99,14 +103,18 @@ def word_index(workspace: Workspace) -> WordIndex:
     return memory[0]
 
 
+def terms_of(query: str) -> list[str]:
+    """A query's words and "quoted phrases", folded."""
+    parts = fold(query).split('"')
+    return [term for number, part in enumerate(parts) for term in ([part] if number % 2 else part.split()) if term]
+
+
 def documents_with(workspace: Workspace, query: str) -> Ints:
     """Documents that hold every word of the query, or each "quoted phrase" in it, in any case."""
-    parts = fold(query).split('"')
-    terms = [term for number, part in enumerate(parts) for term in ([part] if number % 2 else part.split()) if term]
     with workspace.synced():
         content, texts = workspace.content, workspace.cached(FoldedTexts)
     rows: Ints = np.arange(len(content))
-    for term in terms:
+    for term in terms_of(query):
         rows = rows[np.isin(rows, texts.rows_with(term), kind="table")]
     return rows
 

@@ -23,6 +23,11 @@ class Heirs:
         if entry.kind == Kind.STALE:
             return self._line(entry.row)
         index = self._index
+        if entry.detail and entry.detail.get("alone"):  # a verdict on the item, not on its text
+            own = [entry.row]
+            while index.successor[own[-1]] != NO_ROW:
+                own.append(int(index.successor[own[-1]]))
+            return own
         heirs, renewed = list(index.twins(entry.row)), []
         reached = set(heirs)
         for row in heirs:  # grows as it goes

@@ -20,8 +20,8 @@ from regild.project.state.renames import Renames
 from regild.store.log import Entry, Kind
 
 # In these modes the reviewer is shown the earlier answers, so a different one overrules them and is no dispute.
-OVERRULING_MODES = ("recheck", "settle")
-_UNIT_KINDS = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.HOLD, Kind.STALE)
+OVERRULING_MODES = ("recheck", "settle", "browse")
+_UNIT_KINDS = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.RESTORE, Kind.HOLD, Kind.STALE)
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class Ledger:
         self.ballots = index.ballots._replace(codes=self._recoded[index.ballots.codes])
 
         size = len(self.given)
+        self._reviewable, self._regrouped = index.reviewable.copy(), set[int]()
         self.active = index.reviewable[index.rows]
         self.reviewed = np.zeros(size, bool)  # has an answer, even a disputed one
         self.answered = np.zeros(size, bool)  # has an undisputed answer
@@ -118,6 +119,8 @@ class Ledger:
                 for unit, label in self._reach(entry):
                     self.marks.setdefault(unit, []).append(Mark(entry, self.answer_code(unit, label, entry.seq)))
                     self._derive(unit)
+        while self._regrouped:
+            self._hand_over(np.array(self.index.twins(self._regrouped.pop())))
         if self._held_changed:
             copies = self.index.copies
             self.held_out[:] = np.isin(copies, copies[self.index.rows[list(self._held)]])[self.index.rows]
@@ -264,6 +267,13 @@ class Ledger:
                 self.marks[unit] = [mark for mark in self.marks[unit] if mark.entry.action != action]
                 self._derive(unit)
 
+    def _hand_over(self, twins: Ints) -> None:
+        """Of the pages that share a review, the first that is not excluded stands for them all."""
+        units = self.index.offsets[twins]
+        self._reviewable[twins] = np.isin(twins, twins[self.index.live[twins] & ~self.excluded[units]][:1])
+        self.changes += units[self.active[units] != self._reviewable[twins]].tolist()
+        self.active[units] = self._reviewable[twins]
+
     def _derive(self, unit: int) -> None:
         answers = self.answers(unit)
         skippers: set[str] = set()
@@ -277,8 +287,8 @@ class Ledger:
                 held |= entry.mode == "holdout"
             elif entry.kind == Kind.SKIP:
                 skippers.add(entry.reviewer)
-            elif entry.kind == Kind.EXCLUDE:
-                exclusion = entry
+            elif entry.kind in (Kind.EXCLUDE, Kind.RESTORE):
+                exclusion = entry if entry.kind == Kind.EXCLUDE else None
             elif entry.kind == Kind.HOLD:
                 held = True
             else:  # the text is new, so earlier verdicts on the text lapse
@@ -289,9 +299,11 @@ class Ledger:
         # A disputed unit keeps its imported label until someone settles it.
         self.current[unit] = next(iter(answers.values())) if agreed else self.given[unit]
         self.reviewed[unit], self.answered[unit], self.looked_twice[unit] = bool(answers), agreed, looked_twice
+        if self.excluded[unit] != (exclusion is not None) and self.index.shares_review[self.index.rows[unit]]:
+            self._regrouped.add(self.index.twins(int(self.index.rows[unit]))[0])
         self.excluded[unit] = exclusion is not None
         self.uninformative[unit] = bool(exclusion and exclusion.detail and exclusion.detail["uninformative"])
-        self.active[unit] = exclusion is None and self.index.reviewable[self.index.rows[unit]]
+        self.active[unit] = exclusion is None and self._reviewable[self.index.rows[unit]]
         _set_member(self.disputed, unit, bool(answers) and not agreed)
         _set_member(self.stale, unit, stale and (bool(answers) or self.given[unit] != UNLABELLED))
         _set_member(self.lone, unit, last is not None and len(answers) == 1 and last.mode in ("fix", "teach", "learn"))

@@ -45,7 +45,7 @@ def offers(visit: Visiting, action: Number | None = None) -> Response:
 @router.post("/patterns/members")
 def members(wanted: Listing, visit: Visiting) -> Response:
     project, pattern, presenter = visit.project, wanted.pattern.pattern(), Presenter(visit.project)
-    offer, cases = pattern_screen(project.workspace, pattern, wanted.limit, reviewer=visit.reviewer)
+    offer, cases, _ = pattern_screen(project.workspace, pattern, wanted.limit, reviewer=visit.reviewer)
     return reply(
         {
             "size": offer.size,
