@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from regild.corpus.iob import Span, detect_scheme, invalid_positions, spans, write_spans
 
-SCHEMES = ["IOB1", "IOB2", "IOBES", "BILOU"]
+SCHEMES = ["IOB1", "IOB2", "IOE2", "IOBES", "BILOU", "BMES", "BMEWO"]
 
 
 @pytest.mark.parametrize(
@@ -14,6 +14,7 @@ SCHEMES = ["IOB1", "IOB2", "IOBES", "BILOU"]
         ("IOB2", "B-PER I-PER B-PER O B-LOC"),
         ("IOBES", "B-PER E-PER S-PER O S-LOC"),
         ("BILOU", "B-PER L-PER U-PER O U-LOC"),
+        ("IOE2", "I-PER E-PER E-PER O E-LOC"),
     ],
 )
 def test_each_scheme_spells_the_same_entities(scheme, tags):
@@ -37,6 +38,13 @@ def test_a_few_stray_starts_do_not_make_iob2_into_iob1():
     sentences = [["B-PER", "O", "B-LOC"], ["O", "I-PER", "I-PER"]]
     assert detect_scheme(sentences) == "IOB2"
     assert invalid_positions(sentences[1], "IOB2") == [1]
+
+
+@pytest.mark.parametrize(("scheme", "only"), [("BMES", "S"), ("BMEWO", "W")])
+def test_schemes_with_a_middle_tag(scheme, only):
+    tags = ["B-ORG", "M-ORG", "E-ORG", "O", f"{only}-LOC"]
+    assert (detect_scheme([tags]), invalid_positions(tags, scheme)) == (scheme, [])
+    assert spans(tags) == [Span(0, 3, "ORG"), Span(4, 5, "LOC")]
 
 
 def test_parts_of_speech_have_no_scheme():

@@ -5,12 +5,21 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
-Scheme: TypeAlias = Literal["IOB1", "IOB2", "IOBES", "BILOU"]
+Scheme: TypeAlias = Literal["IOB1", "IOB2", "IOE2", "IOBES", "BILOU", "BMES", "BMEWO"]
 Tags: TypeAlias = Sequence[str | None]
 
 OUTSIDE = "O"
-_OPENS, _CLOSES = frozenset("BSU"), frozenset("ELSU")
-_LAST_AND_ONLY: dict[Scheme, tuple[str, str]] = {"IOBES": ("E", "S"), "BILOU": ("L", "U")}
+_OPENS, _CLOSES = frozenset("BSUW"), frozenset("ELSUW")
+# The prefixes of an entity's first, middle and last token, and of one that is a single token.
+_PREFIXES: dict[Scheme, str] = {
+    "IOB1": "BIIB",
+    "IOB2": "BIIB",
+    "IOE2": "IIEE",
+    "IOBES": "BIES",
+    "BILOU": "BILU",
+    "BMES": "BMES",
+    "BMEWO": "BMEW",
+}
 
 
 class Span(NamedTuple):
@@ -21,7 +30,7 @@ class Span(NamedTuple):
 
 def split_tag(tag: str | None) -> tuple[str, str]:
     """(prefix, entity kind). Anything that is not an entity tag is ("O", "")."""
-    if tag and len(tag) > 2 and tag[1] == "-" and tag[0] in "BIESLU":
+    if tag and len(tag) > 2 and tag[1] == "-" and tag[0] in "BIESLUMW":
         return tag[0], tag[2:]
     return OUTSIDE, ""
 
@@ -44,11 +53,11 @@ def write_spans(entities: Iterable[Span], length: int, scheme: Scheme) -> list[s
     """Valid tags for a sentence whose entities do not overlap."""
     tags, previous = [OUTSIDE] * length, None
     for span in sorted(entities):
-        prefixes = ["I"] * (span.stop - span.start)
-        if scheme != "IOB1" or (previous and (previous.stop, previous.kind) == (span.start, span.kind)):
-            prefixes[0] = "B"
-        if scheme in _LAST_AND_ONLY:
-            prefixes[-1] = _LAST_AND_ONLY[scheme][len(prefixes) == 1]
+        first, middle, last, only = _PREFIXES[scheme]
+        size = span.stop - span.start
+        prefixes = [only] if size == 1 else [first, *middle * (size - 2), last]
+        if scheme == "IOB1" and not (previous and (previous.stop, previous.kind) == (span.start, span.kind)):
+            prefixes[0] = "I"
         tags[span.start : span.stop] = [f"{prefix}-{span.kind}" for prefix in prefixes]
         previous = span
     return tags
@@ -77,7 +86,7 @@ def detect_scheme(sentences: Iterable[Tags]) -> Scheme | None:
     if 2 * prefixes[OUTSIDE] >= prefixes.total():
         return None
     starts = Counter(split_tag(tags[span.start])[0] for tags in tagged for span in spans(tags))
-    for scheme, (last, only) in _LAST_AND_ONLY.items():
-        if 2 * (prefixes[last] + prefixes[only]) > starts.total():
-            return scheme
+    if 2 * sum(prefixes[prefix] for prefix in _CLOSES) > starts.total():
+        closing: tuple[Scheme, ...] = ("IOE2", "IOBES", "BILOU", "BMES", "BMEWO")
+        return max(closing, key=lambda scheme: sum(prefixes[prefix] for prefix in set(_PREFIXES[scheme])))
     return "IOB1" if starts["I"] > starts["B"] else "IOB2"
