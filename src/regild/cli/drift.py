@@ -17,12 +17,14 @@ def show_drift(drift: Drift | None) -> None:
     if drift is None:
         return
     output.say(drift.statement, "yellow" if drift.alarm else None)
-    for cluster in drift.clusters if drift.alarm else ():
+    for cluster in drift.clusters if drift.new_topics else ():
         label = f", mostly labelled {cluster.label}" if cluster.label else ""
         rows = [
             (name, " ".join(text.split())[:_EXCERPT]) for name, text in zip(cluster.ids, cluster.examples, strict=False)
         ]
         output.show_table(None, rows, f"{plural(cluster.size, 'unfamiliar item')}{label}: {', '.join(cluster.words)}")
+    if drift.labels and drift.labels.alarm:
+        output.say(f"The most suspect of its labels: {listing(drift.labels.ids)}.")
     if drift.label_mix:
         shares = [
             (share.label, f"{share.before:.1%}", f"{share.after:.1%}", "moved" if share.moved else "")

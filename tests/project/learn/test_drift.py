@@ -65,3 +65,22 @@ def test_the_commands_print_the_clusters_as_text(cli, tmp_path):
     for result in (added, cli("drift", tmp_path / "p")):
         assert "more than chance explains" in result.out
         assert "[red]\\x1b[2J" in result.out
+
+
+@pytest.mark.parametrize("make", [documents, mixtures, sentences])
+def test_a_batch_of_wrong_labels_raises_the_alarm(make):
+    rows = make(400)
+    project = project_of(rows[:200], labelled=True)
+    assert not project.add(source(rows[200:300], labelled=True)).drift.alarm
+    others = [row["gold"][::-1] if "tokens" in row else row["gold"] for row in rows[299:]]
+    drift = project.add(source([row | {"gold": g} for row, g in zip(rows[300:], others, strict=False)], True)).drift
+    assert (drift.alarm, drift.new_topics) == (True, False)
+    assert drift.labels.earlier_rate < 0.05
+    assert f"{drift.labels.suspect_rate:.0%} of the batch's labels look wrong" in drift.statement
+    assert drift.labels.suspect_rate > 0.6
+
+
+def test_a_new_topic_with_a_new_label_is_not_taken_for_wrong_labels():
+    batch = documents(100, (*USUAL, "cooking"), seed=1, prefix="n")
+    drift = project_of(documents(200), labelled=True).add(source(batch, labelled=True)).drift
+    assert (drift.new_topics, drift.labels.alarm) == (True, False)

@@ -173,3 +173,18 @@ def test_the_commands_show_the_loop_and_the_curve(cli, tmp_path):
     assert "Next: 10 in mode learn" in cli("loop", folder).out
     assert "10 held-out items" in cli("curve", folder).out
     assert json.loads(cli("curve", folder, "--json").out)["points"][-1]["labels"] == 20
+
+
+def test_the_curve_does_not_level_on_a_small_or_an_unfair_holdout():
+    rows = documents(900)
+    project = project_of(rows[:400])
+    review(project, rows, 12, "holdout")
+    review(project, rows, 100)
+    assert "too small to say" in project.learning_curve().statement
+    review(project, rows, 70, "holdout")
+    assert project.learning_curve().levelled
+    project.add(source(rows[400:]))
+    curve = project.learning_curve()
+    assert not curve.levelled
+    assert "stopped helping" not in curve.statement
+    assert "not a fair sample" in curve.statement

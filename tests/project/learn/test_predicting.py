@@ -191,4 +191,32 @@ def test_without_files_the_command_labels_the_projects_own_items(cli, tmp_path):
     assert {row["id"]: row["label"] for row in written} == {
         row["id"]: row["gold"] for row in rows if row["id"] not in answered
     }
-    assert set(written[0]) == {"id", "label", "label_source", "label_confidence"}
+    assert set(written[0]) == {"id", "label", "label_source", "label_confidence", "p_money", "p_science", "p_sport"}
+
+
+@pytest.mark.parametrize("model", [None, "logistic"])
+def test_every_label_has_a_probability(model):
+    [one] = project_of(documents(90), labelled=True, model=model).predict([SPORT])
+    assert set(one.probabilities) == {"sport", "money", "science"}
+    assert sum(one.probabilities.values()) == pytest.approx(1)
+    assert one.probabilities["sport"] == max(one.probabilities.values()) == pytest.approx(one.confidence)
+    [both] = project_of(mixtures(90), labelled=True, model=model).predict([f"{SPORT} {MONEY}"])
+    assert both.probabilities["science"] < 0.5 < min(both.probabilities["sport"], both.probabilities["money"])
+    [sentence] = project_of(sentences(40), labelled=True, model=model).predict(contents(sentences(1)))
+    assert [max(table, key=table.get) for table in sentence.probabilities] == sentence.label
+
+
+@pytest.mark.parametrize("clean", [False, True])
+def test_a_classifier_of_pages_takes_the_text_out_of_raw_html(clean, tmp_path):
+    def page(text):
+        return f"<html><head><script>// {MONEY * 9}</script></head><body><p>{text}</p></body></html>"
+
+    rows = [{"html": page(row["text"]), "label": row["gold"]} for row in documents(60)]
+    project = Project.create(None, rows, encoder=None, clean=clean)
+    project.classifier().save(tmp_path / "pages.classifier")
+    texts = [page(SPORT), f"<div class='{MONEY}'>{SPORT}</div>", SPORT]
+    for predictor in (project, Classifier.load(tmp_path / "pages.classifier")):
+        found = predictor.predict(texts)
+        assert [one.label for one in found] == ["sport"] * 3
+        assert [one.confidence for one in found] == pytest.approx([found[2].confidence] * 3)
+    assert project_of(documents(60), labelled=True).predict(texts)[0].label == "money"

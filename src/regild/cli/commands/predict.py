@@ -35,6 +35,9 @@ def predict(
         float, typer.Option(min=0, max=1, metavar="SHARE", help="Abstain below this confidence: the label is empty.")
     ] = 0.0,
     with_text: Annotated[bool, typer.Option("--text/--no-text", help="Write each item's text too.")] = True,
+    with_probabilities: Annotated[
+        bool, typer.Option("--probabilities/--no-probabilities", help="Write each label's probability, as p_LABEL.")
+    ] = True,
     scheduler: SchedulerOption = None,
     *,
     read_options: dict[str, Any],
@@ -56,29 +59,38 @@ def predict(
             if not files:
                 raise InputError(f"Say what to label: {output.command('predict', source)} FILE")
             classifier = Classifier.load(source)
-            task, found = classifier.task, classifier.stream(files, min_confidence=min_confidence, **read_options)
+            task, labels = classifier.task, classifier.labels
+            found = classifier.stream(files, min_confidence=min_confidence, **read_options)
         else:
             with Project.open(source) as project:
                 check_target(project.workspace, target)
-                task = project.task
+                task, labels = project.task, project.labels
                 if files:
                     found = project.classifier().stream(files, min_confidence=min_confidence, **read_options)
                 else:
                     found = iter(unlabelled_with_predictions(project.workspace, min_confidence=min_confidence))
         content = "tokens" if task == "tokens" else "text"
+        chances = {label: f"p_{label}" for label in sorted(labels) if with_probabilities}
 
         def records() -> Iterator[dict[str, Any]]:
             for item, prediction in found:
                 counts[prediction.label is None] += 1
                 record = {"id": prediction.id, "label": prediction.label} | model_marks(prediction.confidence)
                 text = item.text if task != "tokens" else item.tokens or item.text.split()
-                yield record | {content: text} if with_text else record
+                record |= {content: text} if with_text else {}
+                yield record | {column: _chance(prediction.probabilities, label) for label, column in chances.items()}
 
         with destination.drafted(Path(target)) as draft:
-            reports.write_report([*_COLUMNS, *[content] * with_text], records(), draft, format)
+            reports.write_report([*_COLUMNS, *[content] * with_text, *chances.values()], records(), draft, format)
     abstained = f", and abstained on {counts[True]:,}" if counts[True] else ""
     place = "" if target == "-" else f" They are in {target}."
     output.say(f"The model labelled {plural(counts[False], 'item')}{abstained}.{place}", errors=target == "-")
+
+
+def _chance(probabilities: Any, label: str) -> Any:
+    if isinstance(probabilities, list):
+        return [_chance(token, label) for token in probabilities]
+    return round(probabilities.get(label, 0.0), 6)
 
 
 def save_classifier(

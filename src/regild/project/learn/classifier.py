@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zipfile import BadZipFile
@@ -20,14 +20,14 @@ from regild.errors import InputError
 from regild.files import atomic_path
 from regild.parallel import map_shards
 from regild.progress import step
-from regild.project.learn.inputs import incoming_items
+from regild.project.learn.inputs import incoming_items, with_pages_extracted
 
 # The models load SciPy, which opening a project does not need.
 if TYPE_CHECKING:
     from regild.features import Featuriser
     from regild.models.choice import Fitted
-    from regild.models.classifier.decisions import Decisions
     from regild.models.classifier.model import LabelModel
+    from regild.models.classifier.probabilities import Judgements
 
 _FILE_VERSION = 1
 _NETWORK_ARRAYS = ("first", "second", "bias")
@@ -42,6 +42,8 @@ class Prediction:
     label: Label | None
     confidence: float  # the chance that the best guess is right; for a sentence, that of its least sure tag
     confidences: list[float] | None = None  # for a sentence, by token
+    # Every label's, by name; for a sentence, a dict for each token. They sum to one, except for sets of labels.
+    probabilities: dict[str, float] | list[dict[str, float]] | None = field(default=None, repr=False, hash=False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,6 +56,7 @@ class Classifier:
     featuriser: Featuriser
     model: LabelModel | Fitted
     clean: bool = False  # it learnt from cleaned pages, so it cleans those that it reads
+    pages: bool = False  # it learnt from web pages, so it takes the text out of any HTML that it is given
 
     def predict(self, source: Any, *, min_confidence: float = 0.0, **read_options: Any) -> list[Prediction]:
         """Label a list of texts (or of token lists), or any source that `Project.add` takes.
@@ -67,8 +70,7 @@ class Classifier:
     ) -> Iterator[tuple[Item, Prediction]]:
         """Each item with its prediction, in order, with only a few thousand in memory at once."""
         check_confidence(min_confidence)
-        names, sent = self.featuriser.field_names, deque[list[Item]]()
-        items = incoming_items(source, self.task, {"clean": self.clean} | read_options, names)
+        names, sent, items = self.featuriser.field_names, deque[list[Item]](), self.read(source, read_options)
 
         def shards() -> Iterator[list[Any]]:
             while shard := [item for _, item in zip(range(_SHARD), items, strict=False)]:
@@ -81,30 +83,43 @@ class Classifier:
                 yield from zip(shard, self.predictions(shard, decisions, min_confidence), strict=True)
                 advance(len(shard))
 
-    def judge(self, contents: Sequence[Any], dense: Floats | None = None) -> Decisions:
+    def read(self, source: Any, read_options: dict[str, Any]) -> Iterator[Item]:
+        """The items, with texts of the kind that it learnt from."""
+        options = {"clean": self.clean} | read_options
+        items = incoming_items(source, self.task, options, self.featuriser.field_names)
+        return with_pages_extracted(items, options["clean"]) if self.pages else items
+
+    def judge(self, contents: Sequence[Any], dense: Floats | None = None) -> Judgements:
         """For each text, or each token of each sentence. `dense` stands in for the encoder's vectors."""
-        from regild.models.classifier.decisions import plain_decisions
-        from regild.models.classifier.model import LabelModel
+        from regild.models.classifier.model import LabelModel, blocks
+        from regild.models.classifier.probabilities import Judgements
 
         sparse = None
         if dense is None:
             dense, sparse = self.featuriser.transform(contents)
-        if isinstance(self.model, LabelModel):
-            return self.model.judge(dense, self.featuriser.vocabulary.transform(contents) if sparse is None else sparse)
-        return plain_decisions(self.model.probabilities(dense), self.task == "multi")
+        if not isinstance(self.model, LabelModel):
+            return Judgements.of_probabilities(self.model.probabilities(dense), self.task == "multi")
+        sparse = self.featuriser.vocabulary.transform(contents) if sparse is None else sparse
+        scores = (self.model.scores(dense[rows], sparse[rows]) for rows in blocks(len(dense)))
+        return Judgements.joined([Judgements.of_scores(self.model.calibration, part) for part in scores])
 
-    def predictions(self, items: Sequence[Item], decisions: Decisions, min_confidence: float) -> list[Prediction]:
-        """The decisions on these items' units, in words."""
+    def predictions(
+        self, items: Sequence[Item], decisions: Judgements, min_confidence: float, *, brief: bool = False
+    ) -> list[Prediction]:
+        """The decisions on these items' units, in words. `brief` leaves out the probabilities, which take room."""
         confidences = decisions.confidences.tolist()
         names: list[Any]
+        tables: list[Any] = [None] * len(confidences)
+        if not brief:
+            tables = [dict(zip(self.labels, row, strict=True)) for row in decisions.probabilities.tolist()]
         if self.task == "multi":
             names = [sorted(self.labels[column] for column in np.flatnonzero(row)) for row in decisions.labels]
         else:
             names = [self.labels[column] for column in decisions.labels.tolist()]
         if self.task != "tokens":
             return [
-                Prediction(str(item.id), name if confidence >= min_confidence else None, confidence)
-                for item, name, confidence in zip(items, names, confidences, strict=True)
+                Prediction(str(item.id), name if confidence >= min_confidence else None, confidence, None, table)
+                for item, name, confidence, table in zip(items, names, confidences, tables, strict=True)
             ]
         found, stop = [], 0
         for item in items:
@@ -114,7 +129,11 @@ class Classifier:
                 tags = iob.write_spans(iob.spans(tags), len(tags), self.scheme)
             kept = [tag if chance >= min_confidence else None for tag, chance in zip(tags, chances, strict=True)]
             label = kept if any(kept) or not kept else None
-            found.append(Prediction(str(item.id), label, min(chances, default=1.0), chances))
+            found.append(
+                Prediction(
+                    str(item.id), label, min(chances, default=1.0), chances, None if brief else tables[start:stop]
+                )
+            )
         return found
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -129,7 +148,7 @@ class Classifier:
         else:
             raise InputError("A scikit-learn model cannot be saved without pickle. Use the default model or 'network'.")
         header = {"regild": _FILE_VERSION, "task": self.task, "labels": self.labels, "scheme": self.scheme}
-        header["clean"] = self.clean
+        header |= {"clean": self.clean, "pages": self.pages}
         arrays |= self.featuriser.to_arrays() | {"header": np.frombuffer(orjson.dumps(header), np.uint8)}
         with atomic_path(Path(path).expanduser()) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)
@@ -153,7 +172,8 @@ class Classifier:
             else:
                 model = LabelModel.from_arrays(arrays)
             featuriser = Featuriser.from_arrays(arrays)
-            return cls(header["task"], header["labels"], header["scheme"], featuriser, model, header["clean"])
+            pages = header.get("pages", header["task"] != "tokens")  # the first files do not say
+            return cls(header["task"], header["labels"], header["scheme"], featuriser, model, header["clean"], pages)
         except OSError as error:
             raise InputError(f"Cannot read the classifier {path}: {error.strerror or error}.") from error
         except (BadZipFile, ValueError, KeyError, TypeError, EOFError) as error:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)  # of the labels
 _FEWEST_LABELS, _FEWEST_TO_JUDGE = 10, 40
 _WORTHWHILE, _RULED_OUT = 0.01, 0.03  # gains in micro-F1 from doubling the labels
+_MAY_WAIT = 0.03  # of the holdout: a few skipped cases, or the rest of a sentence
+_WIDEST = 0.15  # the interval of a micro-F1 that can be said to have levelled
 
 
 @dataclass(frozen=True)
@@ -83,26 +85,32 @@ def learning_curve(workspace: Workspace) -> LearningCurve:
         )
         for size, each in scores.items()
     ]
-    last, levelled = points[-1].micro_f1, False
+    last, levelled, fair = points[-1].micro_f1, False, waiting <= _MAY_WAIT * len(test)
     statement = (
         f"Micro-F1 is {last.value:.1%} ({last.low:.1%} to {last.high:.1%}) on {plural(len(test), f'held-out {noun}')}. "
     )
     if total < _FEWEST_TO_JUDGE:
         statement += "It is too early to say how much more labels would help."
     else:
-        levelled, trend = _trend(*gain(scores[total // 2].micro_f1, scores[total].micro_f1, len(test)), total)
+        change = Interval(*gain(scores[total // 2].micro_f1, scores[total].micro_f1, len(test)))
+        levelled, trend = _trend(change, last, total, fair=fair)
         statement += trend
-    if waiting:
+    if not fair:
         statement += f" The holdout is not a fair sample of the corpus until it has {plural(waiting, 'more answer')}."
     return LearningCurve(statement, len(test), levelled, points, _per_label(scores[total], pool.space.names))
 
 
-def _trend(value: float, low: float, high: float, total: int) -> tuple[bool, str]:
+def _trend(gain: Interval, score: Interval, total: int, *, fair: bool) -> tuple[bool, str]:
+    value, low, high = gain.value, gain.low, gain.high
     change = (
         f"going from {total // 2:,} labels to {total:,} changed it by {100 * value:+.1f} points "
         f"({100 * low:+.1f} to {100 * high:+.1f})."
     )
-    if value < _WORTHWHILE and high < _RULED_OUT:
+    if not fair:
+        return False, f"It cannot yet say whether more labels still help: {change}"
+    # On a small holdout, a chance loss would rule out a gain while the score itself is hardly known.
+    precise = high - low <= 2 * _RULED_OUT and score.high - score.low <= _WIDEST
+    if value < _WORTHWHILE and high < _RULED_OUT and precise:
         return True, f"More labels have stopped helping: {change}"
     if low > 0:
         return False, f"More labels are still helping: {change}"

@@ -16,6 +16,7 @@ from regild.corpus.item import Item
 from regild.errors import InputError
 from regild.progress import step
 from regild.project.case import excerpt
+from regild.project.learn.batch_labels import BatchLabels, batch_labels
 from regild.project.learn.predictions import judge_units
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
@@ -62,10 +63,12 @@ class Drift:
     statement: str
     items: int  # new ones; a newer snapshot of a known item is not new
     unfamiliar: float = 0.0  # their share that is unlike anything labelled; about 0.05 when nothing has changed
-    alarm: bool = False
+    alarm: bool = False  # its texts, or its labels, differ by more than chance explains
     clusters: list[Cluster] = field(default_factory=list)  # of unfamiliar items, largest first
     label_mix: list[LabelShare] = field(default_factory=list)  # largest change first
     disagreements: list[Disagreement] = field(default_factory=list)
+    labels: BatchLabels | None = None  # when it came with labels
+    new_topics: bool = False  # its texts raised the alarm
 
 
 def drift(workspace: Workspace, rows: Iterable[int] | None) -> Drift | None:
@@ -86,17 +89,24 @@ def drift(workspace: Workspace, rows: Iterable[int] | None) -> Drift | None:
     with step("Comparing with the earlier items"):
         unfamiliar, alarm, clusters = _unfamiliar(workspace, new, old, labelled & old)
         mix, disagreements = _label_mix(workspace, new, old), _disagreements(workspace)
+        labels = batch_labels(workspace, new, old)
     parts = [f"{unfamiliar:.0%} of the {plural(int(new.sum()), 'new item')} are unlike anything labelled,"]
-    parts.append("which is more than chance explains." if alarm else "which is no sign of drift.")
+    parts.append("which is more than chance explains." if alarm else "which is no sign of drift in the texts.")
     if alarm and clusters and clusters[0].words:
         parts.append(f"The largest group of them is about: {', '.join(clusters[0].words)}.")
+    if labels and labels.alarm:
+        parts.append(
+            f"About {labels.suspect_rate:.0%} of the batch's labels look wrong, against {labels.earlier_rate:.0%} of "
+            "the earlier ones: its labelling may be at fault, or a label's meaning has moved."
+        )
     if moved := [f"{share.label} ({share.before:.0%} to {share.after:.0%})" for share in mix if share.moved]:
         parts.append(f"The label mix moved: {listing(moved, 5)}.")
     parts += [
         f"{one.count} of {one.among} recent answers about items like those labelled {one.older} say {one.recent}."
         for one in disagreements[:_EXAMPLES]
     ]
-    return Drift(" ".join(parts), int(new.sum()), unfamiliar, alarm, clusters, mix, disagreements)
+    either = alarm or bool(labels and labels.alarm)
+    return Drift(" ".join(parts), int(new.sum()), unfamiliar, either, clusters, mix, disagreements, labels, alarm)
 
 
 def _latest_batch(ledger: Ledger) -> range:

@@ -2,18 +2,23 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count
+from itertools import chain, count, tee
 from typing import Any
 
 import numpy as np
 
 from regild.corpus.item import Item, TaskName
 from regild.errors import InputError
-from regild.formats.base import NO_COLUMN
+from regild.formats.base import NO_COLUMN, ReadOptions
 from regild.project.read_options import checked_read_options
 
 _TEXT_TYPES = (str, list, tuple, np.ndarray)  # a text, or a sentence's tokens
+# A closing tag, or one that has none. Prose can hold "a < b" and "<someone@example.com>".
+_MARKUP = re.compile(
+    r"</[a-z][a-z0-9]{0,12}\s*>|<(?:!doctype|html|head|title|body|meta|p|br|hr|img)[\s/>]", re.IGNORECASE
+)
 
 logger = logging.getLogger("regild")
 
@@ -32,6 +37,24 @@ def incoming_items(
         number = next(numbers)
         item.id = str(number) if item.id is None else item.id
         yield item
+
+
+def with_pages_extracted(items: Iterator[Item], clean: bool) -> Iterator[Item]:
+    """Texts that are raw HTML become what an import would have made of them. A page that it refuses has no text."""
+    from regild.formats.pages.capture import Capture, Refusal, refusal_notes  # these are slow to import
+    from regild.formats.pages.shards import extract_all
+
+    marked, again = tee((item, item.page is None and bool(_MARKUP.search(item.text))) for item in items)
+    captures = (Capture(str(item.id), item.text if is_html else "") for item, is_html in marked)
+    refused = []
+    for (item, is_html), (name, page) in zip(again, extract_all(captures, ReadOptions(clean=clean)), strict=True):
+        if is_html and isinstance(page, Refusal):
+            refused.append((name, page))
+        if is_html:
+            item.text = "" if isinstance(page, Refusal) else page.text
+        yield item
+    for note in refusal_notes(refused):
+        logger.warning("%s It is judged as a blank text.", note)
 
 
 def _items(

@@ -14,18 +14,23 @@ from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
 from regild.progress import step
 from regild.project.learn.classifier import Classifier, Prediction, check_confidence, content_of
-from regild.project.learn.inputs import incoming_items
+from regild.project.state.follower import StoredCorpus
 from regild.project.state.workspace import Workspace
 from regild.store import items
+from regild.store.pages import pages
 
 if TYPE_CHECKING:
     from regild.methods.pool import Pool
-    from regild.models.classifier.decisions import Decisions
+    from regild.models.classifier.probabilities import Judgements
 
 
-def classifier_of(workspace: Workspace) -> Classifier:
+def classifier_of(workspace: Workspace, *, own_vectors: bool = False) -> Classifier:
+    """With `own_vectors` it encodes nothing, and must be given each text's vector."""
+    from regild.features import Featuriser  # slow to import
+
     with workspace.synced():
-        return _classifier(workspace, workspace.pool.features.featuriser)
+        features = workspace.pool.features
+        return _classifier(workspace, Featuriser(features.vocabulary, "") if own_vectors else features.featuriser)
 
 
 def predict(
@@ -33,16 +38,12 @@ def predict(
 ) -> list[Prediction]:
     if embeddings is None:
         return classifier_of(workspace).predict(source, min_confidence=min_confidence, **read_options)
-    from regild.features import Featuriser  # slow to import
-    from regild.features.projection import unit_length
+    from regild.features.projection import unit_length  # slow to import
 
     check_confidence(min_confidence)
     with workspace.synced():
-        features = workspace.pool.features
-        classifier = _classifier(workspace, Featuriser(features.vocabulary, ""))
-    found = list(
-        incoming_items(source, classifier.task, {"clean": classifier.clean} | read_options, features.field_names)
-    )
+        features, classifier = workspace.pool.features, classifier_of(workspace, own_vectors=True)
+    found = list(classifier.read(source, read_options))
     contents = [content_of(item, classifier.task, features.field_names) for item in found]
     shape = sum(map(len, contents)) if features.tokenised else len(found), features.dense.shape[1]
     if np.shape(embeddings) != shape:
@@ -52,17 +53,17 @@ def predict(
 
 def predict_unlabelled(workspace: Workspace, *, min_confidence: float = 0.0) -> dict[int, Prediction]:
     """A prediction for each of the project's items that lacks a label, by row. A sentence keeps its known tags."""
-    return {row: prediction for row, _, prediction in _unlabelled(workspace, min_confidence)}
+    return {row: prediction for row, _, prediction in _unlabelled(workspace, min_confidence, brief=True)}
 
 
 def unlabelled_with_predictions(workspace: Workspace, *, min_confidence: float = 0.0) -> list[tuple[Item, Prediction]]:
     """The same, each with its item. Here it is an error if there is no label to learn from."""
     with workspace.synced():
         _check_trainable(workspace.pool)
-        return [(item, prediction) for _, item, prediction in _unlabelled(workspace, min_confidence)]
+        return [(item, prediction) for _, item, prediction in _unlabelled(workspace, min_confidence, brief=False)]
 
 
-def _unlabelled(workspace: Workspace, min_confidence: float) -> Iterator[tuple[int, Item, Prediction]]:
+def _unlabelled(workspace: Workspace, min_confidence: float, *, brief: bool) -> Iterator[tuple[int, Item, Prediction]]:
     check_confidence(min_confidence)
     with workspace.synced() as ledger:
         index = ledger.index
@@ -76,28 +77,31 @@ def _unlabelled(workspace: Workspace, min_confidence: float) -> Iterator[tuple[i
                 units = np.array([unit for row in chunk for unit in index.units(row)])
                 decisions = _with_known(workspace, units, judge_units(workspace.pool, units))
                 listed = list(map(workspace.items(chunk).__getitem__, chunk))
-                predictions = classifier.predictions(listed, decisions, min_confidence)
+                predictions = classifier.predictions(listed, decisions, min_confidence, brief=brief)
                 for row, item, prediction in zip(chunk, listed, predictions, strict=True):
                     yield row, item, _keeping_tags(workspace, row, prediction)
                 advance(len(chunk))
 
 
-def judge_units(pool: Pool, units: Ints, known: Ints | None = None) -> Decisions:
+def judge_units(pool: Pool, units: Ints, known: Ints | None = None) -> Judgements:
     """What the chosen model makes of some of the project's units. `known` limits the labels that it learns from."""
     from regild.methods.snapshot import Snapshot  # these are slow to import
     from regild.methods.trainer import ClassifierTrainer
     from regild.models.choice import fit_model
-    from regild.models.classifier.decisions import plain_decisions
+    from regild.models.classifier.model import blocks
+    from regild.models.classifier.probabilities import Judgements
 
     state = Snapshot(pool)
     if pool.model is None:
         trainer = pool.cached(ClassifierTrainer)
-        return trainer.judge((trainer.trained(state) if known is None else trainer.train(state, known)).model, units)
+        own = (trainer.trained(state) if known is None else trainer.train(state, known)).model
+        scores = (trainer.scores(own, units[rows]) for rows in blocks(len(units)))
+        return Judgements.joined([Judgements.of_scores(own.calibration, part) for part in scores])
     if known is None:
         model = state.fitted()
     else:
         model = fit_model(pool.model, state.vectors(known), state.decode(state.codes[known]), state.width, state.seed)
-    return plain_decisions(model.probabilities(pool.features.dense[units]), state.multi_label)
+    return Judgements.of_probabilities(model.probabilities(pool.features.dense[units]), state.multi_label)
 
 
 def _classifier(workspace: Workspace, featuriser: Any) -> Classifier:
@@ -108,7 +112,13 @@ def _classifier(workspace: Workspace, featuriser: Any) -> Classifier:
     _check_trainable(pool)
     model = pool.cached(ClassifierTrainer).trained(state).model if pool.model is None else state.fitted()
     clean = bool(workspace.settings.page_options.get("clean"))
-    return Classifier(workspace.task.name, list(pool.space.names), workspace.ledger.scheme, featuriser, model, clean)
+    names, of_pages = list(pool.space.names), workspace.corpus.cached(has_pages)
+    return Classifier(workspace.task.name, names, workspace.ledger.scheme, featuriser, model, clean, of_pages)
+
+
+def has_pages(corpus: StoredCorpus) -> bool:
+    with corpus.database.read() as connection:
+        return sum(1 for _ in pages(connection, len(corpus.index))) > 0
 
 
 def _check_trainable(pool: Pool) -> None:
@@ -118,12 +128,13 @@ def _check_trainable(pool: Pool) -> None:
         )
 
 
-def _with_known(workspace: Workspace, units: Ints, decisions: Decisions) -> Decisions:
+def _with_known(workspace: Workspace, units: Ints, decisions: Judgements) -> Judgements:
     """A sentence's known tags are certain, and the spans around them are made to fit."""
     if workspace.task.tokenised:
         codes = workspace.ledger.current[units]
         known = codes != UNLABELLED
         decisions.labels[known], decisions.confidences[known] = codes[known], 1
+        decisions.probabilities[known] = np.arange(decisions.probabilities.shape[1]) == codes[known, None]
     return decisions
 
 
