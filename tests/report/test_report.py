@@ -11,6 +11,7 @@ HOSTILE = '<script>alert(1)</script><img src="http://127.0.0.1:9/x" onerror=aler
 SECTIONS = [
     "What the estimate rests on",
     "Kinds of fault",
+    "What a check finds",
     "Errors found as the work went on",
     "Corrections",
     "Error rates by label",

@@ -1,5 +1,5 @@
-"""One self-contained page about a project, to hand to a colleague."""
+"""One self-contained page about a project or a check, to hand to a colleague."""
 
-from regild.report.page import render_report
+from regild.report.page import render_health, render_report
 
-__all__ = ["render_report"]
+__all__ = ["render_health", "render_report"]

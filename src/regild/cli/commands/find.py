@@ -29,7 +29,7 @@ def find(
     ] = None,
     top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Keep only the N most suspect.")] = None,
     flagged: Annotated[
-        bool, typer.Option("--flagged", help="Keep only those that the method takes for errors.")
+        bool, typer.Option("--flagged", help="Keep as many as look wrong. There may be many more errors.")
     ] = False,
     error_rate: Annotated[
         float | None, typer.Option(min=0, max=1, metavar="SHARE", help="As --flagged, with the share that you expect.")
@@ -77,6 +77,11 @@ def find(
             keep_label_variants=keep_label_variants,
             seed=seed,
             **read_options,
+        )
+    if flagged and error_rate is None:
+        output.note(
+            "The flags cover visible errors only. Those on borderline texts, or that follow a rule, can be many more: "
+            "go on down the ranking, or get the true rate from 30 random reviews (`regild audit PROJECT --plan 30`)."
         )
     printed = target is None or str(target) == destination.STANDARD_OUTPUT
     if as_json and printed:

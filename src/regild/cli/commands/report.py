@@ -29,11 +29,20 @@ def report(
     from regild.project.exports.service import check_target
     from regild.report import render_report
 
-    if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
-        raise InputError(f"The report is a web page, so give a file name that ends in .html, not {target}.")
+    check_page_name(target)
     with Project.open(folder) as project:
         check_target(project.workspace, target)
         page = render_report(project, include_text=not no_text)
+    write_page(target, page)
+
+
+def check_page_name(target: Path) -> None:
+    if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
+        raise InputError(f"The report is a web page, so give a file name that ends in .html, not {target}.")
+
+
+def write_page(target: Path, page: str, *, quiet: bool = False) -> None:
+    """`quiet` keeps standard output free for JSON."""
     with atomic_path(target) as draft:
         draft.write_text(page, encoding="utf-8")
-    output.say(f"Wrote {target}.")
+    output.say(f"Wrote {target}.", errors=quiet)

@@ -37,8 +37,9 @@ def find(
     """Rank every labelled unit, most suspect first.
 
     `source` is a path, several paths, a data frame or an iterable of dicts. `top` cuts the ranking, and so does
-    `flagged`, at the number of errors that the method, or else `error_rate`, expects. Other options are those of
-    `Project.create`, such as `label_column`, or your own `embeddings` and out-of-sample `probabilities`.
+    `flagged`, at the number of labels that look wrong, or at the share `error_rate`. Errors that follow a rule do not
+    look wrong, so that is no count of the errors. Other options are those of `Project.create`, such as
+    `label_column`, or your own `embeddings` and out-of-sample `probabilities`.
     `split` and `where` keep the ranking to part of the corpus, and the models still learn from all of it.
     """
     if top is not None and (not isinstance(top, Integral) or top < 0):

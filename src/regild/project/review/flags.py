@@ -11,10 +11,13 @@ def flag_count(workspace: Workspace, method: str | None, error_rate: float | Non
     from regild.methods.detect.cut import cut_size, estimate_error_rate
     from regild.methods.ranking import Ranker
     from regild.methods.snapshot import Snapshot
+    from regild.project.check.scores import own_scores
 
     with workspace.synced():
         chosen, waiting = workspace.method("fix", method), mode_named("fix").available(workspace, DEFAULT_REVIEWER)
         if error_rate is None and waiting.any():
+            if method in (None, DEFAULT) and not workspace.ledger.reviewed.any():
+                return own_scores(workspace).suspect_count  # its chances still rest on an assumed rate
             if method in (None, DEFAULT):
                 return round(float(chosen.assess(waiting.nonzero()[0]).scores.sum()))
             if isinstance(chosen, Ranker) and (flags := chosen.flags(waiting)) is not None:
