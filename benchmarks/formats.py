@@ -19,7 +19,7 @@ from regild import Project
 from regild.corpus.item import Item
 from regild.formats import OutputRow, ReadOptions, catalogue
 from regild.formats.conversion import convert
-from regild.project.imports.service import read_batches
+from regild.project.imports.batch import read_batches
 
 DOCUMENTS = [
     "csv",

@@ -152,10 +152,37 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, damage):
         assert results(project) == expected
 
 
+def test_the_documented_files_of_an_open_project_hold_every_answer(tmp_path):
+    with Project.create(tmp_path / "p", topic_rows(12)[0], encoder=None, prepare=False) as project:
+        for number in range(10):
+            project.answer(project.case(f"d{number}"), "answered")
+        # By another process: closing the store's file in this one would drop SQLite's locks on it.
+        copy = "import shutil, sys; shutil.copytree(*sys.argv[1:], ignore=shutil.ignore_patterns('*-*', 'cache'))"
+        subprocess.run([sys.executable, "-c", copy, tmp_path / "p", tmp_path / "copy"], check=True)
+    with Project.open(tmp_path / "copy") as copied:
+        assert copied.status().labels["answered"] == 10
+
+
+def test_a_backup_during_a_review_is_a_project_of_its_own(tmp_path, db, cli):
+    source = write_jsonl(tmp_path / "in.jsonl", topic_rows(2000)[0])
+    Project.create(tmp_path / "p", source, encoder=None, db=db, prepare=False).close()
+    with subprocess.Popen([sys.executable, "-c", ANSWER_FOREVER, tmp_path / "p"], stdout=subprocess.PIPE) as child:
+        acknowledged = [int(child.stdout.readline()) for _ in range(25)]
+        code = cli("backup", tmp_path / "p", "-o", tmp_path / "safe" / "copy").code
+        child.kill()
+    assert (code, cli("backup", tmp_path / "p", "-o", tmp_path / "safe" / "copy").code) == (0, 1)
+    source.unlink()
+    shutil.rmtree(tmp_path / "p")
+    with Project.open(tmp_path / "safe" / "copy") as project:
+        assert {project.case(f"d{number}").label for number in acknowledged} == {"answered"}
+        assert (project.workspace.folder.database, project.export(tmp_path / "out.jsonl").items) == (None, 2000)
+    assert [path.name for path in (tmp_path / "safe").iterdir()] == ["copy"]
+
+
 def test_the_migrations_build_the_schema(tmp_path, db):
     with Project.create(tmp_path / "p", topic_rows(3)[0], encoder=None, db=db) as project:
         database = project.workspace.database
-        with database.read() as connection:
+        with database.write() as connection:
             assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
         assert database.revision() == schema.REVISION
 

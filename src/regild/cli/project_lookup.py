@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +15,7 @@ from regild.wording import plural
 if TYPE_CHECKING:
     from regild import Project
 
-_RECORD = "review.json"  # in the project: how it was made, and which versions of the files it has taken in
+_RECORD = "review.json"  # in the project: how it was made, and the names of the files that it was given
 
 
 def open_or_create(paths: list[Path], folder: Path | None, options: dict[str, Any], reading: dict[str, Any]) -> Project:
@@ -34,11 +33,10 @@ def open_or_create(paths: list[Path], folder: Path | None, options: dict[str, An
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"{missing[0]} does not exist. Give a corpus's file or a project's folder.")
     folder = folder or _folder_for(paths)
-    named = _by_name(paths)
-    versions = {name: _version(path) for name, path in named.items()}
+    names = dict.fromkeys(path.resolve().name for path in paths)
     if not is_project(folder):
         project = Project.create(folder, paths, prepare=False, **options, **reading)
-        _save_record(folder, {"options": asked, "reading": reading, "files": versions})
+        _save_record(folder, {"options": asked, "reading": reading, "files": names})
         output.say(f"Created the project {folder}. The same command resumes it.")
         return project
 
@@ -46,28 +44,18 @@ def open_or_create(paths: list[Path], folder: Path | None, options: dict[str, An
     project = Project.open(folder)
     try:
         _check_same_options(project, folder, asked, record["options"], wants_database="db" in options)
-        for name, path in named.items():
-            if versions[name] is None or versions[name] != record["files"].get(name):
-                report = project.add(path, prepare=False, **(record["reading"] | reading))
-                if report.added or report.updated:
-                    output.say(
-                        f"{path}: {plural(report.added, 'new item')}, {report.updated:,} updated. All answers are kept."
-                    )
-        if versions.items() - record["files"].items():
-            _save_record(folder, record | {"files": record["files"] | versions})
+        for path in paths:
+            report = project.add(path, prepare=False, **(record["reading"] | reading))
+            if report.added or report.updated or report.removed:
+                removed = f", {report.removed:,} gone" if report.removed else ""
+                counts = f"{plural(report.added, 'new item')}, {report.updated:,} updated{removed}"
+                output.say(f"{path}: {counts}. All answers are kept.")
+        if names.keys() - record["files"].keys():
+            _save_record(folder, record | {"files": record["files"] | names})
     except BaseException:
         project.close()
         raise
     return project
-
-
-def _by_name(paths: list[Path]) -> dict[str, Path]:
-    """A file whose name is taken, as in en/train.conllu and fr/train.conllu, goes by its whole path."""
-    named: dict[str, Path] = {}
-    for path in paths:
-        whole = path.resolve()
-        named[str(whole) if whole.name in named else whole.name] = path
-    return named
 
 
 def _folder_for(paths: list[Path]) -> Path:
@@ -117,17 +105,9 @@ def _check_same_options(
         )
 
 
-def _version(path: Path) -> str | None:
-    """None for a folder, which is read again each time."""
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _load_record(folder: Path) -> dict[str, dict[str, Any]]:
     record: dict[str, dict[str, Any]] = {"options": {}, "reading": {}, "files": {}}
-    with suppress(OSError, ValueError, TypeError):  # without it, the files are only read again
+    with suppress(OSError, ValueError, TypeError):  # without it, the project still knows its files
         record.update(json.loads((folder / _RECORD).read_bytes()))
     return record
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from regild.arrays import Bools, Ints
 from regild.corpus import iob
@@ -52,23 +53,33 @@ class CorpusIndex:
     cases: Ints
     # By item
     offsets: Ints  # item r holds units offsets[r] to offsets[r + 1]
+    text_keys: Ints
     copies: Ints  # equal for items with the same text
     successor: Ints  # the item's newer snapshot, or NO_ROW
     purged: Bools
     shares_review: Bools  # an unlabelled page: its exact copies take one label between them
 
+    def __post_init__(self) -> None:
+        self.gone = np.zeros(len(self), bool)  # has left its source; the log says which, so fill it before use
+
     @classmethod
-    def build(cls, task: Task, outlines: Iterable[Outline]) -> CorpusIndex:
-        space = LabelSpace(exclusive=task.exclusive)
+    def build(cls, task: Task, outlines: Iterable[Outline], earlier: CorpusIndex | None = None) -> CorpusIndex:
+        """The outlines follow those of `earlier`, which is used up. It may have neither tokens nor votes."""
+        space, first = (earlier.space, len(earlier)) if earlier else (LabelSpace(exclusive=task.exclusive), 0)
         items = list(outlines)
-        offsets = np.cumsum([0, *(item.size for item in items)])
+
+        def joined(name: str, new: NDArray[Any]) -> NDArray[Any]:
+            return np.concatenate([getattr(earlier, name), new]) if earlier else new
+
+        offsets = np.concatenate([np.arange(first), np.cumsum([first, *(item.size for item in items)])])
         imported = np.fromiter(
             (space.encode(label) for item in items for label in task.split(item.label, item.size)), np.int32
         )
-        rated = ((row, item.votes, item.voters) for row, item in enumerate(items) if item.votes)
+        imported = joined("imported", imported)
+        rated = ((row, item.votes, item.voters) for row, item in enumerate(items, first) if item.votes)
         ballots = Ballots.build(task, space, offsets, rated)
-        successor = np.full(len(items), NO_ROW, np.int32)
-        for row, item in enumerate(items):
+        successor = joined("successor", np.full(len(items), NO_ROW, np.int32))
+        for row, item in enumerate(items, first):
             if item.replaces is not None:
                 successor[item.replaces] = row
         tagged = [(row, item.label) for row, item in enumerate(items) if task.tokenised and item.label]
@@ -77,6 +88,8 @@ class CorpusIndex:
         for row, tags in tagged if scheme else ():
             for span in iob.spans(tags):
                 cases[offsets[row] + span.start : offsets[row] + span.stop] = offsets[row] + span.start
+        text_keys = joined("text_keys", np.array([item.text_key for item in items], np.int64))
+        sharing = [item.is_page and item.label is None and not item.purged for item in items]
         return cls(
             space,
             scheme,
@@ -84,10 +97,11 @@ class CorpusIndex:
             imported,
             cases,
             offsets,
-            np.unique([item.text_key for item in items], return_inverse=True)[1].astype(np.int32),
+            text_keys,
+            np.unique(text_keys, return_inverse=True)[1].astype(np.int32),
             successor,
-            np.array([item.purged for item in items], bool),
-            np.array([item.is_page and item.label is None and not item.purged for item in items], bool),
+            joined("purged", np.array([item.purged for item in items], bool)),
+            joined("shares_review", np.array(sharing, bool)),
         )
 
     def save(self, path: Path) -> None:
@@ -118,8 +132,8 @@ class CorpusIndex:
 
     @cached_property
     def live(self) -> Bools:
-        """Items that are neither purged nor replaced by a newer snapshot."""
-        live: Bools = ~self.purged & (self.successor == NO_ROW)
+        """Items that are not purged, gone or replaced by a newer snapshot."""
+        live: Bools = ~self.purged & ~self.gone & (self.successor == NO_ROW)
         return live
 
     @cached_property
@@ -150,4 +164,4 @@ class CorpusIndex:
         return dict(twins)
 
 
-_ARRAYS = ("imported", "cases", "offsets", "copies", "successor", "purged", "shares_review")
+_ARRAYS = ("imported", "cases", "offsets", "text_keys", "copies", "successor", "purged", "shares_review")

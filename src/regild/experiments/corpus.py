@@ -19,7 +19,8 @@ from regild.errors import InputError
 from regild.experiments.options import Options
 from regild.formats import Reading, read
 from regild.models.targets import Labels
-from regild.project.imports.service import Batch, infer_task
+from regild.project.imports.batch import Batch
+from regild.project.imports.labels import infer_task
 from regild.project.read_options import checked_read_options
 
 SMALLEST = 20  # items
@@ -138,7 +139,7 @@ def _read_if_there(source: Any, options: Options, column: str) -> tuple[Task, li
 
 
 def _gather(readings: Iterator[Reading], options: Options) -> tuple[Task, list[Item]]:
-    batches = [Batch(reading, list(reading.items), digest="") for reading in readings]
+    batches = [Batch(reading, list(reading.items)) for reading in readings]
     for note in chain.from_iterable(batch.reading.notes for batch in batches):
         logger.warning("%s", note)
     task = TASKS[options.read_options.get("task") or infer_task(batches)]

@@ -22,9 +22,6 @@ def schema_of(layout: Layout) -> Schema:
     return schema
 
 
-shape_of = schema_of
-
-
 def can_rewrite(layout: Layout) -> bool:
     """Whether the source is a table. Web pages are not."""
     return "shape" in layout

@@ -4,22 +4,29 @@ from __future__ import annotations
 
 import json
 import uuid
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
-from hashlib import blake2b
+from hashlib import blake2b, file_digest
 from pathlib import Path
 
-from regild.errors import ProjectError
+from regild.errors import InputError, ProjectError
 from regild.files import atomic_path
 from regild.store.database import Database, postgresql_url
 from regild.store.schema import REVISION
 
 MANIFEST = "project.json"
-FORMAT = 2
+FORMAT = 3
 
 
 def is_project(path: Path) -> bool:
     return (path / MANIFEST).is_file()
+
+
+def digest_of(content: bytes | Path) -> str:
+    if isinstance(content, bytes):
+        return blake2b(content, digest_size=16).hexdigest()
+    with content.open("rb") as file:
+        return file_digest(file, lambda: blake2b(digest_size=16)).hexdigest()
 
 
 @dataclass
@@ -58,10 +65,17 @@ class ProjectFolder:
         return self.path and self.path / "cache"
 
     def reshaping(self) -> AbstractContextManager[object]:
-        """Imports and purges take turns, in any process."""
+        """Imports, exports and purges take turns, in any process."""
         from filelock import FileLock  # slow to import
 
         return FileLock(self.path / "import.lock") if self.path else nullcontext()
+
+    def check_not_own(self, file: Path) -> None:
+        """Refuse to write one of the project's own files."""
+        if self.path and file.resolve().is_relative_to(self.path):
+            top = (*file.resolve().relative_to(self.path).parts, "")[0]
+            if top in ("sources", "cache", MANIFEST) or top.startswith("store.sqlite"):
+                raise InputError(f"{file} is part of the project itself. Choose another name.")
 
     def use_postgresql(self, address: str) -> None:
         """Folders get copied and shared, so a password is kept in the user's home instead."""
@@ -95,10 +109,9 @@ class ProjectFolder:
             self.save()  # with the new format, so that an older regild says to upgrade
         return database
 
-    def keep_copy(self, original: Path | bytes) -> str:
+    def keep_copy(self, data: bytes) -> str:
         """Keep a source's bytes, so that an export does not need the file. Returns the copy's name."""
-        data = original if isinstance(original, bytes) else original.read_bytes()
-        name = blake2b(data, digest_size=16).hexdigest()
+        name = digest_of(data)
         if self.path is None:
             self._copies[name] = data
         else:
@@ -106,15 +119,24 @@ class ProjectFolder:
                 draft.write_bytes(data)
         return name
 
-    def read_copy(self, name: str) -> bytes:
+    def has_copy(self, name: str) -> bool:
+        """Whether the copy is there and whole."""
+        with suppress(FileNotFoundError):
+            return name in self._copies if self.path is None else digest_of(self.path / "sources" / name) == name
+        return False
+
+    def read_copy(self, name: str, original: Path | None = None) -> bytes:
+        """A damaged copy is repaired from the `original` file, if that still has the same bytes."""
         if self.path is None:
             return self._copies[name]
-        try:
-            return (self.path / "sources" / name).read_bytes()
-        except FileNotFoundError as error:
-            raise ProjectError(
-                f"The project's copy of a source, {error.filename}, is missing. Restore it from a backup."
-            ) from error
+        copy = self.path / "sources" / name
+        for path in filter(None, (copy, original)):
+            if path.is_file() and digest_of(data := path.read_bytes()) == name:
+                if path != copy:
+                    self.keep_copy(data)
+                return data
+        remedy = f"Add {original} again, or restore" if original else "Restore"
+        raise ProjectError(f"The project's copy of a source, {copy}, is missing or damaged. {remedy} it from a backup.")
 
     def remove_copy(self, name: str) -> None:
         self._copies.pop(name, None)

@@ -22,6 +22,7 @@ from regild.project.audits import error_map
 from regild.project.audits import service as audits
 from regild.project.audits.estimate import DEFAULT_CONFIDENCE, Estimate
 from regild.project.audits.faults import FaultRow
+from regild.project.backup import back_up
 from regild.project.case import Case
 from regild.project.corrections import service as corrections
 from regild.project.corrections import teaching
@@ -31,9 +32,13 @@ from regild.project.crawl.purge import PurgeReport
 from regild.project.evidence import matrices
 from regild.project.evidence.selection import Values, Where, conditions, group_sizes
 from regild.project.exports import service as exporting
+from regild.project.exports.changes import list_changes
+from regild.project.exports.report import ExportReport
 from regild.project.folder import ProjectFolder
 from regild.project.imports import draft
 from regild.project.imports import service as importing
+from regild.project.imports.batch import Batch, read_batches
+from regild.project.imports.labels import infer_task
 from regild.project.imports.service import ImportReport
 from regild.project.learn import curve, drift, loop, predictions
 from regild.project.learn.classifier import Classifier, Prediction
@@ -104,9 +109,9 @@ class Project:
         options = checked_read_options(read_options, task, wanted.labels)
         overrides = Overrides(model, embeddings, probabilities)
 
-        def read() -> tuple[Settings, list[importing.Batch]]:
-            batches = importing.read_batches(source, options)
-            return replace(wanted, task=task or importing.infer_task(batches)), batches
+        def read() -> tuple[Settings, list[Batch]]:
+            batches = read_batches(source, options)
+            return replace(wanted, task=task or infer_task(batches)), batches
 
         if folder is None:
             if db is not None:
@@ -146,18 +151,12 @@ class Project:
         probabilities: Any = None,
         **read_options: Any,
     ) -> ImportReport:
-        """Add items. A known id with a new text is a newer snapshot of that item; a repeated source changes nothing.
+        """Add a source, or take in the edits to a known file. A known id with a new text is a newer snapshot.
 
         With `prepare=False`, the new items are not yet encoded, and the report has no drift.
         `embeddings` and `probabilities` have a row for each new unit, or for each unit of the project.
         """
-        from regild.formats.pages import resumable  # slow to import, and reopening a project never needs it
-
-        read_options = self.workspace.settings.page_options | read_options
-        options, cache = checked_read_options(read_options, self.task, self.labels), self.workspace.folder.cache
-        with resumable(cache and cache / "extracted"):
-            report = importing.import_batches(self.workspace, importing.read_batches(source, options))
-        self.last_import = report
+        self.last_import = report = importing.add(self.workspace, source, read_options)
         report.notes += matrices.attach(self.workspace, embeddings, probabilities, report.rows)
         if prepare and report.rows:
             report.drift = self.drift(report.rows)
@@ -557,10 +556,10 @@ class Project:
         """Blank items, and those like the ones excluded as uninformative, likeliest first. Confirm with `exclude`."""
         return uninformative.uninformative(self.workspace, limit, reviewer)
 
-    def purge(self, ids: str | Iterable[str], *, with_copies: bool = False, reviewer: str | None = None) -> PurgeReport:
+    def purge(self, ids: str | Iterable[str], *, with_copies: bool = True, reviewer: str | None = None) -> PurgeReport:
         """Remove these items, with all their snapshots and notes, from the store and the caches. It cannot be undone.
 
-        `with_copies` also removes every item that has the same text as one of them.
+        Items with the same text go too, unless `with_copies=False`. No later `add` brings a purged text back.
         """
         chosen = [ids] if isinstance(ids, str | int) else ids
         return purge.purge_items(
@@ -569,19 +568,22 @@ class Project:
 
     # Exports
 
-    def export(self, path: str | os.PathLike[str], **options: Any) -> exporting.ExportReport:
+    def export(self, path: str | os.PathLike[str], **options: Any) -> ExportReport:
         """Write the corpus with its corrections, in its own shape unless the name or `format=` says otherwise.
 
         Several sources go into a folder, or together into one file. `changes=True` lists only what changed, and
         `keep_excluded=True` keeps excluded items. `predict=True` gives unlabelled items the model's label, marked as
         such, where it reaches `min_confidence=`. `apply_to=` is a newer version of the source, to correct in its
-        place. A source is replaced only with `overwrite=True`.
+        place. `respell=True` gives every row the project's spelling of its label.
+
+        A source is written only with `overwrite=True`. That takes in the file's edits first, changes only corrected
+        labels, and keeps excluded items unless `keep_excluded=False`.
         """
         return exporting.export(self.workspace, path, **options)
 
     def changes(self) -> list[Record]:
         """One dict for each unit whose label differs from its source's, and for each excluded item."""
-        return exporting.list_changes(self.workspace)
+        return list_changes(self.workspace)
 
     def to_pandas(self, **options: Any) -> Any:
         """The corrected corpus as a data frame. The options are those of `export`.
@@ -597,6 +599,14 @@ class Project:
         """A Hugging Face dataset, or with `by_source=True` a DatasetDict."""
         found = exporting.to_frame(self.workspace, "datasets", **options)
         return importlib.import_module("datasets").DatasetDict(found) if isinstance(found, dict) else found
+
+    def to_docs(self, vocab: Any = None, **options: Any) -> list[Any]:
+        """The corrected corpus as spaCy `Doc` objects."""
+        return exporting.to_docs(self.workspace, vocab, **options)
+
+    def backup(self, folder: str | os.PathLike[str]) -> None:
+        """Copy the project into a new folder, while reviewers go on. The copy has its own store, in SQLite."""
+        back_up(self.workspace, Path(folder).expanduser().resolve())
 
     def close(self) -> None:
         self.workspace.database.close()

@@ -6,7 +6,7 @@ import numpy as np
 
 from regild.corpus.item import TaskName
 from regild.corpus.labels import UNLABELLED
-from regild.project.imports.service import SMALL_CLASS
+from regild.project.imports.labels import SMALL_CLASS
 from regild.project.state.workspace import Workspace
 from regild.store import sources
 

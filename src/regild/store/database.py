@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -17,6 +17,8 @@ from regild.store import schema
 
 BUSY_SECONDS = 60
 POSTGRESQL_CONNECTIONS = 20
+_COPIED_ROWS = 20_000
+_VERSION = sa.Table("alembic_version", sa.MetaData(), sa.Column("version_num", sa.Text))
 
 
 def postgresql_url(text: str) -> sa.URL:
@@ -59,16 +61,21 @@ class Database:
         def configure(connection: Any, _record: Any) -> None:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync leaves the data in the drive's cache
 
         return cls(engine, str(path))
 
     @classmethod
     def postgresql(cls, url: sa.URL, namespace: str) -> Database:
-        """Each project has a schema of its own, so one database can hold many."""
+        """Each project has a schema of its own, so one database can hold many.
+
+        Nothing is kept in the session, neither a search path nor a prepared statement, so a pooler may swap it.
+        """
         import_extra("psycopg", "postgres")
         engine = sa.create_engine(
             url.set(drivername="postgresql+psycopg"),
-            connect_args={"options": f"-c search_path={namespace}", "connect_timeout": 10, "client_encoding": "utf8"},
+            connect_args={"prepare_threshold": None, "connect_timeout": 10, "client_encoding": "utf8"},
+            execution_options={"schema_translate_map": {None: namespace}},
             isolation_level="AUTOCOMMIT",  # a read is one round trip, and `write` opens its own transaction
             pool_size=POSTGRESQL_CONNECTIONS,
             pool_pre_ping=True,
@@ -85,7 +92,7 @@ class Database:
     def write(self, *, durable: bool = True) -> Iterator[sa.Connection]:
         """A transaction that excludes every other writer, in any process. It is committed when the block ends.
 
-        A `durable` one waits for the disk, and so outlives a power cut.
+        A `durable` one waits for the disk, and so outlives a power cut. Only here may plain SQL name a bare table.
         """
         with self._writing, self._connection() as connection:
             if self._namespace is None:
@@ -94,16 +101,22 @@ class Database:
             else:
                 hurry = "" if durable else "SET LOCAL synchronous_commit = off;"
                 lock = f"SELECT pg_advisory_xact_lock({crc32(self._namespace.encode())})"
-                connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; {hurry} {lock}")
+                path = f"SET LOCAL search_path = {self._namespace};"
+                connection.exec_driver_sql(f"BEGIN ISOLATION LEVEL READ COMMITTED; {path} {hurry} {lock}")
             yield connection
             connection.commit()
+            if durable and self._namespace is None:
+                # Into the main file at once, so that a copy of it alone is up to date. The commit holds without this.
+                with suppress(DBAPIError):
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").close()
 
     def revision(self) -> str | None:
         """The schema's version, or None if the database holds no project."""
         with self.read() as connection:
-            if not sa.inspect(connection).has_table("alembic_version", self._namespace):
+            if not sa.inspect(connection).has_table(_VERSION.name, self._namespace):
                 return None
-            return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+            revision: str | None = connection.scalar(sa.select(_VERSION.c.version_num))
+            return revision
 
     def migrate(self) -> None:
         """Create the tables or bring them up to date, in one transaction."""
@@ -126,11 +139,18 @@ class Database:
         """Rewrite the database's files, so that deleted content is no longer in them."""
         statements = ["VACUUM", "PRAGMA wal_checkpoint(TRUNCATE)"]
         if self._namespace is not None:
-            statements = [f"VACUUM FULL {', '.join(schema.metadata.tables)}"]
+            statements = [f"VACUUM FULL {self._namespace}.{table}" for table in schema.metadata.tables]
         with self._writing, self._connection() as connection:
             for statement in statements:
                 connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(statement)
                 connection.commit()
+
+    def copy_to(self, other: Database) -> None:
+        """Copy every table into an empty store. Each is read as it stood at one moment, while writers go on."""
+        with self.read() as reader, other.write() as writer:
+            for table in schema.metadata.sorted_tables:
+                for records in reader.execute(table.select()).mappings().partitions(_COPIED_ROWS):
+                    writer.execute(table.insert(), list(map(dict, records)))
 
     def drop(self) -> None:
         """Remove a project's schema from PostgreSQL. A SQLite store goes with its folder."""

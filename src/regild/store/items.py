@@ -95,6 +95,12 @@ def fetch(connection: sa.Connection, rows: Iterable[int]) -> dict[int, Item]:
     return {row: _item(*values) for row, *values in _select(connection, _BY_ROW, map(int, rows))}
 
 
+def consensus(connection: sa.Connection) -> dict[int, Consensus]:
+    """By row, of the items that have one."""
+    query = sa.select(items.c.row, items.c.consensus).where(items.c.consensus.is_not(None))
+    return {row: Consensus(**from_json(found)) for row, found in connection.execute(query)}
+
+
 def sizes(connection: sa.Connection, rows: Iterable[int]) -> dict[int, int]:
     """How many units each row has. Unknown and purged rows are left out."""
     return dict(_select(connection, _SIZES, map(int, rows)))
@@ -144,10 +150,10 @@ class StoredContent:
     def items(self, start: int = 0) -> Iterator[Item]:
         return (_item(*values) for values in self._scan(start, *_ITEM))
 
-    def outlines(self) -> Iterator[Outline]:
+    def outlines(self, start: int = 0) -> Iterator[Outline]:
         c = items.c
         values = self._scan(
-            0, c.size, c.label, c.votes, c.voters, c.text_key, c.page.is_not(None), c.replaces, c.purged
+            start, c.size, c.label, c.votes, c.voters, c.text_key, c.page.is_not(None), c.replaces, c.purged
         )
         return (
             Outline(size, from_json(label), from_json(votes), from_json(voters), *rest)

@@ -23,12 +23,13 @@ class Kind(StrEnum):
     RESTORE = "restore"  # the item's exclusion ends; detail: alone
     NOTE = "note"  # a note, or the "difficult" mark, without an answer
     HOLD = "hold"  # the item is set aside for testing
-    STALE = "stale"  # the item's text changed much, so its label needs a second look
+    STALE = "stale"  # a second look is due: the item's text changed much, or its label at `positions` did
     CORRECT = "correct"  # a run of auto-correction; detail: seen, count, labels, table
     UNDO = "undo"  # detail: action
     RENAME = "rename"  # detail: old, new
     DEFINE = "define"  # detail: label, definition
-    IMPORT = "import"  # detail: sources, items
+    IMPORT = "import"  # detail: sources, items; and maybe gone, back (rows), aliases, revised (old rows' evidence)
+    EXPORT = "export"  # detail: versions
     PURGE = "purge"
     SETTINGS = "settings"  # they changed, so other processes must read them again
 

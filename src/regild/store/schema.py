@@ -1,8 +1,8 @@
 """The tables. A change here needs a migration in `migrations/versions`, and `REVISION` moved to it."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData()
 
@@ -25,13 +25,29 @@ sources = Table(
     Column("path", Text),
     Column("copy", Text),
     Column("rows", LargeBinary, nullable=False),
+    Column("options", Text),
+    Column("prefix", Text),
+    Column("relative", Text),
+    Column("member", Text),
+    Column("former", LargeBinary),
+)
+
+# What a file showed when it was read or written. The log's exports refer to these.
+versions = Table(
+    "versions",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("source", Integer),
+    Column("digest", Text, nullable=False),
+    Column("written", Boolean, nullable=False),
+    Column("content", LargeBinary, nullable=False),
 )
 
 items = Table(
     "items",
     metadata,
     Column("row", Integer, primary_key=True, autoincrement=False),
-    Column("id", Text, nullable=False, index=True),
+    Column("id", Text, nullable=False),
     Column("size", Integer, nullable=False),
     Column("label", Text),
     Column("votes", Text),
@@ -50,6 +66,7 @@ items = Table(
     Column("voted", Boolean),
     Column("consensus", Text),
 )
+Index("ix_items_id", items.c.id, postgresql_using="hash")  # its B-tree refuses a key of over 2,700 bytes
 
 matrices = Table(
     "matrices",

@@ -1,16 +1,19 @@
+import errno
 import gzip
 import io
 import json
+import os
 import zipfile
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 import sqlalchemy as sa
 from crawls import page, prose, write_bundle, write_crawl
-from support import read_jsonl, topic_rows, write_jsonl
+from support import read_jsonl, require, topic_rows, write_jsonl
 
 from regild import Project
-from regild.errors import InputError
+from regild.errors import InputError, ProjectError
 from regild.project.crawl import purge
 from regild.store import schema
 
@@ -40,7 +43,8 @@ def holders(project, word=SECRET):
             if word in str(connection.execute(table.select()).all())
         ]
         if connection.dialect.name == "postgresql":
-            statistics = "SELECT histogram_bounds::text FROM pg_stats WHERE schemaname = current_schema()"
+            name = f"regild_{project.workspace.folder.id}"
+            statistics = f"SELECT histogram_bounds::text FROM pg_stats WHERE schemaname = '{name}'"
             found += ["statistics"] * (word in str(connection.execute(sa.text(statistics)).all()))
     return found
 
@@ -115,9 +119,9 @@ def test_copies_keep_the_shared_label_and_are_reported(tmp_path):
     pages = {URL: SECRET, "http://mirror.test/": SECRET, "http://third.test/": SECRET, **PAGES}
     with Project.create(tmp_path / "p", write_crawl(tmp_path / "a.warc", pages), encoder=None) as project:
         project.answer(project.case(URL), "bad")
-        assert project.purge(URL).copies == ["http://mirror.test/", "http://third.test/"]
+        assert project.purge(URL, with_copies=False).copies == ["http://mirror.test/", "http://third.test/"]
         assert project.case("http://third.test/").label == "bad"
-        report = project.purge("http://mirror.test/", with_copies=True)
+        report = project.purge("http://mirror.test/")
         assert (report.items, report.copies, holders(project)) == (2, [], [])
 
 
@@ -132,6 +136,46 @@ def test_its_vector_goes_and_the_others_stay(tmp_path):
         project.purge("d3")
         assert vectors() == 11
         assert {path.name for path in (tmp_path / "p/cache").iterdir()} <= {"vectors", "derived"}
+
+
+def test_no_file_is_deleted_while_it_is_mapped(tmp_path, monkeypatch):
+    """Windows refuses that."""
+    require(Path("/proc/self/maps").exists(), "this system does not list a process's mapped files")
+    Project.create(tmp_path / "p", topic_rows(30)[0], encoder=None).close()
+    unlink, deleted = os.unlink, []
+
+    def mapped():
+        return [line for line in Path("/proc/self/maps").read_text().splitlines() if str(tmp_path / "p/cache") in line]
+
+    def refusing(path, **options):
+        deleted.append(name := Path(path).name)
+        if any(line.endswith(f"/{name}") for line in mapped()):
+            raise PermissionError(errno.EACCES, "In use", name)
+        unlink(path, **options)
+
+    with Project.open(tmp_path / "p") as project:
+        project.next(3)
+        assert mapped()
+        monkeypatch.setattr(os, "unlink", refusing)
+        project.purge("d3")
+        assert (mapped(), any(name.endswith(".arrays") for name in deleted)) == ([], True)
+        project.next(3)
+        with Project.open(tmp_path / "p") as other:
+            other.next(3)
+            with pytest.raises(ProjectError, match="Close the other programs"):
+                project.purge("d4")
+        del other
+        project.purge("d4")
+        assert project.status().items == 28
+
+
+def test_a_row_that_has_left_its_file_can_be_purged(tmp_path):
+    rows = [*topic_rows(9)[0], {"id": "x", "text": SECRET, "label": "sport"}]
+    with Project.create(tmp_path / "p", write_jsonl(tmp_path / "a.jsonl", rows), encoder=None) as project:
+        project.add(write_jsonl(tmp_path / "a.jsonl", rows[:-1]))
+        assert (project.purge("x").items, holders(project)) == (1, [])
+        project.add(write_jsonl(tmp_path / "a.jsonl", [*rows, {"id": "y", "text": "new", "label": "sport"}]))
+        assert (project.status().items, holders(project)) == (10, [])
 
 
 @pytest.mark.parametrize("failing", ["_forget_vectors", "_without", "_clean_files"])

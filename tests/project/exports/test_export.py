@@ -98,6 +98,12 @@ def test_integer_labels_stay_integers_in_another_format():
     assert create([{"text": "a", "y": 1}, {"text": "b", "y": 0}], {"1": "0"}).to_polars()["y"].to_list() == [0, 0]
 
 
+def test_spacy_documents(tmp_path):
+    require_module("spacy")
+    docs = create(save(tmp_path / "a.conll", SENTENCES), {"2": ["B-ORG", "O", "O"]}).to_docs()
+    assert [(span.text, span.label_) for doc in docs for span in doc.ents] == [("Ana Ruiz", "PER"), ("Oslo", "ORG")]
+
+
 def test_spans_keep_their_text_and_offsets_in_another_format(tmp_path):
     source = write_jsonl(tmp_path / "a.jsonl", [{"text": "Ana  left\nOslo.", "label": [[0, 4, "PER"]]}])
     create(source, {"1": ["B-PER", "O", "B-LOC", "O"]}).export(tmp_path / "out.json", format="label-studio")
@@ -133,7 +139,42 @@ def test_a_file_that_is_added_again_is_written_once(tmp_path):
     assert project.export(tmp_path / "out.csv").gone == ["z"]
     assert (tmp_path / "out.csv").read_text() == source.read_text().replace("one,a", "one,c")
     project.add(save(source, "id,text,label\np,next week,a\n"))
-    assert [path.name for path in project.export(tmp_path / "out").files] == ["a.csv", "a-2.csv"]
+    assert [path.name for path in project.export(f"{tmp_path}/out/").files] == ["a.csv"]
+    assert rows_of(tmp_path / "out" / "a.csv") == [("p", "next week", "a")]
+
+
+def test_an_unknown_ending_is_an_error(table, tmp_path):
+    for source in (table, [{"text": "a", "label": "b"}]):
+        with pytest.raises(InputError, match=r"out\.docx.*\.jsonl"):
+            create(source).export(tmp_path / "out.docx")
+    assert list(tmp_path.iterdir()) == [table]
+
+
+def test_an_exclusion_is_credited_to_whoever_made_it(table):
+    project = create(table)
+    case = project.case("8")
+    project.exclude(case, reviewer="first")
+    project.answer(case, "sport", reviewer="second")
+    project.skip(case, reviewer="third")
+    assert [(change["change"], change["reviewer"]) for change in project.changes()] == [("excluded", "first")]
+
+
+def test_an_acronym_and_a_word_are_two_labels_in_the_project_and_the_export(tmp_path):
+    source = save(tmp_path / "in.csv", "text,label\nfirst,US\nsecond,US\nthird,us\n")
+    project = create(source)
+    for name in ("out.csv", "out.jsonl"):
+        project.export(tmp_path / name)
+        assert sorted({label for *_, label in rows_of(tmp_path / name)}) == project.labels == ["US", "us"]
+    project.rename_label("us", "US")
+    project.export(source, overwrite=True)
+    assert {label for *_, label in rows_of(source)} == {"US"}
+
+
+def test_other_spellings_are_named_and_can_be_made_one(table, tmp_path):
+    project = create(table)
+    assert "'travel ' for 'Travel'" in project.export(tmp_path / "out.csv").notes[0]
+    assert project.export(table, respell=True, overwrite=True).notes == []
+    assert table.read_bytes().decode() == TABLE.replace("travel ", "Travel")
 
 
 def test_the_list_of_changes_is_safe_in_a_spreadsheet(table, tmp_path):

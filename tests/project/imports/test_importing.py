@@ -2,7 +2,7 @@ import pytest
 from support import read_jsonl, topic_rows, write_jsonl
 
 from regild import InputError, Project
-from regild.project.imports import service as importing
+from regild.project.imports import labels
 
 
 def create(source, **options):
@@ -13,8 +13,8 @@ def notes(project):
     return " ".join(project.last_import.notes)
 
 
-def rows(*labels):
-    return [{"text": f"text number {number}", "label": label} for number, label in enumerate(labels)]
+def rows(*names):
+    return [{"text": f"text number {number}", "label": label} for number, label in enumerate(names)]
 
 
 def test_label_variants_are_one_label_and_untouched_rows_export_as_they_came(tmp_path):
@@ -55,7 +55,7 @@ def test_a_declared_label_needs_no_item():
 
 
 def test_too_many_labels_are_refused_with_the_limit(monkeypatch):
-    monkeypatch.setattr(importing, "MAX_LABELS", 3)
+    monkeypatch.setattr(labels, "MAX_LABELS", 3)
     with pytest.raises(InputError, match="limit is 3"):
         create(rows(*"abcd"))
 

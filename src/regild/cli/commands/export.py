@@ -24,7 +24,10 @@ def export(
         typer.Option(metavar="NAME", help="If the name does not tell: csv, jsonl, label-studio, prodigy, folders, ..."),
     ] = None,
     changes: Annotated[bool, typer.Option("--changes", help="List only what changed.")] = False,
-    keep_excluded: Annotated[bool, typer.Option("--keep-excluded", help="Write excluded items too.")] = False,
+    keep_excluded: Annotated[
+        bool | None,
+        typer.Option("--keep-excluded/--drop-excluded", help="By default, excluded items stay only in a source."),
+    ] = None,
     predict: Annotated[
         bool, typer.Option("--predict", help="Give unlabelled items the model's label, marked as such.")
     ] = False,
@@ -34,7 +37,12 @@ def export(
     apply_to: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Correct this newer version of the source. Repeatable.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Allow replacing a source file.")] = False,
+    respell: Annotated[
+        bool, typer.Option("--respell", help="Give labels that differ by case or spaces one spelling in every row.")
+    ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Write the corrections into a source file, keeping others' edits.")
+    ] = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Write the corpus with its corrections, in its own shape or another format."""
@@ -50,12 +58,14 @@ def export(
             predict=predict,
             min_confidence=min_confidence,
             apply_to=apply_to or None,
+            respell=respell,
             overwrite=overwrite,
         )
     if as_json and target != "-":
         output.show_json(asdict(report))
         return
     counts = {"changed": report.changed, "model-labelled": report.predicted, "excluded and left out": report.excluded}
+    counts["in conflict and left alone"] = len(report.conflicts)
     details = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "changed")
     written = f"Wrote {plural(report.items, 'change' if changes else 'item')} to {listing(map(str, report.files), 5)}"
     output.say(f"{written}." if changes else f"{written}: {details}.", errors=target == "-")

@@ -101,6 +101,8 @@ def add(
     if as_json:
         output.show_json({name: value for name, value in vars(report).items() if name != "rows"})
         return
-    output.say(f"Added {plural(report.added, 'item')}; {report.updated:,} updated, {report.unchanged:,} already there.")
+    removed = f", {report.removed:,} gone from the file" if report.removed else ""
+    known = f"{report.updated:,} updated, {report.unchanged:,} already there{removed}"
+    output.say(f"Added {plural(report.added, 'item')}; {known}.")
     if report.drift is not None:
         show_drift(report.drift)

@@ -18,7 +18,9 @@ def register(app: typer.Typer) -> None:
         folder: ProjectArgument,
         ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="A captured page's id is its URL.")] = None,
         ids_from: Annotated[Path | None, typer.Option(metavar="FILE", help="Read ids, one on each line.")] = None,
-        with_copies: Annotated[bool, typer.Option("--with-copies", help="Also items with the same text.")] = False,
+        with_copies: Annotated[
+            bool, typer.Option("--with-copies/--keep-copies", help="Whether items with the same text go too.")
+        ] = True,
         yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first. Scripts are never asked.")] = False,
     ) -> None:
         """Remove items' content from the project for good."""

@@ -4,9 +4,10 @@ import os
 import shutil
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,18 +22,18 @@ from regild.wording import UNSHOWABLE
 STANDARD_OUTPUT = "-"
 _PACKINGS = {".zip": "zip", ".tar": "tar", ".gz": "gztar", ".tgz": "gztar", ".bz2": "bztar", ".xz": "xztar"}
 _REPLACED = "\ufffd"
-_APPENDABLE = ("conllu", "conll", "jsonl", "fasttext")
 
 
 class Delivery(NamedTuple):
     path: Path
     format: str | None  # None is the source's own shape
     parts: list[ExportPlan]
+    in_place: bool = False
 
 
 def is_folder(target: str, sources: int, format: str | None) -> bool:
     """Whether the target is a folder for one file a source, rather than one file."""
-    if target == STANDARD_OUTPUT or format == "folders":
+    if target == STANDARD_OUTPUT or catalogue.writes_folder(format):
         return False
     if catalogue.ARCHIVE.search(target):
         return True
@@ -40,50 +41,57 @@ def is_folder(target: str, sources: int, format: str | None) -> bool:
 
 
 def deliveries(parts: list[ExportPlan], target: str, format: str | None) -> list[Delivery]:
+    """Parts that are `in_place` go to their own files, whatever the target."""
+    own: dict[Path, list[ExportPlan]] = defaultdict(list)  # a workbook's sheets share a file
+    for part in parts:
+        if part.in_place and part.path:
+            own[part.path].append(part)
+    found = [Delivery(path, _format_of(sheets[:1], path.name, format), sheets, True) for path, sheets in own.items()]
+    if own and not Path(target).is_dir():
+        return found
     if catalogue.ARCHIVE.search(Path(target).name):
         return [Delivery(Path(target), format, parts)]
-    if format is None and [part.format for part in parts] == ["folders"] and not Path(target).suffix:
-        format = "folders"
+    if format is None and len(parts) == 1 and catalogue.writes_folder(parts[0].format) and not Path(target).suffix:
+        format = parts[0].format
     if not is_folder(target, len(parts), format):
         return [Delivery(Path(target), _format_of(parts, Path(target).name, format), parts)]
-    found, taken = [], set()
-    for part in parts:
-        own = format or ("jsonl" if part.original is None else {"xls": "xlsx", "folders": "folders"}.get(part.format))
+    taken = {str(path).casefold() for path in own}
+    for part, folder in zip(parts, _subfolders(parts), strict=True):
+        if part.in_place:
+            continue
+        usual = "jsonl" if part.original is None else "xlsx" if part.format == "xls" else None
+        named = format or usual or (part.format if catalogue.writes_folder(part.format) else None)
         stem, suffix = catalogue.split_name(part.name.replace("\\", "/").rpartition("/")[2])
-        suffix = catalogue.FORMATS[own].suffixes[0] if own and own != catalogue.by_suffix(part.name) else suffix
-        name, copy = (stem or "corpus") + suffix, 1
-        while name.casefold() in taken:
-            copy += 1
-            name = f"{stem}-{copy}{suffix}"
-        taken.add(name.casefold())
-        found.append(Delivery(Path(target, name), _format_of([part], name, own), [part]))
+        suffix = catalogue.FORMATS[named].suffixes[0] if named and named != catalogue.by_suffix(part.name) else suffix
+        names = ((stem or "corpus") + ("" if copy == 1 else f"-{copy}") + suffix for copy in count(1))
+        paths = (Path(target, folder, name) for name in names)
+        path = next(path for path in paths if str(path.resolve()).casefold() not in taken)
+        taken.add(str(path.resolve()).casefold())
+        found.append(Delivery(path, _format_of([part], path.name, named), [part]))
     return found
+
+
+def _subfolders(parts: list[ExportPlan]) -> list[Path]:
+    """Files of one name, such as en/train.csv and fr/train.csv, keep the folders that tell them apart."""
+    namesakes = defaultdict(set)
+    for part in parts:
+        if part.path:
+            namesakes[part.name, part.path.anchor].add(part.path.parent)
+    common = {key: os.path.commonpath(folders) for key, folders in namesakes.items()}
+    return [one.path.parent.relative_to(common[one.name, one.path.anchor]) if one.path else Path() for one in parts]
 
 
 def _format_of(parts: list[ExportPlan], name: str, asked: str | None) -> str | None:
     first = parts[0]
     if asked and len(parts) == 1 and first.original and writer.is_export_of(asked, first.layout):
         return None
-    named, suffix = asked or catalogue.by_suffix(name), catalogue.suffix_of(name)
-    if not asked and (named is None or suffix == catalogue.suffix_of(first.name)):
-        named = first.format  # such as CoNLL in .txt, or tabs in .csv
-    if named not in catalogue.FORMATS or (named == "xls" and suffix != ".xlsx"):
-        if name == STANDARD_OUTPUT:
-            return "jsonl"
+    if name == STANDARD_OUTPUT and not asked and first.format not in catalogue.FORMATS.keys() - {"xls"}:
+        return "jsonl"
+    named = asked or catalogue.format_for(name, first.name, first.format)
+    if named == "xls" and catalogue.suffix_of(name) != ".xlsx":
         raise InputError(f"Cannot write a file such as {name}. End its name in .csv, .jsonl, .xlsx or .parquet.")
-    alike = all(_manner(part) == _manner(first) for part in parts) and (len(parts) == 1 or named in _APPENDABLE)
+    alike = len(parts) == 1 or writer.can_append([part.layout for part in parts])
     return None if alike and first.original and named == first.format and named != "folders" else named
-
-
-def _manner(part: ExportPlan) -> tuple[object, ...]:
-    """What sources must share if they are to follow one another in one file."""
-    settings = part.layout.get("settings", {})
-    shape = writer.shape_of(part.layout) if part.original else None
-    own = shape and (shape.own_columns, type(shape.labels))
-    columns = settings.get("columns") if part.format.startswith("conll") else None
-    # Neither a list's brackets nor a line of column names may come twice.
-    framed = id(part) if settings.get("opening") or settings.get("header") else None
-    return part.format, settings.get("encoding"), own, columns, framed
 
 
 def protect(targets: Iterable[Path], sources: Iterable[str | Path], remedy: str = "Choose another name.") -> None:
@@ -120,22 +128,26 @@ def drafted(target: Path) -> Iterator[Path]:
 @contextmanager
 def _drafted_folder(target: Path) -> Iterator[Path]:
     if target.is_file() or (target.exists() and any(target.iterdir())) or str(target) == STANDARD_OUTPUT:
-        raise InputError(f"Class folders are written only into a new or empty folder, and {target} is not one.")
+        raise InputError(f"This format is written only into a new or empty folder, and {target} is not one.")
     target.resolve().parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.resolve().parent) as folder:
-        yield Path(folder, "classes")
+        Path(folder, "content").mkdir()
+        yield Path(folder, "content")
         if target.exists():
             target.rmdir()
-        Path(folder, "classes").rename(target)
+        Path(folder, "content").rename(target)
 
 
-def deliver(planned: list[Delivery], task: TaskName) -> None:
-    """Write every file, and only then put them in place."""
+@contextmanager
+def delivered(planned: list[Delivery], task: TaskName) -> Iterator[list[tuple[Delivery, Path]]]:
+    """Write every file as a draft. They are put in place when the block ends."""
+    drafts = []
     with ExitStack() as stack:
-        for path, format, parts in planned:
+        for delivery in planned:
+            path, format, parts, in_place = delivery
             packed = catalogue.ARCHIVE.search(path.name)
-            as_classes = format == "folders" and not packed
-            draft = stack.enter_context(_drafted_folder(path) if as_classes else drafted(path))
+            as_folder = catalogue.writes_folder(format or parts[0].format) and not packed
+            draft = stack.enter_context(_drafted_folder(path) if as_folder else drafted(path))
             with step(f"Writing {path.name}"):
                 if packed:
                     _write_archive(parts, draft, format, task)
@@ -144,23 +156,27 @@ def deliver(planned: list[Delivery], task: TaskName) -> None:
                     conversion.convert(
                         entries, draft, format, task, [part.layout if part.original else {} for part in parts]
                     )
-                elif len(parts) == 1:
-                    _rewrite(parts[0], draft)
+                elif len(parts) == 1 or in_place:
+                    for part in parts:
+                        _rewrite(part, draft, None if part is parts[0] else draft.read_bytes())
                 else:
                     _append_all(parts, draft)
+            drafts.append((delivery, draft))
+        yield drafts
 
 
 def _write_archive(parts: list[ExportPlan], target: Path, format: str | None, task: TaskName) -> None:
     """What an export to a folder would write, packed as the name says."""
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=target.parent) as folder:
         content = Path(folder, "content")
-        deliver(deliveries(parts, f"{content}/", format), task)
+        with delivered(deliveries(parts, f"{content}/", format), task):
+            pass
         Path(shutil.make_archive(str(content), _PACKINGS[target.suffix.lower()], content)).replace(target)
 
 
-def _rewrite(part: ExportPlan, target: Path) -> None:
+def _rewrite(part: ExportPlan, target: Path, original: bytes | None = None) -> None:
     assert part.original is not None
-    writer.rewrite(part.original(), part.layout, part.edits, target, part.predicted)
+    writer.rewrite(original or part.original(), part.layout, part.edits, target, part.predicted, part.consensus)
 
 
 def _append_all(parts: list[ExportPlan], target: Path) -> None:

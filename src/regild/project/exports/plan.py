@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import starmap
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from regild.arrays import Bools, Ints
-from regild.corpus import iob
-from regild.corpus.item import Item, Label
-from regild.corpus.labels import UNLABELLED
-from regild.formats.base import Layout, Original, OutputRow
+from regild.corpus.index import NO_ROW
+from regild.corpus.item import Consensus, Item, Label
+from regild.formats.base import BLANK, Layout, OutputRow
+from regild.project.sources.ancestry import same_label
+from regild.project.sources.outgoing import Outgoing, latest_rows
+from regild.project.sources.vocabulary import respelled, respelled_label
 from regild.project.state.workspace import Workspace
-from regild.store import items
+from regild.store import items, sources
 from regild.store.log import Kind
-from regild.store.sources import Source
+from regild.store.sources import Source, Version
 
 if TYPE_CHECKING:
     from regild.project.learn.classifier import Prediction
@@ -28,11 +32,17 @@ class ExportPlan:
     name: str
     format: str
     layout: Layout
-    original: Callable[[], Original] | None  # None for web pages, which are written only as a table
+    original: Callable[[], bytes] | None  # None for web pages, which are written only as a table
     size: int
-    items: Callable[[], Iterator[Item]]  # one for each record, before `edits`
-    edits: dict[int, Label | None] = field(default_factory=dict)
+    items: Callable[[], Iterator[Item]]  # one for each record
+    edits: dict[int, Label | None] = field(default_factory=dict)  # what changes in the original
+    labels: dict[int, Label | None] = field(default_factory=dict)  # by record, where they are not those of `items`
     predicted: dict[int, float] = field(default_factory=dict)  # the edits that are a model's, with its confidence
+    consensus: dict[int, Consensus] = field(default_factory=dict)
+    path: Path | None = None  # where the source's own file is
+    in_place: bool = False
+    version: Version = field(default_factory=Version)  # what the written file will show
+    conflicts: list[int] = field(default_factory=list)  # units that keep the source's label
 
     def entries(self) -> Iterator[OutputRow]:
         """What another format is written from."""
@@ -50,137 +60,112 @@ class ExportPlan:
                 yield entry._replace(confidence=self.predicted[record]) if record in self.predicted else entry
 
     def _edited(self, record: int, item: Item) -> Item | None:
-        if record not in self.edits:
-            return item
-        label = self.edits[record]
-        return None if label is None else replace(item, label=label)
+        if self.edits.get(record, BLANK) is None:
+            return None
+        item = replace(item, consensus=self.consensus[record]) if record in self.consensus else item
+        return replace(item, label=self.labels[record]) if record in self.labels else item
 
 
-def rows_with(workspace: Workspace, units: Bools) -> Bools:
-    """The items that have any of these units."""
-    index = workspace.ledger.index
-    found = np.zeros(len(index), bool)
-    found[index.rows[units]] = True
-    return found
+class Planner:
+    """Use it inside `synced`. When sources are `merged` into one file, plan the last first."""
 
+    def __init__(
+        self, workspace: Workspace, known: list[Source], predictions: Mapping[int, Prediction], *, merged: bool
+    ) -> None:
+        self._workspace, self._merged = workspace, merged
+        self._predictions = {row: one for row, one in predictions.items() if one.label is not None}
+        self._outgoing, index = Outgoing(workspace.ledger), workspace.ledger.index
+        with workspace.database.read() as connection:
+            self._consensus = items.consensus(connection)
+        self._latest = latest_rows(index.successor)
+        self._held, self._written = np.zeros(len(index), bool), np.zeros(len(index), bool)
+        for source in known:
+            self._held[source.rows] = True
+        # A verdict on another source's newer snapshot holds for this one too, unless it is about other words.
+        successor = index.successor.copy()
+        renewed = [entry.row or 0 for entry in workspace.ledger.standing(Kind.STALE) if not entry.positions]
+        successor[np.isin(successor, renewed)] = NO_ROW
+        if workspace.task.tokenised:
+            successor[index.copies[successor] != index.copies] = NO_ROW
+        self._heirs = latest_rows(successor)
+        decided = self._outgoing.decided.copy()
+        decided[list(self._predictions)] = True
+        self._speaks = np.where(decided[self._heirs], self._heirs, np.arange(len(index)))
+        self._changed = (self._outgoing.changed | decided)[self._speaks]
 
-def latest_versions(workspace: Workspace, sources: list[Source]) -> tuple[list[Source], list[int]]:
-    """The sources, less the older versions of a file that was added again; and the rows that only those hold.
+    def plan(self, source: Source, dropped: Bools, path: Path | None, *, in_place: bool, respell: bool) -> ExportPlan:
+        """`dropped` items are left out. With `respell`, variants of a label take the project's spelling."""
+        from regild.formats.writer import can_rewrite  # slow to import
 
-    A file that came under the same path with mostly other items is a new batch, not a version.
-    """
-    index = workspace.ledger.index
-    latest = _latest_rows(workspace)
-    kept: list[Source] = []
-    held, older = np.zeros(len(index), bool), np.zeros(len(index), bool)
-    for source in reversed(sources):
-        rows = latest[source.rows]
-        later = (other for other in kept if source.path and (other.path, other.name) == (source.path, source.name))
-        if any(2 * np.isin(rows, latest[other.rows]).sum() >= len(rows) for other in later):
-            older[rows] = True
-        else:
-            held[rows] = True
-            kept.append(source)
-    return kept[::-1], np.flatnonzero(older & ~held & index.live).tolist()
-
-
-def _latest_rows(workspace: Workspace) -> Ints:
-    """Each row's newest snapshot."""
-    index = workspace.ledger.index
-    latest = np.arange(len(index))
-    replaced = np.flatnonzero(index.successor >= 0)
-    latest[replaced] = [index.latest(row) for row in replaced.tolist()]
-    return latest
-
-
-def plan(
-    workspace: Workspace, sources: list[Source], dropped: Bools, predictions: Mapping[int, Prediction], *, merged: bool
-) -> list[ExportPlan]:
-    """What to write for each source. `dropped` items are left out. Call it inside `synced`."""
-    ledger, index = workspace.ledger, workspace.ledger.index
-    latest = _latest_rows(workspace)
-    # An answer about a newer snapshot holds for the older record too, unless it tags other tokens.
-    speaks = (
-        np.where(index.copies[latest] == index.copies, latest, np.arange(len(index)))
-        if workspace.task.tokenised
-        else latest
-    )
-    changed = np.zeros(len(index), bool)
-    changed[ledger.changed_rows()] = True
-    changed |= changed[speaks] | ((speaks != np.arange(len(index))) & rows_with(workspace, ledger.answered)[speaks])
-    changed[list(predictions)] = True
-    written, reverted = np.zeros(len(index), bool), _reverted(workspace)
-    planned = []
-    for source in reversed(sources):
-        rows = source.rows
-        out = ExportPlan(
-            source.name, source.format, source.layout, _original(workspace, source), len(rows), _items(workspace, rows)
-        )
-        left_out = (dropped | index.purged)[latest[rows]] | index.purged[rows]
-        if merged or out.original is None:  # each item once, from the last source that has it in its newest form
-            first = np.zeros(len(rows), bool)
-            first[np.unique(rows, return_index=True)[1]] = True
-            left_out |= written[rows] | ~first | (latest[rows] != rows)
-            written[rows] |= merged
-        # A later source may be our own export, and so hold a correction that has since been taken back.
-        edited = changed[rows] | (reverted[rows] & (source.number > 0))
-        for record in np.flatnonzero(edited & ~left_out).tolist():
-            row = int(speaks[rows[record]])
-            label = workspace.label(index.units(row), ledger.exported)
-            if row in predictions and predictions[row].label is not None:
-                label, out.predicted[record] = predictions[row].label, predictions[row].confidence
-            if label is not None:
-                out.edits[record] = label
+        workspace, rows = self._workspace, source.rows
+        copy = source.copy if can_rewrite(source.layout) else None
+        original = partial(workspace.folder.read_copy, copy, path) if copy else None
+        stream = partial(_items, workspace, rows)
+        out = ExportPlan(source.name, source.format, source.layout, original, len(rows), stream)
+        out.path, out.in_place = path, in_place
+        with workspace.database.read() as connection:
+            read = sources.last_version(connection, source=source.number, written=False) or Version()
+        excluded = dropped[self._heirs[rows]]
+        left_out = excluded | self._repeated(rows) if self._merged or original is None else excluded
+        out.version.dropped, out.version.variants = rows[excluded].tolist(), {} if respell else read.variants
+        varied = self._with_labels(rows, set(read.variants.values() if respell else ()))
+        wanted = self._changed[rows] | varied | np.isin(rows, [*read.labels, *self._consensus])
+        for record in np.flatnonzero(wanted & ~left_out).tolist():
+            self._plan_record(out, record, int(rows[record]), read, forced=varied[record])
         out.edits |= dict.fromkeys(np.flatnonzero(left_out).tolist())
-        planned.append(out)
-    return planned[::-1]
+        return out
+
+    def _plan_record(self, out: ExportPlan, record: int, row: int, read: Version, *, forced: bool) -> None:
+        """A `forced` record is given to the writer even if the copy seems to show its label."""
+        ledger, task, speaker = self._workspace.ledger, self._workspace.task, int(self._speaks[row])
+        index, units = ledger.index, ledger.index.units(speaker)
+        stored = task.join([index.space.decode(index.imported[unit]) for unit in index.units(row)])
+        shown = read.labels.get(row, stored)
+        yielding = out.in_place or (out.original is not None and shown is not None)
+        label = self._outgoing.label(speaker, yielding=yielding)
+        if yielding and self._outgoing.conflicts:
+            out.conflicts += filter(self._outgoing.conflicts.__contains__, units)
+        if prediction := self._predictions.get(speaker):
+            label, out.predicted[record], forced = prediction.label, prediction.confidence, True
+        if consensus := self._consensus.get(row):
+            out.consensus[record] = replace(consensus, label=respelled_label(consensus.label, ledger.present_name))
+        out.labels[record] = label
+        if shown is None and not self._outgoing.decided[speaker] and not prediction:
+            label = None  # a label from another source is no correction
+        if (forced and label is not None) or not same_label(task, label, shown):
+            out.edits[record] = _as_edit(label, shown, tokenised=task.tokenised)
+        if not same_label(task, label, stored):
+            out.version.labels[row] = label
+
+    def _with_labels(self, rows: Ints, names: set[str]) -> Bools:
+        """Which of these documents were imported with one of these labels."""
+        index = self._workspace.ledger.index
+        columns = {index.space.columns.get(name) for name in names}
+        codes = [code for code, used in enumerate(index.space.sets) if not columns.isdisjoint(used)]
+        return np.isin(index.imported[rows], codes) if names else np.zeros(len(rows), bool)
+
+    def _repeated(self, rows: Ints) -> Bools:
+        """One file has each item once, from the last source that has it in its newest form."""
+        latest = self._latest[rows]
+        repeated = self._written[latest] | ((latest != rows) & self._held[latest])
+        first = np.zeros(len(rows), bool)
+        first[np.unique(np.where(repeated, NO_ROW, latest), return_index=True)[1]] = True
+        self._written[latest[~repeated]] |= self._merged
+        left_out: Bools = repeated | ~first
+        return left_out
 
 
-def _reverted(workspace: Workspace) -> Bools:
-    """The items with an answer that was undone, disputed or overruled, or with a label that was once renamed."""
-    ledger = workspace.ledger
-    found = np.zeros(len(ledger.index), bool)
-    for action in ledger.undone:
-        rows = [entry.row for entry in ledger.actions[action] if entry.kind == Kind.ANSWER]
-        found[np.array(rows, int)] = True
-    for unit, marks in ledger.marks.items():
-        if len(marks) > 1 and any(entry.kind == Kind.ANSWER and code != ledger.current[unit] for entry, code in marks):
-            found[ledger.index.rows[unit]] = True
-    source = ledger.index.space
-    olds = {rename.old for rename in (*ledger.renames.standing, *ledger.renames.undone)}
-    renamed = [not olds.isdisjoint(source.names[column] for column in columns) for columns in source.sets]
-    found |= rows_with(workspace, np.array([*renamed, False])[ledger.index.imported])
-    for row in np.flatnonzero(ledger.index.successor >= 0).tolist():  # oldest first
-        found[ledger.index.successor[row]] |= found[row]
-    return found
+def _as_edit(label: Any, shown: Any, *, tokenised: bool) -> Label:
+    """Where the file shows a label and the project has none, the cell is emptied."""
+    if not tokenised:
+        return BLANK if label is None else label
+    tags, before = label or [None] * len(shown), shown or [None] * len(label)
+    return [BLANK if tag is None and old is not None else tag for tag, old in zip(tags, before, strict=True)]
 
 
-def _original(workspace: Workspace, source: Source) -> Callable[[], Original] | None:
-    copy = source.copy
-    return None if copy is None or "shape" not in source.layout else lambda: workspace.folder.read_copy(copy)
-
-
-def _items(workspace: Workspace, rows: Ints) -> Callable[[], Iterator[Item]]:
-    def stream() -> Iterator[Item]:
-        for start in range(0, len(rows), items.CHUNK):
-            chunk = rows[start : start + items.CHUNK].tolist()
-            yield from map(workspace.items(chunk).__getitem__, chunk)
-
-    return stream
-
-
-def invalid_sequences(workspace: Workspace, dropped: Bools) -> list[tuple[int, int]]:
-    """The (row, position) of each tag that the corpus's IOB scheme forbids where it stands."""
-    ledger, index = workspace.ledger, workspace.ledger.index
-    if ledger.scheme is None:
-        return []
-    outside = ledger.space.columns.get(iob.OUTSIDE, UNLABELLED)
-    with_entities = rows_with(workspace, (ledger.exported != outside) & (ledger.exported != UNLABELLED))
-    names = np.array([*ledger.space.names, None], object)
-    return [
-        (row, position)
-        for row in np.flatnonzero(with_entities & index.live & ~dropped).tolist()
-        for position in iob.invalid_positions(
-            names[ledger.exported[index.offsets[row] : index.offsets[row + 1]]].tolist(), ledger.scheme
-        )
-    ]
+def _items(workspace: Workspace, rows: Ints) -> Iterator[Item]:
+    renames = workspace.ledger.renames
+    for start in range(0, len(rows), items.CHUNK):
+        chunk = rows[start : start + items.CHUNK].tolist()
+        found = map(workspace.items(chunk).__getitem__, chunk)
+        yield from (respelled(item, renames.spelling) for item in found) if renames.aliases else found

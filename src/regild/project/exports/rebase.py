@@ -11,7 +11,8 @@ from regild.arrays import Bools
 from regild.corpus.item import Item, Label
 from regild.corpus.tasks import names_in
 from regild.project.exports.plan import ExportPlan
-from regild.project.imports.service import Batch
+from regild.project.imports.batch import Batch
+from regild.project.sources.vocabulary import respelled_label
 from regild.project.state.workspace import Workspace
 from regild.store.sources import Source
 
@@ -28,6 +29,8 @@ def transplant(
     workspace: Workspace, sources: list[Source], batches: list[Batch], dropped: Bools
 ) -> tuple[list[ExportPlan], list[Misfit]]:
     """A correction fits a record with the same id and text, whose label is still the one that was corrected."""
+    from regild.formats.writer import has_ids  # slow to import
+
     ledger, index = workspace.ledger, workspace.ledger.index
     corrected = dropped.copy()
     corrected[ledger.changed_rows()] = True
@@ -36,7 +39,7 @@ def transplant(
     known = workspace.items(np.flatnonzero(index.live & np.isin(index.copies, index.copies[corrected])))
     numbered = np.zeros(len(index), bool)
     for source in sources:
-        numbered[source.rows] = "shape" in source.layout and source.layout["shape"]["id_column"] is None
+        numbered[source.rows] = not has_ids(source.layout)
     rows_by_text: dict[str, list[int]] = defaultdict(list)
     for row, item in sorted(known.items()):
         rows_by_text[item.text].append(row)
@@ -62,11 +65,14 @@ def transplant(
             reason = "its text now comes a different number of times, and no id tells which one it is"
         else:
             out, record, new = matches[twins.index(row)]
-            ours = workspace.label(index.units(row), workspace.ledger.exported)
+            ours = workspace.label(index.units(row), ledger.exported)
             if dropped[row]:
                 out.edits[record] = None
             else:
-                reason = _apply(out, record, old.label, ours, new.label, tokenised=workspace.task.tokenised)
+                was = respelled_label(old.label, ledger.renames.spelling)
+                reason = _apply(out, record, was, ours, new.label, tokenised=workspace.task.tokenised)
+                if record in out.edits:
+                    out.labels[record] = out.version.labels[row] = out.edits[record]
         if reason:
             misfits.append(Misfit(str(old.id), reason))
     return planned, misfits
@@ -75,7 +81,9 @@ def transplant(
 def _outgoing(batch: Batch) -> ExportPlan:
     reading, original = batch.reading, batch.reading.original
     kept = None if original is None else lambda: original
-    return ExportPlan(reading.name, reading.format, reading.layout, kept, len(batch.items), partial(iter, batch.items))
+    out = ExportPlan(reading.name, reading.format, reading.layout, kept, len(batch.items), partial(iter, batch.items))
+    out.path, out.version.digest = reading.path, batch.digest
+    return out
 
 
 def _is_same_id(ours: str, theirs: str | None) -> bool:

@@ -11,7 +11,8 @@ from regild.defaults import DEFAULT_ENCODER
 from regild.errors import ProjectError, RegildError
 from regild.project.evidence.matrices import attach
 from regild.project.folder import MANIFEST, ProjectFolder, is_project
-from regild.project.imports.service import Batch, ImportReport, import_batches
+from regild.project.imports.batch import Batch
+from regild.project.imports.service import ImportReport, import_batches
 from regild.project.overrides import Overrides
 from regild.project.state.workspace import Workspace
 from regild.store import settings
@@ -62,7 +63,7 @@ def create_folder(
     try:
         with FileLock(draft / "create.lock", timeout=0), resumable(draft / "cache" / "extracted"):
             chosen, batches = read()
-            request = blake2b(repr([asdict(chosen), db is None, [batch.digest for batch in batches]]).encode())
+            request = blake2b(repr([asdict(chosen), db is None, [batch.items_digest for batch in batches]]).encode())
             folder = _draft_folder(draft, request.hexdigest(), db)
             database = folder.connect(new=True)
             workspace, report = fill(folder, database, chosen, batches, overrides)
@@ -82,7 +83,7 @@ def create_folder(
     for name in ("create.lock", "request"):
         (draft / name).unlink(missing_ok=True)
     check_vacant(path)
-    _move_into_place(draft, path)
+    move_into_place(draft, path)
     return report
 
 
@@ -112,7 +113,7 @@ def _discard(draft: Path, database: Database | None) -> None:
     shutil.rmtree(draft, ignore_errors=True)
 
 
-def _move_into_place(draft: Path, path: Path) -> None:
+def move_into_place(draft: Path, path: Path) -> None:
     if not path.exists():
         draft.rename(path)
         return

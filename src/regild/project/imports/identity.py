@@ -1,140 +1,86 @@
-"""Which records are new items, which the project already has, and which are newer snapshots of its items."""
+"""Which of a source's records are items that it had before, and which ids the others get."""
 
-from __future__ import annotations
-
-from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, field
-from itertools import chain
-from typing import TYPE_CHECKING
+import re
+from collections import Counter
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 
 from regild.corpus.item import Item, Label
-from regild.corpus.labels import UNLABELLED
-from regild.corpus.tasks import UnitLabel, names_in
-from regild.project.state.ledger import Ledger
-from regild.project.state.workspace import Workspace
-from regild.store import items
-from regild.store.items import NewItem
-from regild.store.log import Entry, Kind
-from regild.store.sources import Source
-from regild.wording import listing, plural
+from regild.project.imports.batch import Batch
+from regild.project.sources.matching import NO_MATCH, SAME_TEXT_OVERLAP, Matching, is_mended, word_overlap
+from regild.wording import listing
 
-if TYPE_CHECKING:
-    from regild.project.imports.service import Batch
-
-# A snapshot's label is rechecked when it shares less than this with the earlier text, by words.
-SAME_TEXT_OVERLAP = 0.7
+_CONFLICT_MARK = re.compile(r"#\d+$")
+_NUMBER = re.compile(r"(\d+)'*$")
 
 
-@dataclass
-class Placement:
-    first_row: int
-    new: list[NewItem] = field(default_factory=list)
-    rows: list[list[int]] = field(default_factory=list)  # for each batch, each record's row
-    stale: list[Entry] = field(default_factory=list)
-    reworded: list[str] = field(default_factory=list)  # answered sentences whose tokens no longer line up
-    notes: list[str] = field(default_factory=list)
-
-    def add(self, item: Item, replaces: int | None = None) -> int:
-        self.new.append(NewItem(item, replaces))
-        return self.first_row + len(self.new) - 1
-
-
-def place(workspace: Workspace, batches: list[Batch], earlier: list[Source]) -> Placement:
-    placement = Placement(len(workspace.ledger.index))
-    name_uses = Counter(source.name for source in earlier)
-    newest: dict[str, tuple[int, Item]] = {}  # by id
-    for batch in batches:
-        name = batch.reading.name
-        name_uses[name] += 1
-        prefix = f"{name}:" if name_uses[name] == 1 else f"{name}({name_uses[name]}):"
-        _separate_conflicts(batch, placement.notes)
-        _recognise_by_text(workspace, batch, earlier)
-        stored = _stored(workspace, [item.id for item in batch.items if item.id and item.id not in newest])
-        newest.update({item_id: repeats[0] for item_id, repeats in stored.items()})
-        if not _ids_name_same_items(batch, newest, placement.first_row, known_name=name_uses[name] > 1):
-            placement.notes.append(f"{name} reuses ids for other texts, so its ids now start with {prefix!r}.")
-            for item in batch.items:
-                item.id = item.id and prefix + item.id
-        _number_missing_ids(batch, prefix if earlier or len(batches) > 1 else "", newest)
-        first_new, rows = placement.first_row + len(placement.new), []
-        for item in batch.items:
-            assert item.id is not None
-            if stored.get(item.id):
-                newest[item.id] = stored[item.id].popleft()
-            known = newest.get(item.id)
-            # A row that one table repeats stays a row of its own, because its label may differ.
-            if known is None or (known[0] >= first_new and not _is_capture(item)):
-                rows.append(placement.add(item))
-                newest[item.id] = rows[-1], item
-            else:
-                rows.append(_place_known(workspace.ledger, item, *known, placement))
-                if rows[-1] != known[0]:
-                    newest[item.id] = rows[-1], item
-        placement.rows.append(rows)
-    if snapshots := sum(new.replaces is not None for new in placement.new):
-        placement.notes.append(
-            f"{plural(snapshots, 'item')} came again with a new text or label, and the latest counts. "
-            f"{len(placement.stale):,} changed enough for a second look at their labels."
-        )
-    if placement.reworded:
-        placement.notes.append(
-            f"Words were added to or removed from {listing(placement.reworded)}, so the answers about them no "
-            "longer fit. They stay in the history, and those sentences can be served again."
-        )
-    return placement
-
-
-def word_overlap(first: str, second: str) -> float:
-    """The share of two texts' words that they have in common. Character pairs serve scripts without spaces."""
-    old, new = (
-        Counter(
-            piece
-            for word in text.casefold().split()
-            for piece in ([word] if len(word) < 20 else map(str.__add__, word, word[1:]))
-        )
-        for text in (first, second)
-    )
-    return (old & new).total() / max(old.total(), new.total(), 1)
-
-
-def _is_capture(item: Item) -> bool:
+def is_capture(item: Item) -> bool:
     """A page that is known by its address, and so can be captured more than once."""
     return item.page is not None and item.page.url is not None and item.id == item.page.url
 
 
-def _stored(workspace: Workspace, ids: list[str]) -> dict[str, deque[tuple[int, Item]]]:
-    """Each known id's live rows. It has several when a table repeated it."""
-    index = workspace.ledger.index
-    if not len(index):
-        return {}
-    with workspace.database.read() as connection:
-        known = items.rows_by_id(connection, ids)
-        live = {item_id: [row for row in rows if index.live[row]] for item_id, rows in known.items()}
-        stored = items.fetch(connection, chain.from_iterable(live.values()))
-    return {item_id: deque((row, stored[row]) for row in rows) for item_id, rows in live.items() if rows}
+def match(
+    records: Sequence[Item],
+    old: Sequence[Item],
+    labels: Sequence[Label | None],
+    prefix: str,
+    *,
+    present: int,
+    edited: bool,
+) -> list[int]:
+    """Each record's place in `old`, or NO_MATCH. A matched record takes the id that the project gave its item.
+
+    The first `present` of the old items were in the file, with these `labels`. The others had left it.
+    Only in an `edited` file do a record's neighbours tell which item a changed text was.
+    """
+    numbered = not any(record.id for record in records)
+    old_ids = [_bare((item.id or "").removeprefix(prefix)) for item in old]
+    new_ids = [record.id and _bare(record.id.removeprefix(prefix)) for record in records]
+    matching = Matching(len(old), len(records))
+
+    def pair(key: Callable[[str | None, Item, Label | None], Hashable], among: int) -> None:
+        matching.by_key(
+            lambda place: key(old_ids[place], old[place], labels[place]) if place < among else None,
+            lambda place: key(new_ids[place], records[place], records[place].label),
+        )
+
+    for among in sorted({present, len(old)}):
+        if not numbered:
+            pair(lambda name, item, label: (name, item.text, str(label)), among)
+            pair(lambda name, item, _: (name, item.text), among)
+    for among in sorted({present, len(old)}):
+        # Ids that count the rows shift when one is deleted, so a text counts for more than an id.
+        pair(lambda _, item, label: None if item.page and not numbered else (item.text, str(label)), among)
+        pair(lambda _, item, __: None if item.page and not numbered else item.text, among)
+    if numbered and edited:
+        matching.by_neighbours(
+            lambda first, second: first < present and is_mended(old[first].text, records[second].text)
+        )
+    elif not numbered:
+        pair(lambda name, *_: name, present)
+        # A number that is used again for another text is no return of the item that had it.
+        pair(lambda name, *_: None if (name or "").isdecimal() else name, len(old))
+
+    for record, name, place in zip(records, new_ids, matching.old_of, strict=True):
+        if place != NO_MATCH and name in (None, old_ids[place]):
+            record.id = old[place].id
+        elif place != NO_MATCH and (old[place].id or "").startswith(prefix):
+            record.id = f"{prefix}{record.id}"
+    return matching.old_of
 
 
-def _recognise_by_text(workspace: Workspace, batch: Batch, earlier: list[Source]) -> None:
-    """When a file without ids comes again, edited or grown, each known text takes the id that it was given."""
-    versions = [source for source in earlier if source.name == batch.reading.name and source.copy]
-    if not versions or any(item.id for item in batch.items):
-        return
-    ids: dict[str, deque[str | None]] = defaultdict(deque)
-    for known in workspace.items(versions[-1].rows).values():
-        ids[known.text].append(known.id)
-    for item in batch.items:
-        if ids.get(item.text):
-            item.id = ids[item.text].popleft()
+def _bare(item_id: str) -> str:
+    return _CONFLICT_MARK.sub("", item_id) if "#" in item_id else item_id
 
 
-def _separate_conflicts(batch: Batch, notes: list[str]) -> None:
-    """Keep both texts of an id that one file uses twice, and report it."""
-    taken = {item.id for item in batch.items}
-    first: dict[str, int] = {}
+def separate_conflicts(batch: Batch, fresh: Sequence[int], notes: list[str]) -> None:
+    """Keep both texts of an id that one file uses twice, and report it. Only the `fresh` records change."""
+    taken, chosen = {item.id for item in batch.items}, set(fresh)
+    first = {item.id: record for record, item in enumerate(batch.items) if record not in chosen}
     uses: Counter[str] = Counter()
     conflicts = []
-    for record, item in enumerate(batch.items):
-        if not item.id or _is_capture(item):
+    for record in fresh:
+        item = batch.items[record]
+        if not item.id or is_capture(item):
             continue
         original, earlier = item.id, first.setdefault(item.id, record)
         if batch.items[earlier].text != item.text:
@@ -151,14 +97,14 @@ def _separate_conflicts(batch: Batch, notes: list[str]) -> None:
         )
 
 
-def _ids_name_same_items(
-    batch: Batch, newest: dict[str, tuple[int, Item]], first_row: int, *, known_name: bool
+def ids_name_same_items(
+    records: Sequence[Item], others: Mapping[str, tuple[int, Item]], first_row: int, *, known_name: bool
 ) -> bool:
     """False when a file only happens to count its rows, or name its pages, as another did."""
     differing = alike = 0
-    for item in batch.items:
-        if item.id in newest and not _is_capture(item):
-            row, known = newest[item.id]
+    for item in records:
+        if item.id and item.id in others and not is_capture(item):
+            row, known = others[item.id]
             local_id = item.id.isdecimal() or (item.page is not None and not known_name)
             if known.text == item.text:
                 alike += 1
@@ -171,68 +117,17 @@ def _ids_name_same_items(
     return differing <= alike
 
 
-def _number_missing_ids(batch: Batch, prefix: str, newest: dict[str, tuple[int, Item]]) -> None:
-    taken = {item.id for item in batch.items}
-    if not prefix and any(taken):
-        prefix = "row:"
-    for number, item in enumerate(batch.items, 1):
-        if not item.id:
-            item.id = f"{prefix}{number}"
-            while item.id in taken or item.id in newest:
-                item.id += "'"
+def numbers(records: Sequence[Item], prefix: str, old: Sequence[Item]) -> dict[int, str]:
+    """An id for each record that has none: its number in a new source, and otherwise the next that is unused."""
+    missing = [place for place, record in enumerate(records) if not record.id]
+    if not old or not missing:
+        return {place: f"{prefix}{place + 1}" for place in missing}
+    found = (_NUMBER.search(item.id or "") for item in old)
+    last = max((int(number[1][-18:]) for number in found if number), default=0)
+    return {place: f"{prefix}{number}" for number, place in enumerate(missing, last + 1)}
 
 
-def _place_known(ledger: Ledger, item: Item, row: int, known: Item, placement: Placement) -> int:
-    same_text = item.text == known.text
-    units = ledger.index.units(row) if row < len(ledger.index) else range(0)
-    if same_text and item.label in (None, known.label):
-        return row
-    lined_up = len(item.tokens or ()) == len(known.tokens or ())
-    renewed = not same_text and word_overlap(known.text, item.text) < SAME_TEXT_OVERLAP
-    contested = _contested(ledger, units, item) if lined_up else []
-    if item.label is not None and units and lined_up and not renewed:
-        item.label = _without_our_changes(ledger, units, item, known)
-        if same_text and (item.tokens, item.label) == (known.tokens, known.label):
-            return row
-    if item.page and known.page and (item.page.fetched or "~") < (known.page.fetched or ""):
-        return row  # an older capture, which arrived late
-    if item.label is None and item.tokens is None:
-        item.label = known.label
-    new_row = placement.add(item, replaces=row)
-    if not lined_up:
-        if ledger.reviewed[units].any():
-            placement.reworded.append(repr(item.id))
-    elif renewed:
-        placement.stale.append(Entry(kind=Kind.STALE, row=new_row))
-    elif contested:
-        placement.stale.append(Entry(kind=Kind.STALE, row=new_row, positions=contested if item.tokens else None))
-    return new_row
-
-
-def _without_our_changes(ledger: Ledger, units: range, item: Item, known: Item) -> Label | None:
-    """The file's label, with the imported one where it only repeats an answer or a rename, as our own export does.
-
-    Importing those would turn corrections into confirmations, for the counts, the audit and the ranking alike.
-    """
-    labels, imported = (list(ledger.task.split(one.label, len(units))) for one in (item, known))
-    for position, unit in enumerate(units):
-        answers = (code for entry, code in ledger.marks.get(unit, ()) if entry.kind == Kind.ANSWER)
-        if labels[position] is not None and _is_among(ledger, labels[position], [ledger.given[unit], *answers]):
-            labels[position] = imported[position]
-    return ledger.task.join(labels)
-
-
-def _is_among(ledger: Ledger, label: UnitLabel, codes: list[int]) -> bool:
-    known = (ledger.space.decode(code) for code in codes if code != UNLABELLED)
-    return any(set(names_in(one)) == set(names_in(label)) for one in known)
-
-
-def _contested(ledger: Ledger, units: range, item: Item) -> list[int]:
-    """Positions where the file's label has changed since an answer, and not to that answer."""
-    labels = ledger.task.split(item.label, len(units))
-    return [
-        position
-        for position, unit in enumerate(units)
-        if ledger.answered[unit] and labels[position] is not None
-        if not _is_among(ledger, labels[position], [ledger.given[unit], ledger.current[unit]])
-    ]
+def unused(item_id: str, *taken: Container[str | None]) -> str:
+    while any(item_id in ids for ids in taken):
+        item_id += "'"
+    return item_id

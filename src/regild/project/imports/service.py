@@ -2,243 +2,258 @@
 
 from __future__ import annotations
 
-import gc
 import logging
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
-from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import orjson
+from sqlalchemy import Connection
 
-from regild.corpus.item import Item, TaskName
-from regild.corpus.tasks import Task, names_in
-from regild.errors import InputError
-from regild.formats.base import Reading, ReadOptions
+from regild.arrays import Bools
+from regild.corpus.index import NO_ROW
 from regild.progress import step
-from regild.project.imports.identity import Placement, place
-from regild.project.imports.label_variants import merge_variants
+from regild.project.imports import labels
+from regild.project.imports.batch import Batch, without_garbage_collection
+from regild.project.imports.placement import Placed, Placement
+from regild.project.imports.reread import read_changed
+from regild.project.read_options import checked_read_options
+from regild.project.sources import catalogue, legacy
+from regild.project.sources.copies import keep_without
+from regild.project.sources.location import Locations
+from regild.project.sources.merge import Merge
+from regild.project.sources.outgoing import latest_rows
 from regild.project.state.workspace import Workspace
 from regild.store import items, log, settings, sources
 from regild.store.log import Entry, Kind
-from regild.store.values import storable, storable_all
+from regild.store.sources import Source, Version
 from regild.wording import listing, plural
 
 if TYPE_CHECKING:
     from regild.project.learn.drift import Drift
 
-MAX_LABELS = 20_000
-SMALL_CLASS = 2
-
 logger = logging.getLogger("regild")
 
 
 @dataclass
-class Batch:
-    """One source, read to its end."""
-
-    reading: Reading
-    items: list[Item]
-    digest: str
-
-
-@dataclass
 class ImportReport:
-    added: int = 0  # new items
-    updated: int = 0  # new snapshots of known items
+    added: int = 0  # new items, and those that are back in their file
+    updated: int = 0  # known items with a new text, label or evidence
     unchanged: int = 0  # records that the project already had
+    removed: int = 0  # items that have left their file
     rows: range = range(0)  # the new items and snapshots
     notes: list[str] = field(default_factory=list)
     drift: Drift | None = None
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Items hold no cycles, and looking for some among a million of them is slow."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def add(workspace: Workspace, source: Any, read_options: dict[str, Any]) -> ImportReport:
+    checked_read_options(read_options)
+    with workspace.folder.reshaping():
+        locations = catalogue.load_sources(workspace)
+    batches, unchanged = read_changed(workspace, source, read_options, locations)
+    report = import_batches(workspace, batches)
+    report.unchanged += sum(len(source.rows) for source in unchanged)
+    return report
 
 
-@_without_garbage_collection()
-def read_batches(source: Any, options: ReadOptions) -> list[Batch]:
-    from regild.formats import read  # slow to import, and reopening a project never needs it
-
-    batches = []
-    for reading in read(source, options):
-        found = []
-        with step(f"Reading {reading.name}") as advance:
-            for item in reading.items:
-                found.append(item)
-                if len(found) % 1000 == 0:
-                    advance(1000)
-        batches.append(Batch(reading, found, _clean_and_digest(found)))
-    if not any(batch.items for batch in batches):
-        names = ", ".join(batch.reading.name for batch in batches) or "The source"
-        notes = [note for batch in batches for note in batch.reading.notes]
-        raise InputError(" ".join([f"{names} holds no items. Give a source with at least one text.", *notes]))
-    return batches
-
-
-def infer_task(batches: list[Batch]) -> TaskName:
-    shown = {batch.reading.task: batch.reading.name for batch in batches if batch.reading.task}
-    if "tokens" in shown and len(shown) > 1:
-        other = shown.get("single") or shown["multi"]
-        raise InputError(f"{shown['tokens']} has token tags but {other} has document labels. Use a project for each.")
-    return "tokens" if "tokens" in shown else "multi" if "multi" in shown else "single"
-
-
-@_without_garbage_collection()
 def import_batches(workspace: Workspace, batches: list[Batch]) -> ImportReport:
     """Add everything or nothing. Reviewers can go on answering meanwhile."""
-    with workspace.folder.reshaping(), workspace.synced() as ledger:
-        with workspace.database.read() as connection:
-            known = sources.load(connection)
-        first_row = len(ledger.index)
-        report = ImportReport(rows=range(first_row, first_row))
-        batches = _drop_repeats(batches, known, report)
-        if batches:
-            for batch in batches:
-                _fit_task(batch, workspace.task)
-                report.notes += batch.reading.notes
-            declared = _declared_labels(workspace, batches, report)
-            placement = place(workspace, batches, known)
-            if any(new.item.votes for new in placement.new):
-                from regild.project.evidence.consensus import add_consensus  # slow to import
-
-                add_consensus(workspace, [new.item for new in placement.new])
-            report.notes += [*placement.notes, *_remarks(workspace, placement)]
-            _write(workspace, batches, placement, declared, len(known))
-            report.updated = sum(new.replaces is not None for new in placement.new)
-            report.added = len(placement.new) - report.updated
-            report.unchanged += sum(len(batch.items) for batch in batches) - len(placement.new)
-            report.rows = range(first_row, first_row + len(placement.new))
+    with workspace.folder.reshaping():
+        report = merge_batches(workspace, batches, catalogue.load_sources(workspace))
     for note in report.notes:
         logger.warning("%s", note)
     return report
 
 
-def _clean_and_digest(found: list[Item]) -> str:
-    digest = blake2b(digest_size=16)
-    for item in found:
-        item.text = storable(item.text)
-        item.id = item.id and storable(item.id)
-        try:
-            data = orjson.dumps(item)
-        except orjson.JSONEncodeError:  # a lone surrogate, which is too rare to look for in every token
-            for part in fields(Item):
-                setattr(item, part.name, storable_all(getattr(item, part.name)))
-            data = orjson.dumps(item)
-        digest.update(data)
-    return digest.hexdigest()
+@without_garbage_collection()
+def merge_batches(workspace: Workspace, batches: list[Batch], locations: Locations) -> ImportReport:
+    """Call it inside `reshaping`."""
+    with workspace.synced() as ledger:
+        report = ImportReport(rows=range(len(ledger.index), len(ledger.index)))
+        found = _find_sources(workspace, batches, locations, report)
+        emptied = catalogue.vanished(batches, locations, {source.number for _, source in found})
+        fresh = [pair for pair in found if not _is_as_last_read(workspace, *pair)]
+        report.unchanged += sum(len(batch.items) for batch, _ in found) - sum(len(batch.items) for batch, _ in fresh)
+        if not fresh and not emptied:
+            return report
+        as_imported = [legacy.is_as_imported(batch, source) for batch, source in fresh]
+        report.notes += [note for batch, _ in fresh for note in batch.reading.notes]
+        variants = labels.fit_labels(workspace, [batch for batch, _ in fresh], report.notes)
+        placement = Placement(workspace, locations.sources, several=len(fresh) > 1)
+        placed = [placement.place(*pair, complete=same) for pair, same in zip(fresh, as_imported, strict=True)]
+        merge = placement.merge
+        if any(new.item.votes for new in merge.new):
+            from regild.project.evidence.consensus import add_consensus  # slow to import
+
+            add_consensus(workspace, [new.item for new in merge.new])
+        _stage(workspace, merge, placed)
+
+        changed = [*(_as_read(workspace, one) for one in placed), *map(_emptied, emptied)]
+        now = {source.number: source for source in (*locations.sources, *changed)}
+        gone, was_gone = _gone(workspace, merge, list(now.values())), ledger.index.gone
+        left, back = np.flatnonzero(gone & ~was_gone).tolist(), np.flatnonzero(was_gone & ~gone).tolist()
+        with workspace.database.write() as connection:
+            for source in changed:
+                sources.save(connection, source)
+            for one in placed:
+                sources.save_version(connection, one.version(workspace, variants))
+            placement.tombstones.save(connection)
+            _publish(connection, merge, placed, {"gone": left, "back": back})
+        for copy in {source.copy for source in locations.sources} - {source.copy for source in now.values()}:
+            if copy:
+                workspace.folder.remove_copy(copy)
+
+        _count(report, merge, placed, len(left), back)
+        report.notes += [*placement.notes, *_remarks(workspace, merge, left)]
+    return report
 
 
-def _drop_repeats(batches: list[Batch], known: list[sources.Source], report: ImportReport) -> list[Batch]:
-    names = {source.digest: source.name for source in known}
-    fresh = []
+def _find_sources(
+    workspace: Workspace, batches: list[Batch], locations: Locations, report: ImportReport
+) -> list[tuple[Batch, Source]]:
+    """Each batch with its source, which may be new. One that only repeats another source is left out."""
+    found: dict[int, tuple[Batch, Source]] = {}
+    known = list(locations.sources)
     for batch in batches:
-        if batch.digest in names and batch.items:
-            report.unchanged += len(batch.items)
-            alias = "" if names[batch.digest] == batch.reading.name else f", as {names[batch.digest]}"
-            report.notes.append(f"{batch.reading.name} is already in the project{alias}.")
-        else:
-            names[batch.digest] = batch.reading.name
-            fresh.append(batch)
-    return fresh
+        source = catalogue.source_of(workspace, batch, locations)
+        if source is None or source.number in found:
+            if original := _repeated(workspace, batch, known, [batch for batch, _ in found.values()]):
+                report.unchanged += len(batch.items)
+                alias = "" if original == batch.reading.name else f", as {original}"
+                report.notes.append(f"{batch.reading.name} is already in the project{alias}.")
+                continue
+            known.append(source := catalogue.new_source(batch, known))
+        found[source.number] = batch, source
+    return list(found.values())
 
 
-def _fit_task(batch: Batch, task: Task) -> None:
-    for record, item in enumerate(batch.items):
-        try:
-            item.label = task.fit(item)
-            if item.votes:
-                votes = [task.fit(replace(item, label=vote)) for vote in item.votes]
-                item.voters = item.voters and list(compress(item.voters, (vote is not None for vote in votes)))
-                item.votes = [vote for vote in votes if vote is not None]
-        except InputError as error:
-            raise InputError(f"{batch.reading.name}, {batch.reading.place(record)}: {error}") from None
-        if not task.tokenised:
-            item.tokens = None
+def _repeated(workspace: Workspace, batch: Batch, known: list[Source], earlier: list[Batch]) -> str | None:
+    """The name of what the batch is a copy of."""
+    if not batch.items:
+        return None
+    names = [other.reading.name for other in earlier if other.items_digest == batch.items_digest]
+    names += [
+        source.name
+        for source in known
+        if (source.digest == batch.digest and batch.options.items() <= source.options.items())
+        or legacy.is_as_imported(batch, source)
+    ]
+    with workspace.database.read() as connection:
+        if not batch.options and sources.last_version(connection, digest=batch.digest, written=True):
+            names.append("an export")
+    return next(iter(names), None)
 
 
-def _declared_labels(workspace: Workspace, batches: list[Batch], report: ImportReport) -> list[str]:
-    """Unify the batches' label spellings, and return the project's declared labels with theirs added."""
-    found = [item for batch in batches for item in batch.items]
-    declared = [*workspace.settings.labels, *(name for batch in batches for name in batch.reading.labels)]
-    if not workspace.task.tokenised and not workspace.settings.keep_label_variants:
-        merged = merge_variants(found, established=[*workspace.ledger.space.names, *declared])
-        if merged:
-            pairs = listing(f"{variant!r} as {name!r}" for variant, name in merged.items())
-            report.notes.append(
-                f"Labels that differ only by case or spaces count as one: {pairs}. "
-                "To keep them apart, use --keep-label-variants (keep_label_variants=True)."
-            )
-        declared = [merged.get(name, name) for name in declared]
-    used = {name for item in found for name in names_in(item.label)}
-    total = len({*workspace.ledger.space.names, *declared, *used})
-    if total > MAX_LABELS:
-        raise InputError(
-            f"{batches[0].reading.name} has {total:,} different labels, and the limit is {MAX_LABELS:,}. "
-            "If the wrong column was taken for the labels, name the right one with --label-column."
-        )
-    if workspace.settings.labels and (undeclared := sorted(used - {*workspace.ledger.space.names, *declared})):
-        report.notes.append(
-            f"These labels are used but were not declared, and are kept: {listing(map(repr, undeclared))}."
-        )
-    return list(dict.fromkeys(declared))
+def _is_as_last_read(workspace: Workspace, batch: Batch, source: Source) -> bool:
+    from regild.formats.writer import links_to_files  # slow to import
+
+    if not len(source.rows) or links_to_files(source.layout):
+        return False
+    with workspace.database.read() as connection:
+        seen = sources.last_version(connection, source=source.number) or Version()
+    is_same = batch.digest == source.digest == seen.digest and batch.options == source.options
+    return is_same and str(batch.path) == source.path and (not source.copy or workspace.folder.has_copy(source.copy))
 
 
-def _remarks(workspace: Workspace, placement: Placement) -> list[str]:
-    """What a user should know about the new items."""
-    notes = []
-    if blank := sum(not new.item.text.strip() for new in placement.new):
-        notes.append(f"{plural(blank, 'item')} with a blank text: loaded like the rest.")
-    ledger = workspace.ledger
-    counts = Counter(name for new in placement.new for name in names_in(new.item.label))
-    earlier = dict(zip(ledger.space.names, ledger.space.counts(ledger.current).tolist(), strict=True))
-    if small := sorted(name for name, count in counts.items() if count + earlier.get(name, 0) <= SMALL_CLASS):
-        notes.append(
-            f"Classes too small to judge ({SMALL_CLASS} {workspace.task.noun}s or fewer), all kept: "
-            f"{listing(map(repr, small))}."
-        )
-    return notes
-
-
-def _write(
-    workspace: Workspace, batches: list[Batch], placement: Placement, declared: list[str], first_number: int
-) -> None:
-    database, new, first_row = workspace.database, placement.new, len(workspace.ledger.index)
-    with database.write() as connection:
-        done = items.resume_staging(connection, " ".join(batch.digest for batch in batches))
+def _stage(workspace: Workspace, merge: Merge, placed: list[Placed]) -> None:
+    """Write the new rows in chunks, carrying on where an interrupted import of the very same rows stopped."""
+    new = merge.new
+    outcome = orjson.dumps([(item.id, item.label, replaces) for item, replaces in new])
+    key = " ".join([*(one.batch.items_digest for one in placed), blake2b(outcome).hexdigest()])
+    with workspace.database.write() as connection:
+        done = items.resume_staging(connection, key)
     with step("Saving items", len(new)) as advance:
         advance(done)
         for start in range(done, len(new), items.CHUNK):
             chunk = new[start : start + items.CHUNK]
-            with database.write() as connection:
-                items.stage(connection, first_row + start, chunk)
+            with workspace.database.write() as connection:
+                items.stage(connection, merge.first_row + start, chunk)
             advance(len(chunk))
-    added = []
-    for number, (batch, rows) in enumerate(zip(batches, placement.rows, strict=True), first_number):
-        reading, original = batch.reading, batch.reading.original
-        path = str(reading.path.resolve()) if reading.path else None
-        copy = None if original is None else workspace.folder.keep_copy(original)
-        name = storable(reading.name)
-        added.append(
-            sources.Source(number, name, reading.format, batch.digest, reading.layout, path, copy, np.array(rows))
+
+
+def _as_read(workspace: Workspace, placed: Placed) -> Source:
+    batch, source, reading = placed.batch, placed.source, placed.batch.reading
+    rows = np.array(placed.rows, np.int32)
+    purged = np.flatnonzero(rows == NO_ROW).tolist()
+    has_copy = reading.original is not None and len(purged) < len(rows)
+    return replace(
+        catalogue.placed_at(source, batch, workspace.folder.path),
+        format=reading.format,
+        digest=batch.digest,
+        layout=reading.layout,
+        options=batch.options,
+        copy=keep_without(workspace.folder, reading.original or b"", reading.layout, purged) if has_copy else None,
+        rows=rows[rows != NO_ROW],
+        former=np.setdiff1d(np.union1d(source.former, source.rows), placed.matched),
+    )
+
+
+def _emptied(source: Source) -> Source:
+    return replace(source, copy=None, rows=source.rows[:0], former=np.union1d(source.former, source.rows))
+
+
+def _publish(connection: Connection, merge: Merge, placed: list[Placed], moves: dict[str, list[int]]) -> None:
+    """An import makes every process refit, so none is logged if only the file's other columns have changed."""
+    project = settings.load(connection)
+    names = (merge.vocabulary.stored(name, one.dates) for one in placed for name in one.batch.reading.labels)
+    declared = list(dict.fromkeys([*project.labels, *names]))
+    entries = merge.stale
+    if merge.new or merge.evidence or any(moves.values()) or declared != project.labels:
+        settings.save(connection, replace(project, labels=declared))
+        items.update_evidence(connection, merge.evidence)
+        items.publish(connection, merge.next_row)
+        detail = {"sources": [one.source.number for one in placed], "items": merge.next_row}
+        aliases = {alias: list(dated) for alias, dated in merge.vocabulary.new_aliases.items()}
+        extras = moves | {"revised": bool(merge.evidence), "aliases": aliases}
+        detail |= {name: value for name, value in extras.items() if value}
+        entries = [Entry(kind=Kind.IMPORT, detail=detail), *entries]
+    if entries:
+        log.append(connection, entries)
+
+
+def _gone(workspace: Workspace, merge: Merge, known: list[Source]) -> Bools:
+    """The items from before this import that no source holds."""
+    index = workspace.ledger.index
+    successor = np.concatenate([index.successor, np.full(len(merge.new), NO_ROW)])
+    successor[list(merge.successors)] = list(merge.successors.values())
+    latest, gone = latest_rows(successor), successor == NO_ROW
+    for source in known:
+        gone[latest[source.rows]] = False
+    earlier: Bools = gone[: len(index)] & ~index.purged
+    return earlier
+
+
+def _count(report: ImportReport, merge: Merge, placed: list[Placed], left: int, back: list[int]) -> None:
+    report.rows = range(merge.first_row, merge.next_row)
+    report.added = len(merge.new) - len(merge.successors) + len(back)
+    report.updated = len({*merge.successors, *merge.evidence}.difference(back))
+    report.unchanged += sum(len(one.rows) for one in placed) - report.added - report.updated
+    report.removed = left
+
+
+def _remarks(workspace: Workspace, merge: Merge, left: list[int]) -> list[str]:
+    """What a user should know about the new items."""
+    notes = []
+    if merge.successors:
+        notes.append(
+            f"{plural(len(merge.successors), 'item')} came again with a new text or label, and the latest counts."
         )
-    total = first_row + len(new)
-    with database.write() as connection:
-        for source in added:
-            sources.save(connection, source)
-        settings.save(connection, replace(settings.load(connection), labels=declared))
-        items.publish(connection, total)
-        imported = Entry(kind=Kind.IMPORT, detail={"sources": [source.number for source in added], "items": total})
-        log.append(connection, [imported, *placement.stale])
+    if merge.stale:
+        notes.append(f"{plural(len(merge.stale), 'item')} changed enough for a second look, in the mode 'recheck'.")
+    if merge.reworded:
+        notes.append(
+            f"Words were added to or removed from {listing(merge.reworded)}, so the answers about them no "
+            "longer fit. They stay in the history, and those sentences can be served again."
+        )
+    if left:
+        notes.append(f"{plural(len(left), 'item')} left the source, and so the queues and counts. The history stays.")
+    new = [new.item for new in merge.new]
+    if blank := sum(not item.text.strip() for item in new):
+        notes.append(f"{plural(blank, 'item')} with a blank text: loaded like the rest.")
+    if small := labels.small_classes(workspace, new):
+        notes.append(
+            f"Classes too small to judge ({labels.SMALL_CLASS} {workspace.task.noun}s or fewer), all kept: "
+            f"{listing(map(repr, small))}."
+        )
+    return notes

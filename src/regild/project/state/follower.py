@@ -18,11 +18,11 @@ from regild.store.log import Entry, Kind
 class StoredCorpus:
     """The items between one import or purge and the next, and what follows from them alone."""
 
-    def __init__(self, database: Database, folder: ProjectFolder, task: Task, size: int, fingerprint: str) -> None:
+    def __init__(self, database: Database, folder: ProjectFolder, task: Task, editions: list[tuple[str, int]]) -> None:
+        *self.earlier, (fingerprint, size) = editions  # the fingerprint and size of each that this one extends
         self.database, self._cache = database, folder.cache
         self.content = items.StoredContent(database, size, fingerprint, task.tokenised)
         self.index = self._load_index(task)
-        self.earlier: list[tuple[str, int]] = []  # the fingerprint and size of each edition that this one extends
         self.cached = Memo(self)
 
     def derived_path(self, name: str) -> Path | None:
@@ -30,16 +30,24 @@ class StoredCorpus:
         return self._cache and self._cache / "derived" / self.content.fingerprint / name
 
     def _load_index(self, task: Task) -> CorpusIndex:
+        if (index := self._cached_index(task, self.content.fingerprint)) is not None:
+            return index
+        extensible = [] if task.tokenised else self.earlier[::-1]
+        found = (self._cached_index(task, fingerprint) for fingerprint, _ in extensible)
+        earlier = next((one for one in found if one and not len(one.ballots.units)), None)
+        index = CorpusIndex.build(task, self.content.outlines(len(earlier) if earlier else 0), earlier)
         path = self.derived_path("index.npz")
-        if path is not None:
-            with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):  # missing or damaged
-                return CorpusIndex.load(task, path)
-        index = CorpusIndex.build(task, self.content.outlines())
         if path is not None:
             shutil.rmtree(path.parent.parent, ignore_errors=True)
             with suppress(OSError):  # a cache that cannot be written costs only time
                 index.save(path)
         return index
+
+    def _cached_index(self, task: Task, fingerprint: str) -> CorpusIndex | None:
+        with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):  # missing or damaged
+            if self._cache is not None:
+                return CorpusIndex.load(task, self._cache / "derived" / fingerprint / "index.npz")
+        return None
 
 
 class LogFollower:
@@ -80,13 +88,15 @@ class LogFollower:
         reshapings = [entry for entry in entries if entry.kind in (Kind.IMPORT, Kind.PURGE)]
         size, editions = 0, [(f"{self._folder.id}-0", 0)]
         for entry in reshapings:
-            if entry.kind == Kind.PURGE:
+            if entry.kind == Kind.PURGE or (entry.detail or {}).get("revised"):
                 editions.clear()
-            elif entry.detail:
+            if entry.kind == Kind.IMPORT and entry.detail:
                 size = max(size, entry.detail["items"])
             editions.append((f"{self._folder.id}-{entry.seq}", size))
         fingerprint = editions[-1][0]
         if self._seq is None or fingerprint != self.corpus.content.fingerprint:
-            self.corpus = StoredCorpus(self._database, self._folder, self.task, size, fingerprint)
-            self.corpus.earlier = editions[:-1]
+            self.corpus = StoredCorpus(self._database, self._folder, self.task, editions)
+            for detail in (entry.detail or {} for entry in reshapings):
+                self.corpus.index.gone[detail.get("gone", [])] = True
+                self.corpus.index.gone[detail.get("back", [])] = False
         self.ledger = Ledger(self.task, self.corpus.index, self.settings.labels, entries)

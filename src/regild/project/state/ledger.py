@@ -240,11 +240,16 @@ class Ledger:
         names = {*definitions, *self.declared, *imported, *(name for name, count in counts.items() if count)}
         return [LabelInfo(name, counts.get(name, 0), definitions.get(name, "")) for name in sorted(names)]
 
-    def changed_rows(self) -> Ints:
+    def as_imported(self, code: int) -> UnitLabel:
+        """One of the index's codes, as its source spelled it."""
+        label, spelling = self.index.space.decode(code), self.renames.spelling
+        return sorted(map(spelling, label)) if isinstance(label, list) else label and spelling(label)
+
+    def changed_rows(self, but: Sequence[int] = ()) -> Ints:
         """Items whose label now differs from their source's, through an answer, the model or a rename."""
-        source = self.index.space
-        renamed = [source.decode(code) != self.space.decode(new) for code, new in enumerate(self._recoded[:-1])]
+        renamed = [self.as_imported(code) != self.space.decode(new) for code, new in enumerate(self._recoded[:-1])]
         changed = (self.exported != self.given) | np.array([*renamed, False])[self.index.imported]
+        changed[list(but)] = False
         return np.unique(self.index.rows[changed])
 
     def _reach(self, entry: Entry) -> list[tuple[int, UnitLabel]]:
@@ -274,15 +279,22 @@ class Ledger:
         self.changes += units[self.active[units] != self._reviewable[twins]].tolist()
         self.active[units] = self._reviewable[twins]
 
+    def _was_relabelled(self, unit: int, answer: Entry) -> bool:
+        """Whether the source has given the unit another label than the answer's case showed. New votes give none."""
+        offsets, row, rated = self.index.offsets, self.index.rows[unit], self.ballots.units
+        if row == answer.row or unit in rated[np.searchsorted(rated, np.int32(unit)) :][:1]:
+            return False
+        return bool(self.given[unit - offsets[row] + offsets[answer.row]] != self.given[unit])
+
     def _derive(self, unit: int) -> None:
         answers = self.answers(unit)
         skippers: set[str] = set()
         last: Entry | None = None
         exclusion: Entry | None = None
         looked_twice = stale = held = False
-        for entry, _ in self.marks[unit]:
+        for entry, code in self.marks[unit]:
             if entry.kind == Kind.ANSWER:
-                last, stale = entry, False
+                last, stale = entry, code != self.given[unit] and self._was_relabelled(unit, entry)
                 looked_twice |= entry.mode in OVERRULING_MODES
                 held |= entry.mode == "holdout"
             elif entry.kind == Kind.SKIP:
@@ -291,6 +303,8 @@ class Ledger:
                 exclusion = entry if entry.kind == Kind.EXCLUDE else None
             elif entry.kind == Kind.HOLD:
                 held = True
+            elif entry.positions:  # the source has changed the label
+                stale = True
             else:  # the text is new, so earlier verdicts on the text lapse
                 stale, exclusion, skippers = True, None, set()
 

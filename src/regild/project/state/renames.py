@@ -20,6 +20,11 @@ class Rename(NamedTuple):
         return self.until == math.inf
 
 
+class DatedName(NamedTuple):
+    name: str
+    since: int  # the log entry at which it had the meaning that is meant
+
+
 class Renames:
     """Names are given in the terms of their time, so undoing a rename must translate what was said under it."""
 
@@ -39,9 +44,30 @@ class Renames:
         ]
         self.standing = [rename for rename in self._all if rename.stands]
         self.undone = [rename for rename in self._all if not rename.stands]
+        # The imported names that do not date from the log's start.
+        self.aliases = {
+            alias: DatedName(*dated)
+            for entry in entries
+            if entry.kind == Kind.IMPORT and entry.detail
+            for alias, dated in entry.detail.get("aliases", {}).items()
+        }
 
     def present_name(self, name: str, since: int = 0) -> str:
-        """The name now of a label that had `name` at log entry `since`."""
+        """The name now of a label that had `name` at log entry `since`, or else was imported under it."""
+        return self.follow(*(self._dated(name) if since == 0 else (name, since)))
+
+    def spelling(self, imported: str) -> str:
+        """An imported name as its source had it."""
+        return self._dated(imported).name
+
+    def date_of(self, name: str, *, is_label: bool) -> int:
+        """Since when a name has meant what it does now. One that is no longer a label means what that became."""
+        changes = [one for one in self.standing if one.old == name or (one.new == name and not one.is_merge)]
+        if changes and changes[-1].old == name and not is_label:
+            changes.pop()
+        return changes[-1].seq if changes else 0
+
+    def follow(self, name: str, since: int) -> str:
         name = self.restored(name, since)
         for rename in self.standing:
             if rename.seq > since and rename.old == name:
@@ -68,7 +94,11 @@ class Renames:
         return [rename for rename in self.undone if rename.seq <= seq < rename.until]
 
     def _called(self, imported: str, seq: int) -> str:
+        name, since = self._dated(imported)
         for rename in self._all:
-            if rename.seq <= seq < rename.until and rename.old == imported:
-                imported = rename.new
-        return imported
+            if since < rename.seq <= seq < rename.until and rename.old == name:
+                name = rename.new
+        return name
+
+    def _dated(self, imported: str) -> DatedName:
+        return self.aliases.get(imported) or DatedName(imported, 0)

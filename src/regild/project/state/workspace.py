@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -85,6 +86,13 @@ class Workspace:
             if self._follower.catch_up():
                 self.cached, self._pool = Memo(self), None
 
+    def unload(self) -> None:
+        """Let go of the features and models, and so of the cache files that they map. Windows deletes no such file."""
+        with self._lock:
+            self.cached, self._pool = Memo(self), None
+            self.corpus.cached = Memo(self.corpus)
+        gc.collect()
+
     def append(self, entries: Sequence[Entry], key: str | None = None) -> int:
         """Commit entries as one action, end their writer's leases on those units, and return the action."""
         if not entries:
@@ -149,12 +157,13 @@ class Workspace:
             return items.fetch(connection, rows)
 
     def row_of(self, item_id: str) -> int:
-        """The newest row with this id."""
+        """The row that has this id now, or else had it last."""
         with self.database.read() as connection:
             rows = items.rows_by_id(connection, [str(item_id)]).get(str(item_id))
         if not rows:
             raise InputError(f"The project has no item with the id {item_id!r}.")
-        return self.ledger.index.latest(rows[-1])
+        index = self.ledger.index
+        return index.latest(max(rows, key=lambda row: (index.live[row], row)))
 
     def label(self, units: Iterable[int], codes: Ints | None = None) -> Label | None:
         """The label of an item's or a case's units, as users see it. `codes` defaults to the current labels."""

@@ -1,0 +1,89 @@
+"""A source, read to its end."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from regild.corpus.item import Item
+from regild.errors import InputError
+from regild.formats.base import Reading, ReadOptions
+from regild.progress import step
+from regild.project.folder import digest_of
+from regild.store.values import storable, storable_all
+
+_FROM_THE_PROJECT = ("task", "known_labels", "known_fields")
+
+
+@dataclass
+class Batch:
+    reading: Reading
+    items: list[Item]
+    options: dict[str, Any] = field(default_factory=dict)  # those that the user gave
+    digest: str = ""  # of its bytes, or for web pages of its items
+    items_digest: str = ""
+
+    @property
+    def path(self) -> Path | None:
+        """Its own file, or else the folder or archive that holds it."""
+        path = self.reading.path or self.reading.layout.get("origin")
+        return path and Path(path).resolve()
+
+    @property
+    def member(self) -> str | None:
+        return None if self.reading.path else storable(self.reading.name)
+
+
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """Items hold no cycles, and looking for some among a million of them is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@without_garbage_collection()
+def read_batches(source: Any, options: ReadOptions) -> list[Batch]:
+    from regild.formats import read  # slow to import, and reopening a project never needs it
+
+    batches = []
+    given = {name: value for name, value in vars(options).items() if value and name not in _FROM_THE_PROJECT}
+    for reading in read(source, options):
+        found = []
+        with step(f"Reading {reading.name}") as advance:
+            for item in reading.items:
+                found.append(item)
+                if len(found) % 1000 == 0:
+                    advance(1000)
+        items_digest = _clean_and_digest(found)
+        digest = items_digest if reading.original is None else digest_of(reading.original)
+        batches.append(Batch(reading, found, given, digest, items_digest))
+    if not any(batch.items for batch in batches):
+        names = ", ".join(batch.reading.name for batch in batches) or "The source"
+        notes = [note for batch in batches for note in batch.reading.notes]
+        raise InputError(" ".join([f"{names} holds no items. Give a source with at least one text.", *notes]))
+    return batches
+
+
+def _clean_and_digest(found: list[Item]) -> str:
+    digest = blake2b(digest_size=16)
+    for item in found:
+        item.text = storable(item.text)
+        item.id = item.id and storable(item.id)
+        try:
+            data = orjson.dumps(item)
+        except orjson.JSONEncodeError:  # a lone surrogate, which is too rare to look for in every token
+            for part in fields(Item):
+                setattr(item, part.name, storable_all(getattr(item, part.name)))
+            data = orjson.dumps(item)
+        digest.update(data)
+    return digest.hexdigest()

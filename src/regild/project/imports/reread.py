@@ -1,0 +1,103 @@
+"""Reading what `add` is given. A known file is read as it was before, and only if its bytes have changed."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from regild.formats.base import ReadOptions
+from regild.project.folder import digest_of
+from regild.project.imports.batch import Batch, read_batches
+from regild.project.read_options import checked_read_options
+from regild.project.sources.location import Locations
+from regild.project.state.workspace import Workspace
+from regild.store import sources
+from regild.store.sources import Source
+
+_OF_THE_CONTAINER = ("format", "encoding", "delimiter", "sheet")
+
+
+def read_changed(
+    workspace: Workspace, source: Any, given: dict[str, Any], locations: Locations
+) -> tuple[list[Batch], list[Source]]:
+    """The batches, and the sources whose files had no need to be read."""
+    from regild.formats.pages import resumable  # slow to import, and reopening a project never needs it
+
+    batches, unchanged = list[Batch](), list[Source]()
+    paths, others = _paths(source)
+    cache = workspace.folder.cache
+    with resumable(cache and cache / "extracted"):
+        for path in paths:
+            known = [one for one in _sources_at(path, locations) if _is_asked_for(one, given)]
+            if not known:
+                others.append(path)
+            elif len(known) == 1 and _is_unchanged(workspace, path, known[0], given):
+                unchanged += known
+            else:
+                manners = [remembered(one) | given for one in known]
+                for options in {repr(options): options for options in manners}.values():
+                    batches += read_batches(path, options_for(workspace, options))
+        if others or not paths:
+            inherited = {name: value for one in locations.sources[-1:] for name, value in remembered(one).items()}
+            names = {"label_names": inherited["label_names"]} if "label_names" in inherited else {}
+            batches += read_batches(others, options_for(workspace, names | given))
+    return batches, unchanged
+
+
+def remembered(source: Source, *, elsewhere: bool = False) -> dict[str, Any]:
+    """The options that a source was read with. A version from `elsewhere` may come in another container."""
+    from regild.formats.writer import options_of  # slow to import
+
+    asked = {name: value for name, value in source.options.items() if not (elsewhere and name in _OF_THE_CONTAINER)}
+    return asked | options_of(source.layout)
+
+
+def options_for(workspace: Workspace, options: dict[str, Any]) -> ReadOptions:
+    with workspace.synced() as ledger:
+        labels = dict.fromkeys([*(label.name for label in ledger.label_table()), *ledger.index.space.names])
+        options = workspace.settings.page_options | options
+        return checked_read_options(options, workspace.task.name, labels, workspace.content.field_names)
+
+
+def _paths(source: Any) -> tuple[list[Path], Any]:
+    """The source's paths, with an empty list; or no paths, and a source that still holds all of its records."""
+    if isinstance(source, str | os.PathLike):
+        source = [source]
+    if isinstance(source, list | tuple | set | Iterator) and not hasattr(source, "read"):
+        members = iter(source)
+        first = list(islice(members, 1))
+        source = chain(first, members)
+        if first and isinstance(first[0], str | os.PathLike):
+            return [Path(path).expanduser() for path in source], []
+    return [], source
+
+
+def _sources_at(path: Path, locations: Locations) -> list[Source]:
+    if found := locations.at(path):
+        return found
+    # A folder whose files were all read alike is read so again.
+    found = locations.within(path) if os.path.isdir(path) else []  # noqa: PTH112 - takes a name of any length
+    if found and all(source.options == found[0].options for source in found):
+        return found[:1]
+    return locations.missing_named(path.name)[:1]
+
+
+def _is_asked_for(source: Source, given: Mapping[str, Any]) -> bool:
+    return given.get("sheet") in (None, source.options.get("sheet"), source.layout.get("settings", {}).get("sheet"))
+
+
+def _is_unchanged(workspace: Workspace, path: Path, source: Source, given: Mapping[str, Any]) -> bool:
+    from regild.formats.writer import links_to_files  # slow to import
+
+    if source.member or not source.copy or not path.is_file() or source.path != str(path.resolve()):
+        return False
+    if links_to_files(source.layout) or _differ(given.items(), remembered(source)):
+        return False
+    with workspace.database.read() as connection:
+        seen = sources.last_version(connection, source=source.number)
+    return bool(seen and seen.digest == digest_of(path) and workspace.folder.has_copy(source.copy))
+
+
+def _differ(given: Iterable[tuple[str, Any]], options: Mapping[str, Any]) -> bool:
+    return any(value and options.get(name) != value for name, value in given)
