@@ -134,7 +134,7 @@ class TorchEncoder:
         try:
             library = import_extra("sentence_transformers", "torch")
         except RegildError as error:
-            raise RegildError(f"The encoder {name} has no ONNX weights that regild can run. {error}") from error
+            raise InputError(f"The encoder {name} has no ONNX weights that regild can run. {error}") from error
         try:
             try:
                 self.model = library.SentenceTransformer(name, local_files_only=True)

@@ -1,6 +1,8 @@
 """The features of Ménard and Mougeot. Each function gives a project's `embeddings`."""
 
 import re
+import sys
+from importlib.util import find_spec
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
@@ -8,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from regild.arrays import Floats, Ints, highest
-from regild.errors import InputError, import_extra
+from regild.errors import RegildError, InputError, import_extra
 from regild.features.windows import shifted
 from regild.progress import step
 
@@ -49,6 +51,8 @@ def fasttext(texts: Iterable[str], width: int = DOCUMENT_WIDTH, seed: int = 0) -
 
 
 def _mean_vectors(kind: str, texts: Iterable[str], **settings: Any) -> Floats:
+    if sys.version_info >= (3, 14) and not find_spec("gensim"):
+        raise RegildError(f"{kind} needs gensim, which the 'vectors' extra installs only on Python 3.13 or older.")
     model_class, documents = getattr(import_extra("gensim.models", "vectors"), kind), stems(texts)
     with step(f"Training {kind}"):
         try:
