@@ -2,15 +2,15 @@
 
 import re
 import sys
-from importlib.util import find_spec
 from collections.abc import Iterable, Sequence
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from regild.arrays import Floats, Ints, highest
-from regild.errors import RegildError, InputError, import_extra
+from regild.errors import InputError, RegildError, import_extra
 from regild.features.windows import shifted
 from regild.progress import step
 
