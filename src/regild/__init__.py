@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from regild.parallel import on_cluster
     from regild.project import Project
     from regild.project.case import Case
+    from regild.project.check.api import check
     from regild.project.exports.find import find
     from regild.project.learn.classifier import Classifier, Prediction
     from regild.project.review.pattern_scope import Pattern
@@ -22,6 +23,7 @@ __all__ = [
     "Project",
     "ProjectError",
     "RegildError",
+    "check",
     "find",
     "on_cluster",
 ]
@@ -30,6 +32,7 @@ __all__ = [
 _HOMES = {
     "Project": "regild.project",
     "Case": "regild.project.case",
+    "check": "regild.project.check.api",
     "find": "regild.project.exports.find",
     "Classifier": "regild.project.learn.classifier",
     "Prediction": "regild.project.learn.classifier",
