@@ -234,6 +234,11 @@ def test_spacys_pairs_of_text_and_annotations(load, wrap):
     assert load("a.json", json.dumps(wrap([["Too slow", {"cats": {"a": 1.0, "b": 0.0}}]]))).labels == [["a"]]
 
 
+def test_a_whole_table_in_a_markdown_fence(load):
+    content = '```json\n[["Too slow by far", "a"], ["Fine by me", "b"]]\n```\n'
+    assert load("a.json", content).text({0: "b"}) == content.replace('"a"', '"b"')
+
+
 def test_dataturks_ends_are_inclusive(load):
     def record(start, end, text, label):
         return {

@@ -50,9 +50,9 @@ class FastText(Table):
                     quotes += more[1].count('"')
                 line = "".join(parts)
                 body = line.removeprefix(BOM).rstrip("\r\n")
-                if quotes % 2 or not body.endswith('"'):
+                if quotes % 2:
                     raise self.error(number, "a quote opens this line, and does not close it. Remove or close it.")
-                yield number, line, body[1:-1].replace('""', '"')
+                yield number, line, re.sub(r'"("?)', r"\1", body[1:])
 
     def _is_quoted(self, line: str) -> bool:
         """doccano writes each line as a CSV cell, and so quotes those with a comma, a quote or a line break."""

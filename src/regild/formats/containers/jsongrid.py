@@ -12,9 +12,9 @@ from regild.formats.base import ReadOptions, Record
 from regild.formats.containers.base import Patches, Table
 from regild.formats.containers.jsonfile import write
 from regild.formats.containers.jsontext import DECODER, Style
-from regild.formats.containers.orients import all_are, is_grid, orient_of, wrapper_of
+from regild.formats.containers.orients import all_are, body_of, is_grid, orient_of, wrapper_of
 from regild.formats.protocol import Format
-from regild.formats.streams import BOM, create_text, inspect_text, open_text
+from regild.formats.streams import create_text, inspect_text, open_text
 
 
 class JsonGrid(Table):
@@ -54,7 +54,7 @@ class JsonGrid(Table):
 
     @cached_property
     def _value(self) -> Any:
-        return DECODER.decode(self._text.removeprefix(BOM))
+        return DECODER.decode(body_of(self._text))
 
     @property
     def _grid(self) -> list[Any]:
@@ -83,7 +83,7 @@ class JsonGrid(Table):
     def rewrite(self, patches: Patches, target: Path) -> None:
         patched = ((key, record, patches.get(row, {})) for row, (key, record) in enumerate(self._records.items()))
         kept = {key: record | patch for key, record, patch in patched if patch is not None}
-        body = self._text.strip(BOM + " \t\r\n")
+        body = body_of(self._text)
         before, _, after = self._text.partition(body)
         style = Style(body, body.isascii() or not self.settings["encoding"].startswith("utf"))
         columns = self.columns[self.settings["keyed"] :] + self.added_columns(patches)

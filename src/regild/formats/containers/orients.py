@@ -18,12 +18,19 @@ from regild.formats.containers.jsontext import DECODER, is_too_deep
 from regild.formats.streams import open_bytes
 
 _HEAD = 65_536
+_LEAD = re.compile(r"[\s\ufeff]*(?:(?://|#|```)[^\r\n]*\s*)*+")
+
+
+def body_of(text: str) -> str:
+    """JSON without the comment lines or the Markdown fence around it."""
+    start = _LEAD.match(text).end()  # type: ignore[union-attr]
+    return text[start:].rstrip().removesuffix("```").rstrip()
 
 
 def is_grid(name: str, original: Original) -> bool:
     with open_bytes(name, original) as stream:
         data = stream.read(limits.RECORD_CHARACTERS)
-    text = data.decode(json.detect_encoding(data), "replace")
+    text = body_of(data.decode(json.detect_encoding(data), "replace"))
     try:
         value = DECODER.decode(text) if re.match(r"\s*(\{|\[\s*(\[|null))", text) else None
     except (ValueError, RecursionError):
@@ -49,14 +56,13 @@ def wrapper_of(value: Any) -> str | None:
 
 def splits_in(name: str, data: bytes) -> dict[str, list[Any]]:
     """The lists of records in an object such as {"train": [...], "test": [...]}, if it has several."""
-    keys = re.findall(rb'"([^"]{1,40})"\s*:\s*\[\s*[\[{]', data[:_HEAD])
-    if not re.match(rb"(\xef\xbb\xbf)?\s*\{", data) or not any(
-        names.split_in(key.decode(errors="replace")) for key in keys[:5]
-    ):
+    head = body_of(data[:_HEAD].decode(errors="replace"))
+    keys = re.findall(r'"([^"]{1,40})"\s*:\s*\[\s*[\[{]', head)
+    if not head.startswith("{") or not any(map(names.split_in, keys[:5])):
         return {}
     limits.check_whole(name, len(data), len(data))
     try:
-        value = json.loads(data, strict=False)
+        value = DECODER.decode(body_of(data.decode(json.detect_encoding(data))))
     except (ValueError, RecursionError):
         return {}  # reading it as records names the line
     found = {key: rows for key, rows in value.items() if _are_rows(rows) or all_are(dict, rows)}

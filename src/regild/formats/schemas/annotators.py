@@ -41,7 +41,8 @@ def group_annotators(profile: TableProfile, schema: Schema, key: str | None = No
         return len({hash(tuple(as_text(cell(record, column)) for column in columns)) for _, record in rows})
 
     if not (key or schema.id_column or profile.options.id_column):  # such as `item_id`, which comes once for each vote
-        usual = (column for column in profile.usual(names.ID) if distinct([column]) == distinct([column, *content]))
+        # A few rows of one item may spell its text differently.
+        usual = (name for name in profile.usual(names.ID) if distinct([name]) >= 0.7 * distinct([name, *content]))
         schema.id_column = next(usual, None)
     keys = [*filter(None, [key or schema.id_column]), *content]
     items, rows = distinct(keys), sum(1 for _ in profile.table.rows(keys))
