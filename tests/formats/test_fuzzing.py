@@ -21,7 +21,7 @@ TEXTS = {
     "plain.csv": 'Title\n\nid,text,label\n1,"a, ""b""\nc",x\n2,d e,y\n3,f,x\n',
     "lists.tsv": "text\tlabels\na b\t['x', 'y']\nc\t[]\nd\t\n",
     "separated.csv": "text;tags\na b;x|y\nc;x\nd;y\n",
-    "flags.csv": "text,x,y\na b,1,0\nc d,0,1\n",
+    "flags.csv": "text,x,z\na b,1,0\nc d,0,1\n",
     "rows.csv": "sentence_id,word,tag\n1,a,O\n1,b,B-X\n2,c,O\n",
     "spaced.csv": "tokens,tags\na b c,O O B-X\nd,O\n",
     "a.conllu": "# sent_id = 1\n1-2\tab"
@@ -62,6 +62,11 @@ RECORDS = {
     "prodigy verdict": {"text": "a", "label": "x", "answer": "reject"},
     "studio predictions": {"data": {"text": "a"}, "predictions": [{"result": [CHOICE]}]},
     "pairs": {"text": "Ana b", "notes": {"entities": [[0, 3, 1]]}},
+    "dataturks": {"content": "Ana b", "annotation": [{"label": ["X"], "points": [{"start": 0, "end": 2}]}]},
+    "chat": {"messages": [{"role": "user", "content": "a"}, {"role": "bot", "content": [{"text": "b"}]}], "label": "x"},
+    "raters": {"item_id": 1, "text": "a", "label": 1, "label_text": "x", "worker": "p", "corrected_label": 2},
+    "prodigy question": {"text": "Ana b", "spans": [SPAN], "answer": "reject", "_view_id": "ner", "_session_id": "p"},
+    "preferences": {"prompt": "a", "chosen": [{"role": "bot", "content": "b"}], "rejected": "c", "chosen_score": 1},
     "flags": {"text": "a", "cats": {"x": 1, "y": 0}},
 }
 PIECES = [*b"\"',;\t\n\r []{}:#_-.01\\\0\xff\xc3<>/", b"\n\n", b"\xef\xbb\xbf", b"text", b"label", b"null", b"\xc2\xb2"]
@@ -100,6 +105,7 @@ def exercise(path, data, rng):
         items = list(reading.items)
         answers = {"tokens": lambda item: ["B-Z"] * len(item.tokens), "multi": lambda _: ["x", "z"]}
         edits = {number: answers.get(reading.task, lambda _: "z")(item) for number, item in enumerate(items)}
+        edits = dict.fromkeys(edits, "A") if reading.labels == ["A", "B"] else edits
         edits[rng.randrange(len(items))] = None
         target = path.with_name("new-" + path.name)
         rewrite(path, reading.layout, {}, target)

@@ -142,7 +142,7 @@ def _read_path(path: Path, options: ReadOptions) -> Iterator[Reading]:
     if not path.is_dir() and not catalogue.ARCHIVE.search(path.name):
         # What is parsed is what the project keeps, even if the file changes meanwhile.
         data = path.read_bytes()
-        splits = splits_in(path.name, data)
+        splits = splits_in(data)
         for split, rows in splits.items():
             reading = _read_table(f"{path.stem}-{split}.json", json.dumps(rows).encode(), _unpacked(options))
             reading.split, reading.layout["origin"] = split, str(path.resolve())

@@ -54,13 +54,12 @@ def wrapper_of(value: Any) -> str | None:
     return None
 
 
-def splits_in(name: str, data: bytes) -> dict[str, list[Any]]:
+def splits_in(data: bytes) -> dict[str, list[Any]]:
     """The lists of records in an object such as {"train": [...], "test": [...]}, if it has several."""
     head = body_of(data[:_HEAD].decode(errors="replace"))
     keys = re.findall(r'"([^"]{1,40})"\s*:\s*\[\s*[\[{]', head)
-    if not head.startswith("{") or not any(map(names.split_in, keys[:5])):
+    if len(data) > limits.WHOLE_FILE_BYTES or not head.startswith("{") or not any(map(names.split_in, keys[:5])):
         return {}
-    limits.check_whole(name, len(data), len(data))
     try:
         value = DECODER.decode(body_of(data.decode(json.detect_encoding(data))))
     except (ValueError, RecursionError):

@@ -87,7 +87,7 @@ class BinaryTasks(Schema):
 
     def _are_votes(self, rows: list[Row]) -> bool:
         """Whether several people answered one question."""
-        asked = {(repr(_keys(self._question(row))), self._author(row.record)) for row in rows}
+        asked = {(as_text(row.record.get(self.labels.column)), self._author(row.record)) for row in rows}
         return len({question for question, _ in asked}) < len(asked)
 
     def _given(self, rows: list[Row]) -> tuple[list[Any] | None, list[Vote]]:
