@@ -17,14 +17,18 @@ _STEP_ALLOWANCE = 0.25
 _ROUNDING = 1e-3
 
 
-def lower_bound(sizes: Ints, drawn: Ints, wrong: Ints, tail: float) -> Floats:
-    """Too high with chance about `tail`. The last axis is the stratum, and any others are separate audits."""
+def lower_bound(sizes: Ints, drawn: Ints, wrong: Ints, tail: float, weights: Floats | float = 1.0) -> Floats:
+    """Too high with chance about `tail`. The last axis is the stratum, and any others are separate audits.
+
+    With `weights`, it bounds the weighted sum of the strata's totals.
+    """
     z = NormalDist().inv_cdf(1 - tail)
     seen = wrong / np.maximum(drawn, 1)
-    stands_for = sizes / np.maximum(drawn, 1)
+    masses = sizes * weights
+    stands_for = masses / np.maximum(drawn, 1)
     # One more error in a stratum's sample stands for this many among its undrawn units.
     step = stands_for * (1 - drawn / np.maximum(sizes, 1))
-    spread = sizes * step * (1 + 1 / np.maximum(drawn, 1))  # a rate fitted to few draws understates the variance
+    spread = masses * step * (1 + 1 / np.maximum(drawn, 1))  # a rate fitted to few draws understates the variance
 
     def likeliest_rates(pull: Floats) -> Floats:
         """The most likely rates among those with one total. The harder the pull, the lower that total."""
@@ -39,17 +43,17 @@ def lower_bound(sizes: Ints, drawn: Ints, wrong: Ints, tail: float) -> Floats:
         rates = likeliest_rates(np.exp(middle))
         parts = spread * rates * (1 - rates)
         variance = np.maximum(parts.sum(-1), 1e-300)
-        skew = (parts * (1 - 2 * rates) * (step - 1)).sum(-1) / variance
+        skew = (parts * (1 - 2 * rates) * (step - weights)).sum(-1) / variance
         normal = z * np.sqrt(variance)
         allowed = np.maximum(normal + skew * (z * z - 1) / 6, normal / 2)
         allowed += _STEP_ALLOWANCE * (parts * stands_for).sum(-1) / variance
-        too_low = (sizes * (seen - rates)).sum(-1) > allowed + _ROUNDING
+        too_low = (masses * (seen - rates)).sum(-1) > allowed + _ROUNDING
         kept, refused = np.where(too_low, kept, middle), np.where(too_low, middle, refused)
-    total = (sizes * likeliest_rates(np.exp(refused))).sum(-1)
-    bound: Floats = np.maximum(np.round(total), wrong.sum(-1))
+    total = (masses * likeliest_rates(np.exp(refused))).sum(-1)
+    bound: Floats = np.round(np.maximum(total, (weights * wrong).sum(-1)))
     return bound
 
 
-def upper_bound(sizes: Ints, drawn: Ints, wrong: Ints, tail: float) -> Floats:
-    bound: Floats = sizes.sum() - lower_bound(sizes, drawn, drawn - wrong, tail)
+def upper_bound(sizes: Ints, drawn: Ints, wrong: Ints, tail: float, weights: Floats | float = 1.0) -> Floats:
+    bound: Floats = np.sum(sizes * weights) - lower_bound(sizes, drawn, drawn - wrong, tail, weights)
     return bound

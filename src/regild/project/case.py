@@ -13,6 +13,7 @@ from regild.corpus.item import Item, Label
 from regild.corpus.labels import UNLABELLED
 from regild.corpus.tasks import UnitLabel, names_in
 from regild.methods.base import Method, Reason
+from regild.project.audits.draws import AUDIT
 from regild.project.state.ledger import OVERRULING_MODES
 from regild.project.state.workspace import Workspace
 from regild.store.log import DEFAULT_REVIEWER
@@ -74,6 +75,7 @@ class Case:
     other_labels: dict[str, Label] = field(default_factory=dict, repr=False)
     excluded: bool = field(default=False, repr=False)  # answering it then brings its item back
     mode: str = "edit"
+    blind: bool = field(default=False, repr=False)  # an audit hides its label, so that the answer is the reviewer's own
     method: str | None = field(default=None, repr=False)
     reviewer: str = field(default=DEFAULT_REVIEWER, repr=False)
     row: int = field(default=-1, repr=False)  # the item's place in the project
@@ -82,7 +84,8 @@ class Case:
 
 def beside(case: Case, positions: list[int]) -> Case:
     """A case for other tokens of the same sentence, which its reviewer changed in passing."""
-    return replace(case, positions=positions, mode=case.mode if case.mode in OVERRULING_MODES else "edit", method=None)
+    mode = case.mode if case.mode in OVERRULING_MODES else "edit"
+    return replace(case, positions=positions, mode=mode, method=None, blind=False)
 
 
 def plain_cases(
@@ -105,7 +108,10 @@ def plain_cases(
             case.tokens = item.tokens
             shown = [(codes if unit in units else ledger.current)[unit] for unit in sentence]
             case.tags = [None if code == UNLABELLED else ledger.space.names[code] for code in shown]
-        if (ledger.exported[units] != ledger.current[units]).any():
+        if mode == AUDIT:
+            case.blind, case.label = True, None
+            case.tags = case.tags and [None if at in case.positions else tag for at, tag in enumerate(case.tags)]
+        elif (ledger.exported[units] != ledger.current[units]).any():
             case.auto_label = workspace.label(units, ledger.exported)
             words = " ".join(map(ledger.space.describe, ledger.exported[units]))
             case.reasons.append(f"The model has corrected this to {words}. Your answer overrules it.")

@@ -18,7 +18,7 @@ from regild.defaults import DEFAULT_ENCODER
 from regild.errors import InputError
 from regild.formats.base import Record
 from regild.project import mixed_queue, status
-from regild.project.audits import error_map
+from regild.project.audits import blind, error_map
 from regild.project.audits import service as audits
 from regild.project.audits.estimate import DEFAULT_CONFIDENCE, Estimate
 from regild.project.audits.faults import FaultRow
@@ -460,8 +460,15 @@ class Project:
     # Audits
 
     def estimate(self, confidence: float = DEFAULT_CONFIDENCE) -> Estimate:
-        """The wrong labels that remain, taking the reviewers to be right. It rests on the cases of mode "audit"."""
+        """The wrong labels in the file as it would be exported, taking reviewers to be right. It needs an audit."""
         return audits.current_estimate(self.workspace, confidence)
+
+    def follow_up(self, case: Case, *, reviewer: str | None = None) -> Case | None:
+        """After the answer to a blind audit case: the case again with the file's label, if the answer was another.
+
+        Answering it replaces the reviewer's first answer, which otherwise stands.
+        """
+        return blind.follow_up(self.workspace, case, reviewer)
 
     def plan_audit(self, n: int) -> int:
         """Draw an audit of `n` units now. Once all are answered, the interval is tighter than a watched one.

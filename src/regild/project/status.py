@@ -28,6 +28,7 @@ class Status:
     reviewed: int
     corrected: int  # an imported label was changed
     auto_corrected: int  # the model changed an imported label, and no one has reviewed it
+    partly_reviewed: int  # changed, by a multi-label pattern or under a merge that was undone, but not `reviewed`
     confirmed: int  # an imported label was kept
     newly_labelled: int
     skipped: int
@@ -59,6 +60,7 @@ def status(workspace: Workspace) -> Status:
             reviewed=int((active & ledger.reviewed).sum()),
             corrected=int((answered & imported & changed).sum()),
             auto_corrected=int((active & ledger.auto_corrected).sum()),
+            partly_reviewed=int((active & ledger.partly_reviewed).sum()),
             confirmed=int((answered & ~changed).sum()),
             newly_labelled=int((answered & ~imported).sum()),
             skipped=sum(bool(active[unit] and not ledger.reviewed[unit]) for unit in skipped),

@@ -46,12 +46,12 @@ def test_targeted_answers_give_no_interval(noisy):
 
 
 def test_audit_cases_are_blind_and_their_answers_are_corrections(noisy):
-    project, gold, _ = noisy()
-    cases = review(project, gold, 100)
+    project, gold, rows = noisy()
+    imported, cases = {row["id"]: row["label"] for row in rows}, review(project, gold, 100)
     assert len(set(ids(cases))) == 100
-    assert all(case.suggestion is None and not case.score and not case.reasons for case in cases)
+    assert all(case.label is case.suggestion is None and not case.score and not case.reasons for case in cases)
     estimate = project.estimate()
-    assert estimate.found == sum(case.label != gold[case.id] for case in cases) > 0
+    assert estimate.found == sum(imported[case.id] != gold[case.id] for case in cases) > 0
     assert (estimate.interval, estimate.audited) == ("watched", 100)
     assert estimate.rate_high == estimate.high / 600
     assert estimate.share_found_low == estimate.found / (estimate.found + estimate.high)
@@ -127,8 +127,8 @@ def test_dodging_the_wrong_labels_cannot_lower_the_upper_bound(noisy, planned, d
     if planned:
         project.plan_audit(250)
     for case in project.next(250, mode="audit"):
-        if case.label == gold[case.id]:
-            project.answer(case, case.label)
+        if project.case(case.id).label == gold[case.id]:
+            project.answer(case, gold[case.id])
         elif dodge == "skip":
             project.skip(case)
     estimate = project.estimate()
@@ -282,9 +282,10 @@ def test_planning_again_does_not_buy_a_lucky_pass(noisy):
     review(project, gold, 100)
     project.set_target(error_rate=project.estimate().rate_high * 1.02)
     assert project.estimate().target.met
-    for size in (1, 1, 100):
-        project.plan_audit(size)
-        review(project, gold, size)
+    project.set_target(error_rate=project.estimate().rate_high * 0.97)
+    for _ in range(6):  # only the first of these is at the full risk, and it adds too little
+        project.plan_audit(2)
+        review(project, gold, 2)
     assert not project.estimate().target.met
     assert "wider margin" in project.estimate().target.message
 
@@ -310,8 +311,8 @@ def test_errors_by_label(use_scores):
     rows = [{"id": str(n), "text": f"text {n}", "labels": ["a", "b"] if n % 2 else ["a"]} for n in range(400)]
     project = Project.create(None, rows, encoder=None)
     cases = project.next(100, mode="audit")
-    project.answer_all((case, ["a", "c"] if "b" in case.label else ["a"]) for case in cases)
-    changed = sum("b" in case.label for case in cases)
+    project.answer_all((case, ["a", "c"] if int(case.id) % 2 else ["a"]) for case in cases)
+    changed = sum(int(case.id) % 2 for case in cases)
     b, c, a = project.label_errors()
     assert (b.name, b.imported, b.reviewed, b.removed, b.added, b.rate_high) == ("b", 200, changed, changed, 0, 1)
     assert (c.name, c.imported, c.added, c.rate) == ("c", 0, changed, None)

@@ -64,6 +64,7 @@ def _show_counts(counts: Status) -> None:
     occasional = [
         ("  newly labelled", counts.newly_labelled),
         ("  disputed", counts.disputed),
+        ("Changed, but reviewed only in part", counts.partly_reviewed),
         ("Corrected by the model, unreviewed", counts.auto_corrected),
         ("Unlabelled", counts.unlabelled),
         ("Skipped", counts.skipped),

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from regild.arrays import Bools, Ints
+from regild.arrays import Bools, Floats, Ints
 from regild.audit import design
 from regild.audit.sample import DrawRound, Sample, is_growth, runs_of
 from regild.corpus.labels import UNLABELLED
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 from regild.store import log
-from regild.store.log import Entry
+from regild.store.log import Entry, Kind
 
 DRAW = "draw"  # detail: the fields of a Round, and how many earlier draws are kept
 AUDIT = "audit"
@@ -27,6 +27,16 @@ def unreviewed(ledger: Ledger) -> Bools:
     return mask
 
 
+def scores_and_labels(workspace: Workspace, units: Ints) -> tuple[Floats, Ints]:
+    """What strata are made from. The model's corrections count as one label, and are as suspect as it is unsure."""
+    ledger = workspace.ledger
+    doubts = np.full(len(ledger.given), 0.5)
+    doubts[ledger.corrections.units] = 1 - ledger.corrections.confidences
+    is_corrected, scores = ledger.auto_corrected[units], workspace.method("fix").survey(units)
+    labels = np.where(is_corrected, len(ledger.space.sets), ledger.given[units])
+    return np.where(is_corrected, doubts[units], scores), labels
+
+
 class DrawLog:
     """Use it inside `Workspace.synced`, through `DrawLog.of`."""
 
@@ -37,6 +47,7 @@ class DrawLog:
         self.units: Ints = np.zeros(0, np.int64)  # in the order drawn
         self._frame: Bools = np.zeros(0, bool)  # the last round's
         self._read = 0
+        self._first_unseen: dict[int, int] = {}  # by log entry
 
     @classmethod
     def of(cls, workspace: Workspace) -> DrawLog:
@@ -67,8 +78,7 @@ class DrawLog:
         frame = self.undrawn(keep)
         units = np.flatnonzero(frame)
         count = min(count, len(units))
-        scores = workspace.method("fix").survey(units)
-        order, strata_design = design.stratify(scores, workspace.ledger.given[units], count if planned else None)
+        order, strata_design = design.stratify(*scores_and_labels(workspace, units), count if planned else None)
         rng = np.random.default_rng([_STREAM, workspace.settings.seed, len(self.rounds)])
         strata, places = design.draw(strata_design, count, rng)
         frame, before = _same_length(frame, self._frame)
@@ -118,12 +128,31 @@ class DrawLog:
         """Plans that were carried out to their last draw."""
         return [number for number, each in enumerate(self.rounds) if each.planned and not self.plan_left(number)]
 
-    def sample(self) -> Sample | None:
+    def sample(self, start: int = 0) -> Sample | None:
         plans = self.whole_plans()
-        plan = plans[-1] if plans else None
-        through_plan = 0 if plan is None else sum(len(each.units) for each in self.rounds[: plan + 1])
-        reached = max(self.reached(), through_plan)
-        return Sample(self.rounds, reached, plan) if reached else None
+        through_plans = sum(len(each.units) for each in self.rounds[: plans[-1] + 1]) if plans else 0
+        reached = max(self.reached(), through_plans)
+        return Sample(self.rounds, reached, plans, start) if reached > start else None
+
+    def first_unseen_at(self, seq: int) -> int:
+        """The place of the draw after the last one that had been answered by log entry `seq`.
+
+        A drawn unit that a model's queue happened to serve does not count, since being drawn had no part in that.
+        """
+        if not self.rounds or seq < self.seqs[0]:
+            return 0
+        if seq not in self._first_unseen:
+            ledger = self._workspace.ledger
+            answered = {
+                unit: entry.seq
+                for entry in ledger.entries
+                if entry.mode in (AUDIT, "edit") and entry.kind != Kind.SKIP and entry.seq <= seq
+                for unit in ledger.units_of(entry)
+            }
+            drawn = np.repeat(self.seqs, [len(each.units) for each in self.rounds])
+            is_seen = np.array([answered.get(unit, 0) for unit in self.units.tolist()]) > drawn
+            self._first_unseen[seq] = int(np.flatnonzero(is_seen).max(initial=-1)) + 1
+        return self._first_unseen[seq]
 
     def _to_do(self, units: Ints) -> Bools:
         ledger = self._workspace.ledger
@@ -149,7 +178,7 @@ class DrawLog:
     def _cut(self, keep: int) -> None:
         if keep == len(self.units):
             return
-        self.units = self.units[:keep]
+        self.units, self._first_unseen = self.units[:keep], {}
         for each in self.rounds:
             if keep < len(each.units):
                 each.units, each.strata, each.planned = each.units[:keep], each.strata[:keep], False

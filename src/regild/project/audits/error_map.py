@@ -8,10 +8,11 @@ from typing import Literal
 import numpy as np
 
 from regild.arrays import Bools, Ints
-from regild.audit.sample import Knowledge
+from regild.audit.sample import Knowledge, bounds_of
 from regild.corpus.labels import UNLABELLED, LabelSpace
 from regild.project.audits.draws import DrawLog
-from regild.project.audits.estimate import DEFAULT_CONFIDENCE, bounds_of, wrong_labels
+from regild.project.audits.estimate import DEFAULT_CONFIDENCE
+from regild.project.audits.versions import wrong_labels
 from regild.project.state.workspace import Workspace
 
 Verdict = Literal["unreviewed", "confirmed", "corrected"]

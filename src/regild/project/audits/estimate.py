@@ -3,34 +3,50 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cache
 
-from regild.audit.sample import Bounds, IntervalKind, Knowledge, Sample
+import numpy as np
+
+from regild.arrays import Ints
+from regild.audit.sample import Bounds, IntervalKind, Knowledge, bounds_of
 from regild.audit.shares import percent
 from regild.corpus.labels import UNLABELLED
 from regild.project.audits.draws import DrawLog, unreviewed
 from regild.project.audits.targets import TargetProgress, target_progress
+from regild.project.audits.versions import Finding, Version, narrowest, version_of, versions
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 from regild.wording import plural
 
 DEFAULT_CONFIDENCE = 0.95
+_NEGLIGIBLE = 0.05  # of the interval's width
 HOW_TO_AUDIT = (
     "There is no estimate yet, because targeted reviews are not a random sample. To get one, answer audit cases: "
     'project.next(mode="audit") in Python, or `regild audit PROJECT --plan 300` and then `regild review PROJECT`.'
 )
 
 
+@dataclass(frozen=True)
+class Count:
+    best: int
+    low: int
+    high: int
+
+    def __str__(self) -> str:
+        return f"about {self.best:,} ({self.low:,} to {self.high:,})"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
     """Counts are units (documents or tokens) that are not excluded. Without an audit, what is not known is None."""
 
-    remaining: int | None = None  # wrong labels
+    remaining: int | None = None  # wrong labels in the file as it would be exported
     low: int | None = None
     high: int | None = None
     rate: float | None = None  # the same, as a share of `labelled`
     rate_low: float | None = None
     rate_high: float | None = None
-    share_found: float | None = None  # of all the wrong labels that were imported
+    share_found: float | None = None  # of the wrong labels that were imported: gone, less any that the model added
     share_found_low: float | None = None
     share_found_high: float | None = None
     interval: IntervalKind | None = None
@@ -38,6 +54,10 @@ class Estimate:
     found: int  # imported labels that a reviewer changed
     labelled: int
     unreviewed: int  # labels with no answer, or one that is disputed or about an earlier text
+    auto_corrected: int = 0  # of those, the ones that the model corrected
+    model_fixed: Count | None = None  # of those, the ones that were wrong and are now right
+    model_broke: Count | None = None  # and the ones that were right. The rest were wrong, and still are.
+    changed_since: int = 0  # unreviewed labels that have changed, as by the model, since the draws were answered
     audited: int = 0  # draws that the interval rests on, and whose label is known
     unresolved: int = 0  # the others: skipped, disputed or passed over
     unsampled: int = 0  # unreviewed units that the last of those draws could not have been
@@ -47,67 +67,86 @@ class Estimate:
     target: TargetProgress | None = None
 
 
-def wrong_labels(ledger: Ledger) -> Knowledge:
-    imported = ledger.given != UNLABELLED
-    changed = imported & (ledger.current != ledger.given)
-    unknown = imported & ~ledger.answered
-    unknown[list(ledger.stale)] = True  # the answer was about an earlier text
-    return Knowledge(changed & ledger.active & ~unknown, unknown & ledger.active, changed & ~ledger.active)
-
-
 def estimate(workspace: Workspace, confidence: float) -> Estimate:
-    ledger, draws = workspace.ledger, DrawLog.of(workspace)
-    known, sample, plan = wrong_labels(ledger), draws.sample(), draws.latest_plan()
-    counts = Estimate(
+    ledger, draws, tail = workspace.ledger, DrawLog.of(workspace), (1 - confidence) / 2
+    candidates, plan = versions(workspace), draws.latest_plan()
+    standing = candidates[0]
+    imported = version_of(workspace) if standing.made else standing
+    result = Estimate(
         confidence=confidence,
-        found=int(known.found.sum()),
+        found=int(imported.known.found.sum()),
         labelled=int((ledger.active & (ledger.current != UNLABELLED)).sum()),
-        unreviewed=int(known.unknown.sum()),
+        unreviewed=int(imported.known.unknown.sum()),
+        auto_corrected=int((ledger.active & ledger.auto_corrected).sum()),
         planned=None if plan is None else len(draws.rounds[plan].units),
         plan_left=0 if plan is None else draws.plan_left(plan),
     )
-    shown = bounds_of(sample, known, (1 - confidence) / 2) if counts.labelled else None
-    if sample is not None:
-        used = sample.planned_units if shown and shown.kind == "fixed" else sample.units
-        unresolved, unsampled = int(known.unknown[used].sum()), sample.unknown_out_of_frame(known)
-        counts = replace(counts, audited=len(used) - unresolved, unresolved=unresolved, unsampled=unsampled)
-    if not counts.labelled:
-        return replace(counts, message="There are no labels yet, so there is nothing to estimate.")
+    if not result.labelled:
+        return replace(result, message="There are no labels yet, so there is nothing to estimate.")
 
-    if sample is None and counts.unreviewed and not unreviewed(ledger).any():
-        waiting = plural(counts.unreviewed, "label")
-        counts = replace(counts, message=f'Nothing is left to audit, but "settle" or "recheck" still has {waiting}.')
+    @cache
+    def finding_at(tail: float) -> Finding | None:
+        return narrowest(candidates, lambda version: bounds_of(version.sample, version.known, tail))
 
-    def bounds_at(tail: float, plan_tail: float) -> Bounds | None:
-        return shown if tail == plan_tail == (1 - confidence) / 2 else bounds_of(sample, known, tail, plan_tail)
-
-    result = counts if shown is None else _with_bounds(counts, shown)
-    target = target_progress(ledger, draws, sample, known, result.labelled, bounds_at)
+    shown = finding_at(tail)
+    if shown is not None:
+        result = _with_finding(result, shown)
+    elif not unreviewed(ledger).any():
+        waiting = plural(result.unreviewed, "label")
+        result = replace(result, message=f'Nothing is left to audit, but "settle" or "recheck" still has {waiting}.')
+    if shown is not None and standing.made:
+        # The share rests on two counts, so each gets half of the risk.
+        before, after = bounds_of(imported.sample, imported.known, tail / 2), finding_at(tail / 2)
+        assert before is not None and after is not None
+        result = _with_shares(result, before, after.bounds._replace(best=shown.bounds.best))
+    if result.auto_corrected:
+        fixed, broke = (_model_share(ledger, standing, right, tail) for right in (standing.labels, ledger.given))
+        result = replace(result, model_fixed=fixed, model_broke=broke)
+    target = target_progress(ledger, draws, candidates, imported, result.labelled, finding_at)
     return replace(result, message=_message(result), target=target)
 
 
-def bounds_of(sample: Sample | None, known: Knowledge, tail: float, plan_tail: float | None = None) -> Bounds | None:
-    if not known.unknown.any():
-        return Bounds(0, 0, 0, "census")
-    return None if sample is None else sample.bounds(known, tail, plan_tail)
+def _model_share(ledger: Ledger, standing: Version, labels: Ints, tail: float) -> Count | None:
+    """How many of the model's standing corrections are of units whose right label is in `labels`."""
+    corrected = np.zeros(len(labels), bool)
+    corrected[ledger.corrections.units] = True
+    corrected &= (standing.labels != ledger.given) & ~ledger.partly_reviewed
+    is_right = corrected & ledger.answered & (ledger.current == labels) & ~standing.known.unknown
+    known = Knowledge(is_right & ledger.active, standing.known.unknown & corrected, is_right & ~ledger.active)
+    bounds = bounds_of(standing.sample, known, tail)
+    return bounds and Count(*(min(count, int(ledger.auto_corrected.sum())) for count in bounds[:3]))
 
 
-def _with_bounds(counts: Estimate, bounds: Bounds) -> Estimate:
-    def share_found(remaining: int) -> float:
-        return counts.found / (counts.found + remaining) if remaining else 1.0
-
+def _with_finding(counts: Estimate, finding: Finding) -> Estimate:
+    bounds, version = finding
+    if (sample := version.sample) is not None:
+        used = sample.planned_units if bounds.kind == "fixed" else sample.units
+        unresolved, unsampled = int(version.known.unknown[used].sum()), sample.unknown_out_of_frame(version.known)
+        counts = replace(counts, audited=len(used) - unresolved, unresolved=unresolved, unsampled=unsampled)
     return replace(
-        counts,
+        _with_shares(counts, None, bounds),
         remaining=bounds.best,
         low=bounds.low,
         high=bounds.high,
         rate=bounds.best / counts.labelled,
         rate_low=bounds.low / counts.labelled,
         rate_high=bounds.high / counts.labelled,
-        share_found=share_found(bounds.best),
-        share_found_low=share_found(bounds.high),
-        share_found_high=share_found(bounds.low),
         interval=bounds.kind,
+        changed_since=version.changed,
+    )
+
+
+def _with_shares(counts: Estimate, before: Bounds | None, after: Bounds) -> Estimate:
+    """`before` is the unreviewed errors without the model's corrections, if there are any."""
+
+    def gone(imported: int, remaining: int) -> float:
+        return max(counts.found + imported - remaining, 0) / max(counts.found + imported, 1) if remaining else 1.0
+
+    return replace(
+        counts,
+        share_found=gone((before or after).best, after.best),
+        share_found_low=gone(before.low if before else after.high, after.high),
+        share_found_high=gone(before.high if before else after.low, after.low),
     )
 
 
@@ -122,13 +161,26 @@ def _message(result: Estimate) -> str:
         if result.interval == "fixed"
         else "This is the watched interval, which holds however often you look."
     )
+    assert result.low is not None and result.high is not None
+    span = f"{result.low:,} to {result.high:,}"
+    basis = f"at {result.confidence * 100:g}% confidence, from {plural(result.audited, 'audit answer')}."
     sentences = [
         f"About {plural(result.remaining, 'wrong label')} ({percent(result.rate)}) "
-        f"{'remains' if result.remaining == 1 else 'remain'}: from {result.low:,} to {result.high:,} "
-        f"at {result.confidence * 100:g}% confidence, from {plural(result.audited, 'audit answer')}.",
+        f"{'remains' if result.remaining == 1 else 'remain'}: from {span} {basis}",
         kind,
         *plan,
     ]
+    if result.changed_since > _NEGLIGIBLE * (result.high - result.low):
+        sentences[0] = (
+            f"From {span} wrong labels remain, {basis} They put the count at about {result.remaining:,}, but "
+            f"{plural(result.changed_since, 'unreviewed label')} changed since, and each may be an error "
+            "more or fewer. Audit again to narrow it."
+        )
+    if result.model_fixed and result.model_broke:
+        sentences.append(
+            f"Of the model's {plural(result.auto_corrected, 'correction')}, {result.model_fixed} fixed an error, "
+            f"and {result.model_broke} brought one in."
+        )
     if result.unresolved:
         cases = plural(result.unresolved, "skipped, disputed or waiting audit case")
         sentences.append(f"The upper bound counts {cases} as wrong.")

@@ -8,15 +8,14 @@ import numpy as np
 
 from regild.arrays import Bools
 from regild.audit.goodman import goodman
-from regild.audit.sample import Knowledge
+from regild.audit.sample import Knowledge, bounds_of
 from regild.corpus.labels import UNLABELLED
 from regild.project.audits.draws import DrawLog
-from regild.project.audits.estimate import bounds_of
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 
 KINDS = ("correct", "uninformative", "wrong", "difficult")
-_GROUP_MODES = {"flagged": "fix", "queried": "learn"}
+_GROUP_MODES = {"flagged": ("fix", "teach"), "queried": ("learn",)}
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Share:
 class FaultRow:
     """The four intervals hold all at once. A difficult case is not also counted as correct or wrong."""
 
-    group: str  # "corpus" (as imported, by the audit), "flagged" (served by "fix") or "queried" (by "learn")
+    group: str  # "corpus" (as imported, by the audit), "flagged" (by "fix" or "teach") or "queried" (by "learn")
     seen: int
     shares: dict[str, Share]  # by kind
 
@@ -40,11 +39,11 @@ def fault_rows(workspace: Workspace, confidence: float) -> list[FaultRow]:
     ledger = workspace.ledger
     kinds = _kinds(ledger)
     rows = [_corpus_row(workspace, kinds, confidence)]
-    for group, mode in _GROUP_MODES.items():
+    for group, modes in _GROUP_MODES.items():
         served = [
             unit
             for unit, marks in ledger.marks.items()
-            if any(mark.entry.mode == mode and mark.entry.method for mark in marks)
+            if any(mark.entry.mode in modes and mark.entry.method for mark in marks)
         ]
         counts = [int(kinds[kind][served].sum()) for kind in KINDS]
         if seen := sum(counts):

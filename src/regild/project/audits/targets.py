@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from regild.audit.forecast import forecast
-from regild.audit.sample import Bounds, Knowledge, Sample
+from regild.audit.sample import Bounds, bounds_of
 from regild.audit.shares import percent
 from regild.project.audits.draws import DrawLog
+from regild.project.audits.versions import Finding, Version, narrowest
 from regild.project.state.ledger import Ledger
-from regild.store.log import Entry
+from regild.store.log import Entry, Kind
 from regild.wording import plural
 
 TARGET = "target"  # detail: error_rate, share_found, confidence
@@ -31,8 +32,8 @@ class TargetProgress:
 
 
 def standing_target(ledger: Ledger) -> Entry | None:
-    entry = next((entry for entry in reversed(ledger.entries) if entry.kind == TARGET), None)
-    return entry if entry and entry.detail else None
+    entries = ledger.by_kind[TARGET]
+    return entries[-1] if entries and entries[-1].detail else None
 
 
 def recent_hit_rate(ledger: Ledger) -> float | None:
@@ -44,42 +45,58 @@ def recent_hit_rate(ledger: Ledger) -> float | None:
 def target_progress(
     ledger: Ledger,
     draws: DrawLog,
-    sample: Sample | None,
-    known: Knowledge,
+    candidates: list[Version],
+    imported: Version,
     labelled: int,
-    bounds_at: Callable[[float, float], Bounds | None],
+    finding_at: Callable[[float], Finding | None],
 ) -> TargetProgress | None:
     entry = standing_target(ledger)
     if entry is None or entry.detail is None:
         return None
-    target, unreviewed = TargetProgress(**entry.detail), int(known.unknown.sum())
+    target, standing = TargetProgress(**entry.detail), candidates[0]
+    tail, unreviewed = (1 - target.confidence) / 2, int(standing.known.unknown.sum())
     if target.share_found is not None:
         goal, per_find = f"{percent(target.share_found)} of errors found", 1 / target.share_found - 1
-        allowed = per_find * int(known.found.sum()) + 1e-9
+        found = int(imported.known.found.sum())
+        allowed = per_find * found + 1e-9
+        if standing.made:  # the errors that were imported are a second unknown, which takes half of the risk
+            tail /= 2
+            before = bounds_of(imported.sample, imported.known, tail)
+            allowed = (1 - target.share_found) * (found + (before.low if before else 0)) + 1e-9
     else:
         assert target.error_rate is not None
         goal, per_find = f"under {percent(target.error_rate)} wrong", 0.0
         allowed = target.error_rate * labelled - 1e-9
     goal = f"The target, {goal} at {target.confidence * 100:g}% confidence,"
 
-    # Planning again until an audit passes would pass by luck in the end, so each further plan must pass by more.
-    tail = (1 - target.confidence) / 2
-    retries = max(sum(draws.seqs[plan] > entry.seq for plan in draws.whole_plans()) - 1, 0)
-    bounds = bounds_at(tail, tail / 2**retries)
-    if bounds is not None and bounds.high <= allowed:
+    # Trying again until an audit passes would pass by luck in the end, so each further try must pass by more. A try is
+    # a plan, or a run of auto-correction that has learnt from the audit so far.
+    plans = [plan for plan in draws.whole_plans() if draws.seqs[plan] > entry.seq]
+    runs = [run for run in ledger.by_kind[Kind.CORRECT] if run.seq > entry.seq]
+    restarts = {draws.first_unseen_at(run.detail["seen"]) for run in runs if run.detail} - {0}
+
+    def strict_bounds(version: Version) -> Bounds | None:
+        tries = sum(start <= version.sample.start for start in restarts) if version.sample else 0
+        plan_tails = {plan: tail / 2 ** max(retry, tries) for retry, plan in enumerate(plans)}
+        return bounds_of(version.sample, version.known, tail / 2**tries, plan_tails)
+
+    is_retry = len(plans) > 1 or bool(restarts)
+    finding = narrowest(candidates, strict_bounds) if is_retry else finding_at(tail)
+    if finding is not None and finding.bounds.high <= allowed:
         return replace(target, met=True, fixes_left=0, audits_left=0, reviews_left=0, message=f"{goal} is met.")
-    message = f"{goal} is not met yet."
-    if retries and bounds is not None and bounds.kind == "fixed":
-        message += f" This is planned audit number {retries + 1} for it, so it must pass by a wider margin."
-    if bounds is None or sample is None or len(sample.units) < min(DRAWS_BEFORE_FORECAST, unreviewed):
-        return replace(target, message=f"{message} A forecast needs {DRAWS_BEFORE_FORECAST} audit answers.")
+    message, sample = f"{goal} is not met yet.", standing.sample
+    if is_retry:
+        message += " It has been audited for before, so it must pass by a wider margin."
+    if finding is None or sample is None or len(sample.units) < min(DRAWS_BEFORE_FORECAST, unreviewed):
+        since = " about the labels as they now stand" if standing.made else ""
+        return replace(target, message=f"{message} A forecast needs {DRAWS_BEFORE_FORECAST} audit answers{since}.")
     fixes, audits = forecast(
         unreviewed=unreviewed,
-        remaining=bounds.best,
+        remaining=finding.bounds.best,
         allowed=allowed,
         allowed_per_find=per_find,
         hit_rate=recent_hit_rate(ledger) or 0.5,
-        evidence=sample.evidence_below(known, allowed),
+        evidence=sample.evidence_below(standing.known, allowed),
         tail=tail,
     )
     message += f" It needs roughly {plural(fixes + audits, 'more review')}: {fixes:,} to fix and {audits:,} to audit."

@@ -88,7 +88,7 @@ def auto_correct(
 
 
 def open_to_correction(ledger: Ledger) -> Bools:
-    among = unreviewed(ledger)
+    among = unreviewed(ledger) & ~ledger.partly_reviewed
     among[list(ledger.stale)] = False  # these wait for a person's second look
     return among
 

@@ -67,6 +67,11 @@ def answer_all(
         with workspace.synced() as ledger:
             pairs = [(in_view(ledger, case, reviewer) if case.mode == BROWSE else case, label) for case, label in pairs]
     for case, label in pairs:
+        if case.blind and label is None:
+            raise InputError(
+                "An audit case hides its label, so `case.label` is None. Answer with the label that the text should "
+                "have. `project.follow_up(case)` then shows the file's label, if it is another."
+            )
         entry = case_entry(Kind.ANSWER, case, reviewer, **values)
         entry.label = storable_all(workspace.task.check(label, case.positions))
         entries.append(entry)

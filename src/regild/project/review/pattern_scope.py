@@ -104,7 +104,8 @@ def pattern_evidence(workspace: Workspace, pattern: Pattern, selected: Ints | No
         PatternDecision(declined[unit], unit, False)
         for unit in starts[was_declined & ~ledger.answered[starts]].tolist()
     ]
-    for unit in starts[ledger.answered[starts] & applies[ledger.given[starts]]].tolist():
+    is_decided = ledger.answered[starts] | (ledger.partly_reviewed[starts] & is_applied[ledger.current[starts]])
+    for unit in starts[is_decided & applies[ledger.given[starts]]].tolist():
         decisions.append(
             PatternDecision(ledger.marks[unit][-1].entry.action, unit, bool(is_applied[ledger.current[unit]]))
         )

@@ -147,8 +147,11 @@ def apply_pattern(
         answers = (
             _retagged(ledger, pattern, members) if ledger.task.tokenised else _relabelled(ledger, pattern, members)
         )
+        judged = None if ledger.task.exclusive else {"partial": True}  # a member's other labels were not looked at
         entries = [
-            case_entry(Kind.ANSWER, replace(case, mode=MODE, method=None), reviewer, label=storable_all(label))
+            case_entry(
+                Kind.ANSWER, replace(case, mode=MODE, method=None), reviewer, label=storable_all(label), detail=judged
+            )
             for case, label in answers
         ]
     detail = {"unticked": storable_all([pattern.old, pattern.new])}

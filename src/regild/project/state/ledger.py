@@ -11,12 +11,13 @@ import numpy as np
 from regild.arrays import Bools, Ints
 from regild.corpus.index import CorpusIndex
 from regild.corpus.iob import OUTSIDE, Scheme, detect_scheme
-from regild.corpus.labels import UNLABELLED, LabelSpace
+from regild.corpus.labels import UNLABELLED, LabelSpace, set_in_words
 from regild.corpus.tasks import Task, UnitLabel, names_in
 from regild.project.state.correction_run import Corrections, unpack
 from regild.project.state.heirs import Heirs
 from regild.project.state.overlay import Overlay, in_newest_snapshots
 from regild.project.state.renames import Renames
+from regild.project.state.undone_merges import parted_names
 from regild.store.log import Entry, Kind
 
 # In these modes the reviewer is shown the earlier answers, so a different one overrules them and is no dispute.
@@ -65,6 +66,7 @@ class Ledger:
         self.active = index.reviewable[index.rows]
         self.reviewed = np.zeros(size, bool)  # has an answer, even a disputed one
         self.answered = np.zeros(size, bool)  # has an undisputed answer
+        self.partly_reviewed = np.zeros(size, bool)  # not `reviewed`, but changed by one of `partial_marks`
         self.looked_twice = np.zeros(size, bool)
         self.excluded = np.zeros(size, bool)
         self.uninformative = np.zeros(size, bool)
@@ -76,6 +78,9 @@ class Ledger:
         self.reviewers: dict[int, str] = {}
         self.changes: list[int] = []
         self.marks: dict[int, list[Mark]] = {}  # by unit, oldest first
+        # Answers that settle only a part of a label. A pattern judges one of several labels. An answer that names a
+        # merged label did not choose between its parts; once the merge is undone, it is here and not in `marks`.
+        self.partial_marks: dict[int, list[Mark]] = {}
         self._held: set[int] = set()
         self._held_changed = False
         self._derived: list[int] = []  # since the overlay was last brought up to date
@@ -116,8 +121,14 @@ class Ledger:
             if entry.kind == Kind.UNDO and entry.detail:
                 self._take_back(entry.detail["action"])
             elif entry.kind in _UNIT_KINDS:
+                parted = parted_names(self.renames, entry.seq)
                 for unit, label in self._reach(entry):
-                    self.marks.setdefault(unit, []).append(Mark(entry, self.answer_code(unit, label, entry.seq)))
+                    mark = Mark(entry, self.answer_code(unit, label, entry.seq))
+                    has_lapsed = bool(parted) and not parted.keys().isdisjoint(names_in(label))
+                    if has_lapsed or _is_partial(entry):
+                        self.partial_marks.setdefault(unit, []).append(mark)
+                    if not has_lapsed:
+                        self.marks.setdefault(unit, []).append(mark)
                     self._derive(unit)
         while self._regrouped:
             self._hand_over(np.array(self.index.twins(self._regrouped.pop())))
@@ -138,24 +149,24 @@ class Ledger:
         if run is None or run.detail is None:
             return Corrections.none()
         seen = run.detail["seen"]
-        blurred = self.blurred_names(seen)
+        parted = parted_names(self.renames, seen).keys()
         codes = [
-            self.encode(label, seen) if blurred.isdisjoint(names_in(label)) else UNLABELLED
+            self.encode(label, seen) if parted.isdisjoint(names_in(label)) else UNLABELLED
             for label in run.detail["labels"]
         ]
         stored = unpack(run.detail, codes)
         stored = stored.without((stored.codes == UNLABELLED) | (self.given[stored.units] == UNLABELLED))
         return in_newest_snapshots(stored, self.index, self.given)
 
-    def blurred_names(self, seq: int) -> set[str]:
-        """The names that stood, at log entry `seq`, for several labels that an undo has since parted again."""
-        blurred: set[str] = set()
-        for rename in sorted([*self.renames.standing, *self.renames.undone]) if self.renames.undone else ():
-            if rename.seq <= seq < rename.until:
-                old, new = (self.present_name(name, rename.seq - 1) for name in (rename.old, rename.new))
-                if rename.old in blurred or (rename.is_merge and old != new):
-                    blurred = blurred - {rename.old} | {rename.new}
-        return blurred
+    def unanswered_labels(self, units: Sequence[int]) -> Ints:
+        """What a few units would be exported with if no one had answered them."""
+        corrections, labels = self.corrections, self.given[units]
+        for at, place in enumerate(np.searchsorted(corrections.units, units)):
+            if place < len(corrections.units) and corrections.units[place] == units[at]:
+                labels[at] = corrections.codes[place]
+            if marks := self.partial_marks.get(units[at]):
+                labels[at] = marks[-1].code if marks[-1].code != self.given[units[at]] else labels[at]
+        return labels
 
     def standing(self, *kinds: str) -> list[Entry]:
         """Entries of these kinds that were not undone, oldest first."""
@@ -176,20 +187,24 @@ class Ledger:
         return {
             entry.reviewer: code
             for entry, code in self.marks.get(unit, ())
-            if entry.kind == Kind.ANSWER and entry.mode not in OVERRULING_MODES
+            if entry.kind == Kind.ANSWER and entry.mode not in OVERRULING_MODES and not _is_partial(entry)
         }
 
     def answers(self, unit: int) -> dict[str, int]:
         """Each reviewer's answer that no one has overruled."""
         answers: dict[str, Mark] = {}
-        for mark in self.marks.get(unit, ()):
+        marks = self.marks.get(unit, [])
+        if unit in self.partial_marks:  # a lapsed answer is no answer, but what it replaced stays replaced
+            lapsed = [Mark(mark.entry, UNLABELLED) for mark in self.partial_marks[unit] if mark not in marks]
+            marks = sorted(marks + lapsed, key=lambda mark: mark.entry.seq)
+        for mark in marks:
             entry = mark.entry
-            if entry.kind == Kind.ANSWER:
+            if entry.kind == Kind.ANSWER and (answers or not _is_partial(entry)):
                 if entry.mode in OVERRULING_MODES:  # but not an answer that came while the case was open
                     seen = entry.detail["seen"] if entry.detail else entry.seq
                     answers = {name: other for name, other in answers.items() if other.entry.seq > seen}
                 answers[entry.reviewer] = mark
-        return {name: mark.code for name, mark in answers.items()}
+        return {name: mark.code for name, mark in answers.items() if mark.code != UNLABELLED}
 
     def units_of(self, entry: Entry) -> list[int]:
         """The units that an entry names."""
@@ -224,6 +239,13 @@ class Ledger:
             return self.encode(label, seq)
         imported = names_in(self.index.space.decode(self.index.imported[unit]))
         return self.space.encode(self.renames.answered_names(names_in(label), seq, imported))
+
+    def in_words(self, unit: int, label: UnitLabel, seq: int) -> str:
+        """The label that log entry `seq` gave a unit. A name that stood for several labels is "this or that"."""
+        parted = parted_names(self.renames, seq)
+        if parted.keys().isdisjoint(names_in(label)):
+            return self.space.describe(self.answer_code(unit, label, seq))
+        return set_in_words(" or ".join(parted.get(name) or [self.present_name(name, seq)]) for name in names_in(label))
 
     def label_table(self) -> list[LabelInfo]:
         """Labels that are declared, defined, imported or in use, by name."""
@@ -269,7 +291,9 @@ class Ledger:
         self.undone.add(action)
         for entry in self.actions[action]:
             for unit, _ in self._reach(entry) if entry.kind in _UNIT_KINDS else ():
-                self.marks[unit] = [mark for mark in self.marks[unit] if mark.entry.action != action]
+                for marks in (self.marks, self.partial_marks):
+                    if unit in marks:
+                        marks[unit] = [mark for mark in marks[unit] if mark.entry.action != action]
                 self._derive(unit)
 
     def _hand_over(self, twins: Ints) -> None:
@@ -292,7 +316,7 @@ class Ledger:
         last: Entry | None = None
         exclusion: Entry | None = None
         looked_twice = stale = held = False
-        for entry, code in self.marks[unit]:
+        for entry, code in self.marks.get(unit, ()):
             if entry.kind == Kind.ANSWER:
                 last, stale = entry, code != self.given[unit] and self._was_relabelled(unit, entry)
                 looked_twice |= entry.mode in OVERRULING_MODES
@@ -309,9 +333,11 @@ class Ledger:
                 stale, exclusion, skippers = True, None, set()
 
         agreed = last is not None and len(set(answers.values())) == 1
+        part = None if answers else next(reversed(self.partial_marks.get(unit, ())), None)
         before = (self.current[unit], self.answered[unit], self.active[unit])
         # A disputed unit keeps its imported label until someone settles it.
-        self.current[unit] = next(iter(answers.values())) if agreed else self.given[unit]
+        self.current[unit] = next(iter(answers.values())) if agreed else part.code if part else self.given[unit]
+        self.partly_reviewed[unit] = part is not None and part.code != self.given[unit]
         self.reviewed[unit], self.answered[unit], self.looked_twice[unit] = bool(answers), agreed, looked_twice
         if self.excluded[unit] != (exclusion is not None) and self.index.shares_review[self.index.rows[unit]]:
             self._regrouped.add(self.index.twins(int(self.index.rows[unit]))[0])
@@ -326,12 +352,17 @@ class Ledger:
         self._derived.append(unit)
         self._held_changed |= held != (unit in self._held)
         _set_member(self._held, unit, held)
-        if last is not None and agreed:
-            self.reviewers[unit] = last.reviewer
+        if author := last if agreed else part and part.entry:
+            self.reviewers[unit] = author.reviewer
         else:
             self.reviewers.pop(unit, None)
         if looked_twice or before != (self.current[unit], self.answered[unit], self.active[unit]):
             self.changes.append(unit)
+
+
+def _is_partial(entry: Entry) -> bool:
+    """Whether an answer judged only some of a unit's labels."""
+    return bool(entry.detail and entry.detail.get("partial"))
 
 
 def _set_member(units: set[int], unit: int, member: bool) -> None:

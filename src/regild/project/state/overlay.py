@@ -20,6 +20,7 @@ class Answers(Protocol):
     given: Ints
     current: Ints
     reviewed: Bools
+    partly_reviewed: Bools
     stale: set[int]
 
 
@@ -36,7 +37,7 @@ class Overlay:
         self.corrections = corrections
         self.labels[:] = answers.current
         self.labels[units] = corrections.codes
-        self.update([*np.flatnonzero(answers.reviewed).tolist(), *answers.stale])
+        self.update([*np.flatnonzero(answers.reviewed | answers.partly_reviewed).tolist(), *answers.stale])
 
     def update(self, units: Sequence[int]) -> None:
         """Follow a change in these units' answers."""
@@ -51,7 +52,8 @@ class Overlay:
     def _update_item(self, item: range, corrections: Corrections) -> None:
         answers, scheme = self._answers, self._answers.index.scheme
         # A model's guess about an earlier text is worth nothing.
-        is_open = np.array([not answers.reviewed[unit] and unit not in answers.stale for unit in corrections.units])
+        is_open = np.array([unit not in answers.stale for unit in corrections.units.tolist()])
+        is_open &= ~answers.reviewed[corrections.units] & ~answers.partly_reviewed[corrections.units]
         self.labels[corrections.units] = np.where(is_open, corrections.codes, answers.current[corrections.units])
         for entity in np.unique(corrections.entities) if scheme else ():
             assert scheme is not None
