@@ -444,6 +444,10 @@ class Project:
         """Have `next_mixed`, and so the page, serve "teach" in place of "fix", for everyone."""
         teaching.set_teaching(self.workspace, on)
 
+    def teaching_progress(self) -> teaching.TeachingProgress:
+        """How many corrections are ready, and whether the answers between this call and earlier ones still paid."""
+        return teaching.progress(self.workspace)
+
     # Teams
 
     def configure_team(self, *, overlap: float | None = None, lease_seconds: float | None = None) -> None:

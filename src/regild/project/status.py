@@ -26,7 +26,7 @@ class Status:
     units: int
     unlabelled: int
     reviewed: int
-    corrected: int  # an imported label was changed
+    corrected: int  # a person changed an imported label
     auto_corrected: int  # the model changed an imported label, and no one has reviewed it
     partly_reviewed: int  # changed, by a multi-label pattern or under a merge that was undone, but not `reviewed`
     confirmed: int  # an imported label was kept
@@ -58,9 +58,9 @@ def status(workspace: Workspace) -> Status:
             units=int(active.sum()),
             unlabelled=int((active & (ledger.current == UNLABELLED)).sum()),
             reviewed=int((active & ledger.reviewed).sum()),
-            corrected=int((answered & imported & changed).sum()),
+            corrected=int((active & imported & changed).sum()),
             auto_corrected=int((active & ledger.auto_corrected).sum()),
-            partly_reviewed=int((active & ledger.partly_reviewed).sum()),
+            partly_reviewed=int((active & imported & ledger.partly_reviewed).sum()),
             confirmed=int((answered & ~changed).sum()),
             newly_labelled=int((answered & ~imported).sum()),
             skipped=sum(bool(active[unit] and not ledger.reviewed[unit]) for unit in skipped),

@@ -1,11 +1,14 @@
 import json
 from itertools import product
 
+import numpy as np
 import pytest
 from support import read_jsonl, topic_rows, write_jsonl
 
 from regild import InputError, Project
 from regild.corpus import iob
+from regild.methods.reannotation import corrections
+from regild.methods.reannotation.corrections import Proposal
 
 LABELS = ["a", "a", "b", "b", "c", "c"]
 
@@ -140,6 +143,30 @@ def test_held_out_items_are_left_alone_unless_asked_for(project, model_says):
     model_says({held: "d"})
     assert project.auto_correct().changed == 0
     assert project.auto_correct(include_test=True).changed == 1
+
+
+def test_a_test_split_is_left_alone_unless_asked_for(model_says):
+    split = [row | {"split": "test" if int(row["id"]) % 2 else "train"} for row in rows()]
+    model_says({0: "b"}, {1: "b"})
+    with Project.create(None, split, encoder=None, prepare=False) as project:
+        result = project.auto_correct()
+        assert (result.changed, result.protected) == (1, 3)
+        assert project.auto_correct(include_test=True).changed == 2
+
+
+def test_teaching_pays_while_the_expected_errors_fall_faster_than_the_answers_come(tmp_path, monkeypatch):
+    def propose(pool, among, min_confidence):
+        none, answers = np.zeros(0, int), int(pool.answered.sum())
+        return Proposal(none, none, none, none, 900 - answers / 2, 900 - answers / 2 - 3 * min(answers, 100))
+
+    monkeypatch.setattr(corrections, "propose", propose)
+    Project.create(tmp_path / "p", rows("ab" * 150), encoder=None, prepare=False).close()
+    verdicts = []
+    for start in range(0, 300, 50):
+        with Project.open(tmp_path / "p") as project:
+            verdicts.append(project.teaching_progress().pays)
+            project.answer_all((project.case(str(number)), "a") for number in range(start, start + 50))
+    assert verdicts == [None, None, True, True, False, False]
 
 
 def test_a_set_of_labels_is_corrected_whole(tmp_path, model_says):

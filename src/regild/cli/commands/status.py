@@ -58,7 +58,7 @@ def _show_counts(counts: Status) -> None:
     rows = [
         (f"{noun} in play", counts.units),
         ("Reviewed", counts.reviewed),
-        ("  corrected", counts.corrected),
+        ("  corrected", counts.corrected - counts.partly_reviewed),
         ("  confirmed", counts.confirmed),
     ]
     occasional = [

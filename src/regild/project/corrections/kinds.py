@@ -25,6 +25,7 @@ class ModelCorrection:
     old: str
     new: str
     confidence: float
+    row: int  # the item's place in the project, since ids can repeat
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ def listed(workspace: Workspace, corrections: Corrections) -> list[ModelCorrecti
     for row, unit, code, confidence in zip(rows, *(column.tolist() for column in corrections[:3]), strict=True):
         position = unit - int(index.offsets[row]) if workspace.task.tokenised else None
         old, new = ledger.space.describe(ledger.given[unit]), ledger.space.describe(code)
-        found.append(ModelCorrection(str(items[row].id), position, excerpt(items[row], position), old, new, confidence))
+        text = excerpt(items[row], position)
+        found.append(ModelCorrection(str(items[row].id), position, text, old, new, confidence, row))
     return found
 
 

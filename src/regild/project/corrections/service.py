@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,12 +16,16 @@ from regild.errors import InputError
 from regild.progress import step
 from regild.project.audits.draws import unreviewed
 from regild.project.corrections.kinds import CorrectionKind, ModelCorrection, kinds_of, listed, summarise
+from regild.project.evidence.selection import in_test_split
 from regild.project.review.queue import reviewer_name
 from regild.project.state.correction_run import Corrections, pack
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 from regild.store.log import NO_ACTION, Entry, Kind
 from regild.wording import listing, plural
+
+if TYPE_CHECKING:
+    from regild.methods.reannotation.corrections import Proposal
 
 _FEW_ANSWERS = 50
 
@@ -46,17 +51,15 @@ def auto_correct(
     reviewer: str | None = None,
     key: str | None = None,
 ) -> AutoCorrection:
-    from regild.methods.reannotation.corrections import propose  # slow to import
-
     if not isinstance(min_confidence, Real) or not 0 <= float(min_confidence) <= 1:
         raise InputError(f"A confidence is from 0 to 1, such as 0.9, not {min_confidence!r}.")
     reviewer = reviewer_name(reviewer)
     with workspace.aside() as reader, step("Finding corrections"):
         ledger = reader.ledger
         unwanted = _checked_kinds(ledger, leave_out)
-        among = open_to_correction(ledger)
+        among = _open_to_correction(ledger)
         protected = among & _test_units(reader) & (not include_test)
-        proposal = propose(reader.pool, among & ~protected, float(min_confidence))
+        proposal = proposal_for(reader, float(min_confidence), include_test=include_test)
         offered = Corrections(proposal.units, proposal.codes, proposal.confidences, proposal.entities)
         pairs, places = kinds_of(ledger, offered)
         chosen = offered.only(~np.array([pair in unwanted for pair in pairs], bool)[places])
@@ -87,7 +90,14 @@ def auto_correct(
     return AutoCorrection(action, changed, kinds, left_out, int(protected.sum()), message, corrections)
 
 
-def open_to_correction(ledger: Ledger) -> Bools:
+def proposal_for(workspace: Workspace, min_confidence: float = 0.0, *, include_test: bool = False) -> Proposal:
+    from regild.methods.reannotation.corrections import propose  # slow to import
+
+    among = _open_to_correction(workspace.ledger)
+    return propose(workspace.pool, among if include_test else among & ~_test_units(workspace), min_confidence)
+
+
+def _open_to_correction(ledger: Ledger) -> Bools:
     among = unreviewed(ledger) & ~ledger.partly_reviewed
     among[list(ledger.stale)] = False  # these wait for a person's second look
     return among
@@ -95,7 +105,8 @@ def open_to_correction(ledger: Ledger) -> Bools:
 
 def _test_units(workspace: Workspace) -> Bools:
     """A test set that a model corrected flatters that model."""
-    return workspace.ledger.held_out
+    units: Bools = workspace.ledger.held_out | in_test_split(workspace)
+    return units
 
 
 def _checked_kinds(ledger: Ledger, kinds: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
