@@ -88,6 +88,7 @@ def library(folder):
             ("`undo` and `next`", lambda: (project.undo(), project.next())),
             ("`next(100)` and `answer_all`", lambda: review("fix", 100)),
             ("`case` and `skip`", lambda: project.skip(project.case("s0-1"))),
+            ("`auto_correct`", project.auto_correct),
             ("first audit case", lambda: review("audit")),
             ("later audit cases", lambda: review("audit"), 40),
             ("`estimate`", project.estimate),

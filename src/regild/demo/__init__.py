@@ -1,6 +1,7 @@
 """The demo corpus: messages to an imaginary bicycle shop.
 
-A language model wrote and labelled them, and planted the mistakes. Most are the kind that a keyword rule makes.
+A language model wrote and labelled them, and planted the mistakes. Most come from a keyword rule that it wrote, which
+falls back on "delivery", so they are systematic, as those of real rules and tools are.
 """
 
 import csv
@@ -17,7 +18,19 @@ DEFINITIONS = {
 }
 
 
+def imported_labels() -> dict[str, str]:
+    return _column(CORPUS, "label")
+
+
 def planted_mistakes() -> dict[str, str]:
     """The right label of each wrongly labelled ticket, by id."""
-    with CORPUS.with_name("planted.csv").open(encoding="utf-8", newline="") as file:
-        return {row["id"]: row["right_label"] for row in csv.DictReader(file)}
+    return _column(CORPUS.with_name("planted.csv"), "right_label")
+
+
+def right_labels() -> dict[str, str]:
+    return imported_labels() | planted_mistakes()
+
+
+def _column(path: Path, name: str) -> dict[str, str]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return {row["id"]: row[name] for row in csv.DictReader(file)}

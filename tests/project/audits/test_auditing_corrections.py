@@ -162,6 +162,22 @@ def test_an_audit_case_hides_the_label_and_asks_again_only_where_the_answer_diff
     assert (project.estimate().low, project.status().disputed) == (0, 0)
 
 
+@pytest.mark.parametrize("is_script", [False, True])
+def test_a_script_that_takes_every_suggestion_does_not_pass_for_a_reviewer(make, is_script):
+    project, _ = make(errors=100)
+    cases = project.next(200)
+    for case in cases:  # half of the suggestions are wrong
+        case.suggestion, case.confidence = "abc"[int(case.id) % 3 - (int(case.id) >= 100)], 0.7
+    assert {int(case.id) for case in cases} == set(range(200))
+    action = project.answer_all((case, case.suggestion if is_script else RIGHT[int(case.id)]) for case in cases)
+    project.set_target(error_rate=0.05)
+    estimate = audit(project, 200)
+    assert (estimate.rubber_stamped, estimate.target.met) == (200 * is_script, not is_script)
+    assert estimate.high >= wrong_in_file(project, 100) == 100 * is_script
+    project.undo(action)
+    assert project.estimate().rubber_stamped == 0
+
+
 def test_a_blind_token_case_has_no_default(use_scores):
     use_scores([0.1])
     rows = [{"id": str(n), "tokens": ["Oslo", str(n)], "tags": ["B-LOC", "O"]} for n in range(20)]

@@ -74,10 +74,10 @@ def auto_correct(
         output.say(f"To take them back: {output.command('auto-correct', folder, '--undo')}")
 
 
-def show_kinds(kinds: list[CorrectionKind]) -> None:
+def show_kinds(kinds: list[CorrectionKind], title: str = "Kinds of correction") -> None:
     rows = [(kind.old, kind.new, kind.count, f"{kind.confidence:.0%}") for kind in kinds[:_KINDS_SHOWN]]
     if rows:
-        output.show_table(["from", "to", "count", "confidence"], rows, "Kinds of correction")
+        output.show_table(["from", "to", "count", "confidence"], rows, title)
     if len(kinds) > _KINDS_SHOWN:
         output.say(f"  and {len(kinds) - _KINDS_SHOWN:,} more kinds: --json lists them all")
 

@@ -10,14 +10,15 @@ import typer
 
 from regild import demo as corpus
 from regild.cli import output
+from regild.cli.commands.auto_correct import show_kinds
 from regild.cli.options import EncoderOption
 from regild.defaults import DEFAULT_ENCODER
 
 if TYPE_CHECKING:
     from regild import Project
 
-_REVIEWS = 40
-_SHOWN = 8
+_REVIEWS, _AUDITED = 50, 60
+_SHOWN = 6
 
 
 def register(app: typer.Typer) -> None:
@@ -33,7 +34,7 @@ def demo(
 ) -> None:
     """Try regild on a small bundled corpus.
 
-    A simulated reviewer fixes it first. Then the page opens on a fresh copy, for you to do the same.
+    A simulated reviewer teaches the model, which corrects the rest. Then the page opens on a fresh copy, for you.
     """
     from regild import Project
     from regild.cli.commands.review import serve
@@ -60,16 +61,30 @@ def demo(
 
 
 def _simulate_review(project: Project) -> None:
-    planted, size = corpus.planted_mistakes(), project.status().items
-    output.say(f"{size} messages to a bicycle shop, model-labelled, with {len(planted)} planted mistakes.", "bold")
+    right, planted = corpus.right_labels(), corpus.planted_mistakes()
+    output.say(f"{len(right)} messages to a bicycle shop, model-written, with {len(planted)} planted mistakes.", "bold")
     rows = []
     for _ in range(_REVIEWS):
-        (case,) = project.next()
-        right = planted.get(case.id) or str(case.label)
-        project.answer(case, right)
-        rows.append((case.text, case.label, case.suggestion, f"{case.score:.0%}", right))
-    output.show_table(["text", "label", "suggestion", "chance wrong", "answer"], rows[:_SHOWN], "The first cases")
+        (case,) = project.next(mode="teach")
+        project.answer(case, right[case.id])
+        rows.append((case.text, case.label, case.suggestion, right[case.id]))
+    output.show_table(["text", "label", "suggestion", "answer"], rows[:_SHOWN], "1. Teach the model")
+    reviewed = project.status().corrected
+    output.say(f"A simulated reviewer answered {_REVIEWS} cases, and corrected {reviewed} of them.")
+
+    result = project.auto_correct()
+    show_kinds(result.kinds, "2. Let it correct the rest")
+    corrections = result.corrections()
+    fixed = sum(one.new == right[one.id] for one in corrections)
+    broke = sum(one.old == right[one.id] for one in corrections)
     output.say(
-        f"\nA simulated reviewer found {project.status().corrected} of the {len(planted)} mistakes in {_REVIEWS} "
-        f"reviews. Reading in random order would find about {_REVIEWS * len(planted) / size:.0f}."
+        f"The model changed {result.changed} more labels: it fixed {fixed} mistakes and brought in {broke}. "
+        f"So {len(planted) - reviewed - fixed + broke} of {len(planted)} are left after {_REVIEWS} reviews."
     )
+
+    output.say("\n3. Audit, since in real work no one knows those counts", "bold")
+    project.plan_audit(_AUDITED)
+    project.answer_all((case, right[case.id]) for case in project.next(_AUDITED, mode="audit"))
+    output.say(project.estimate().message)
+    labels = corpus.imported_labels() | {change["id"]: change["new_label"] for change in project.changes()}
+    output.say(f"The true count is now {sum(labels[name] != label for name, label in right.items())}.\n")

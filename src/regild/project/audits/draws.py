@@ -146,7 +146,7 @@ class DrawLog:
             answered = {
                 unit: entry.seq
                 for entry in ledger.entries
-                if entry.mode in (AUDIT, "edit") and entry.kind != Kind.SKIP and entry.seq <= seq
+                if entry.mode in (AUDIT, "edit", "browse") and entry.kind != Kind.SKIP and entry.seq <= seq
                 for unit in ledger.units_of(entry)
             }
             drawn = np.repeat(self.seqs, [len(each.units) for each in self.rounds])

@@ -58,6 +58,7 @@ class Estimate:
     model_fixed: Count | None = None  # of those, the ones that were wrong and are now right
     model_broke: Count | None = None  # and the ones that were right. The rest were wrong, and still are.
     changed_since: int = 0  # unreviewed labels that have changed, as by the model, since the draws were answered
+    rubber_stamped: int = 0  # of `unreviewed`: answers that only took the suggestion, too many times in a row
     audited: int = 0  # draws that the interval rests on, and whose label is known
     unresolved: int = 0  # the others: skipped, disputed or passed over
     unsampled: int = 0  # unreviewed units that the last of those draws could not have been
@@ -78,6 +79,7 @@ def estimate(workspace: Workspace, confidence: float) -> Estimate:
         labelled=int((ledger.active & (ledger.current != UNLABELLED)).sum()),
         unreviewed=int(imported.known.unknown.sum()),
         auto_corrected=int((ledger.active & ledger.auto_corrected).sum()),
+        rubber_stamped=len(ledger.rubber_stamped()),
         planned=None if plan is None else len(draws.rounds[plan].units),
         plan_left=0 if plan is None else draws.plan_left(plan),
     )
@@ -103,7 +105,7 @@ def estimate(workspace: Workspace, confidence: float) -> Estimate:
         fixed, broke = (_model_share(ledger, standing, right, tail) for right in (standing.labels, ledger.given))
         result = replace(result, model_fixed=fixed, model_broke=broke)
     target = target_progress(ledger, draws, candidates, imported, result.labelled, finding_at)
-    return replace(result, message=_message(result), target=target)
+    return replace(result, message=_message(result) + _about_rubber_stamps(result.rubber_stamped), target=target)
 
 
 def _model_share(ledger: Ledger, standing: Version, labels: Ints, tail: float) -> Count | None:
@@ -147,6 +149,15 @@ def _with_shares(counts: Estimate, before: Bounds | None, after: Bounds) -> Esti
         share_found=gone((before or after).best, after.best),
         share_found_low=gone(before.low if before else after.high, after.high),
         share_found_high=gone(before.high if before else after.low, after.low),
+    )
+
+
+def _about_rubber_stamps(count: int) -> str:
+    if not count:
+        return ""
+    return (
+        f" {plural(count, 'answer')} took the model's suggestion time after time, as a script would, and may all be "
+        'wrong. Look at them again in "recheck", or undo them and use auto-correction, which an audit does cover.'
     )
 
 

@@ -46,6 +46,7 @@ def wrong_labels(ledger: Ledger, labels: Ints | None = None) -> Knowledge:
     changed = imported & ledger.answered & (ledger.current != (ledger.given if labels is None else labels))
     unknown = imported & ~ledger.answered
     unknown[list(ledger.stale)] = True  # the answer was about an earlier text
+    unknown[ledger.rubber_stamped()] = True
     return Knowledge(changed & ledger.active & ~unknown, unknown & ledger.active, changed & ~ledger.active)
 
 

@@ -74,6 +74,9 @@ def answer_all(
             )
         entry = case_entry(Kind.ANSWER, case, reviewer, **values)
         entry.label = storable_all(workspace.task.check(label, case.positions))
+        if entry.label == case.suggestion and case.confidence is not None and case.mode in ("fix", "teach"):
+            # The audit does not trust an endless run of these. Only a change can be a surprise.
+            entry.detail = (entry.detail or {}) | {"suggested": 1 if entry.label == case.label else case.confidence}
         entries.append(entry)
     if any_retired(workspace, (name for entry in entries for name in names_in(entry.label))):
         with workspace.synced() as ledger:

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from regild.corpus.item import Item
-from regild.corpus.segments import segments
+from regild.corpus.labels import set_in_words
+from regild.corpus.segments import plain_name, segments
+from regild.corpus.tasks import names_in
 from regild.project.case import Excerpt, excerpt_around, names_of
 from regild.project.state.ledger import Ledger
+from regild.project.state.undone_merges import parted_names
 from regild.project.state.workspace import Workspace
 from regild.store.log import Entry, Kind
 
@@ -49,7 +52,7 @@ def changes_of(workspace: Workspace, entries: Sequence[Entry], items: dict[int, 
         else:
             codes = _codes_around(workspace.ledger, entry.row, entry)
             change = _relabelling(workspace, entry, entry.row, items[entry.row], entry.positions or [], *codes)
-            changes.setdefault((entry.row, *change.positions), change)
+            changes.setdefault((entry.row, *change.positions), _as_said(workspace.ledger, entry, change))
     return list(changes.values())
 
 
@@ -61,6 +64,22 @@ def correction_at(workspace: Workspace, unit: int, entry: Entry) -> Change:
     positions = [unit - units.start] if ledger.task.tokenised else []
     before, after = (codes[units.start : units.stop].tolist() for codes in (ledger.given, ledger.current))
     return _relabelling(workspace, entry, row, item, positions, before, after)
+
+
+def _as_said(ledger: Ledger, entry: Entry, change: Change) -> Change:
+    """An answer that named a merged label said "this or that", though the merge has been undone since."""
+    parted = parted_names(ledger.renames, entry.seq)
+    said = {
+        plain_name(part, ledger.scheme): " or ".join(plain_name(other, ledger.scheme) for other in parted[name])
+        for name in parted.keys() & names_in(entry.label)
+        for part in parted[name]
+    }
+    if not said:
+        return change
+    names = change.names_after and list(dict.fromkeys(said.get(name, name) for name in change.names_after))
+    runs = [(words, name and said.get(name, name)) for words, name in change.segments_after]
+    after = set_in_words(names) if names else " ".join(name or "" for _, name in runs)
+    return replace(change, after=after, names_after=names, segments_after=runs)
 
 
 def _label_change(entry: Entry, action: Sequence[Entry]) -> Change:

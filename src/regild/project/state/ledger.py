@@ -11,12 +11,13 @@ import numpy as np
 from regild.arrays import Bools, Ints
 from regild.corpus.index import CorpusIndex
 from regild.corpus.iob import OUTSIDE, Scheme, detect_scheme
-from regild.corpus.labels import UNLABELLED, LabelSpace, set_in_words
+from regild.corpus.labels import UNLABELLED, LabelSpace
 from regild.corpus.tasks import Task, UnitLabel, names_in
 from regild.project.state.correction_run import Corrections, unpack
 from regild.project.state.heirs import Heirs
 from regild.project.state.overlay import Overlay, in_newest_snapshots
 from regild.project.state.renames import Renames
+from regild.project.state.streaks import Streaks
 from regild.project.state.undone_merges import parted_names
 from regild.store.log import Entry, Kind
 
@@ -81,6 +82,7 @@ class Ledger:
         # Answers that settle only a part of a label. A pattern judges one of several labels. An answer that names a
         # merged label did not choose between its parts; once the merge is undone, it is here and not in `marks`.
         self.partial_marks: dict[int, list[Mark]] = {}
+        self._streaks = Streaks()
         self._held: set[int] = set()
         self._held_changed = False
         self._derived: list[int] = []  # since the overlay was last brought up to date
@@ -121,6 +123,8 @@ class Ledger:
             if entry.kind == Kind.UNDO and entry.detail:
                 self._take_back(entry.detail["action"])
             elif entry.kind in _UNIT_KINDS:
+                if entry.kind == Kind.ANSWER:
+                    self._streaks.add(entry)
                 parted = parted_names(self.renames, entry.seq)
                 for unit, label in self._reach(entry):
                     mark = Mark(entry, self.answer_code(unit, label, entry.seq))
@@ -167,6 +171,16 @@ class Ledger:
             if marks := self.partial_marks.get(units[at]):
                 labels[at] = marks[-1].code if marks[-1].code != self.given[units[at]] else labels[at]
         return labels
+
+    def rubber_stamped(self) -> list[int]:
+        """Units whose only answer is from an unlikely run of taken suggestions, as a script would give."""
+        stamps = {entry.seq: entry for streak in self._streaks.unlikely for entry in streak}
+        return [
+            unit
+            for unit in {unit for entry in stamps.values() for unit in self.units_of(entry)}
+            if self.answered[unit] and self.active[unit]
+            if all(entry.seq in stamps for entry, _ in self.marks[unit] if entry.kind == Kind.ANSWER)
+        ]
 
     def standing(self, *kinds: str) -> list[Entry]:
         """Entries of these kinds that were not undone, oldest first."""
@@ -239,13 +253,6 @@ class Ledger:
             return self.encode(label, seq)
         imported = names_in(self.index.space.decode(self.index.imported[unit]))
         return self.space.encode(self.renames.answered_names(names_in(label), seq, imported))
-
-    def in_words(self, unit: int, label: UnitLabel, seq: int) -> str:
-        """The label that log entry `seq` gave a unit. A name that stood for several labels is "this or that"."""
-        parted = parted_names(self.renames, seq)
-        if parted.keys().isdisjoint(names_in(label)):
-            return self.space.describe(self.answer_code(unit, label, seq))
-        return set_in_words(" or ".join(parted.get(name) or [self.present_name(name, seq)]) for name in names_in(label))
 
     def label_table(self) -> list[LabelInfo]:
         """Labels that are declared, defined, imported or in use, by name."""
