@@ -53,9 +53,9 @@ def write_spans(entities: Iterable[Span], length: int, scheme: Scheme) -> list[s
     """Valid tags for a sentence whose entities do not overlap."""
     tags, previous = [OUTSIDE] * length, None
     for span in sorted(entities):
-        first, middle, last, only = _PREFIXES[scheme]
+        first, middle, last, only = list(_PREFIXES[scheme])
         size = span.stop - span.start
-        prefixes = [only] if size == 1 else [first, *middle * (size - 2), last]
+        prefixes = [only] if size == 1 else [first, *[middle] * (size - 2), last]
         if scheme == "IOB1" and not (previous and (previous.stop, previous.kind) == (span.start, span.kind)):
             prefixes[0] = "I"
         tags[span.start : span.stop] = [f"{prefix}-{span.kind}" for prefix in prefixes]

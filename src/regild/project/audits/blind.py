@@ -5,8 +5,8 @@ import numpy as np
 from regild.errors import InputError
 from regild.project.audits.draws import AUDIT
 from regild.project.case import Case, plain_cases
+from regild.project.review.answers import item_units
 from regild.project.review.queue import reviewer_name
-from regild.project.review.span_edits import item_units
 from regild.project.state.workspace import Workspace
 from regild.store.log import Kind
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from regild.store.log import Entry
 
-# By the model's own confidences, all of its changes are right with a chance under e^-20. Reviewers who are always
-# right stay far below that, and a script passes it at about the time that it has made a few dozen mistakes.
-_MOST_SURPRISE, _SHORTEST = 20.0, 50
+# By the model's own confidences, all of its changes are right with a chance under e^-30. Reviewers who are always
+# right stay well below that, and a script passes it at about the time that it has made some dozens of mistakes.
+_MOST_SURPRISE, _SHORTEST = 30.0, 50
 
 
 @dataclass
