@@ -167,7 +167,7 @@ def test_an_audit_case_hides_the_label_and_asks_again_only_where_the_answer_diff
 @pytest.mark.parametrize("is_script", [False, True])
 def test_a_script_that_takes_every_suggestion_does_not_pass_for_a_reviewer(make, is_script):
     project, _ = make(errors=100)
-    cases = [replace(project.case(str(number)), mode="fix") for number in range(200)]
+    cases = [replace(project.case(str(number)), mode="fix") for n in range(100) for number in (n, n + 100)]
     for case in cases:  # half of the suggestions are wrong
         case.suggestion, case.confidence = "abc"[int(case.id) % 3 - (int(case.id) >= 100)], 0.7
     action = project.answer_all((case, case.suggestion if is_script else RIGHT[int(case.id)]) for case in cases)
