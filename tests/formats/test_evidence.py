@@ -106,3 +106,8 @@ def test_tag_opinions_and_one_that_does_not_fit(load):
         "x.jsonl", [{"text": "In Oslo", "spans": [[0, 2, "X"]], "m": [[3, 7, "LOC"]]}], opinion_column="m"
     ).items
     assert item.opinions == {"m": ["O", "B-LOC"]}
+
+
+def test_a_split_is_never_the_tag_of_a_one_word_sentence(load):
+    [item] = load("x.jsonl", [{"split": "test", "tokens": ["new"]}]).items
+    assert (item.label, item.split) == (None, "test")

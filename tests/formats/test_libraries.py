@@ -105,3 +105,11 @@ def test_the_advice_for_spacys_piped_lines_works(spacy, tmp_path):
     subprocess.run([sys.executable, *str(refusal.value).partition("with: python")[2].split()], cwd=tmp_path, check=True)
     [reading] = read(tmp_path / "a.spacy", ReadOptions())
     assert [item.label for item in reading.items] == [["O", "B-LOC"], ["O"]]
+
+
+def test_a_project_exports_a_saved_dataset_as_one(tmp_path):
+    dataset(0, 1, 1).save_to_disk(tmp_path / "in")
+    with Project.create(None, tmp_path / "in", encoder=None) as project:
+        project.answer(project.case("1"), "spam")
+        project.export(tmp_path / "out")
+    assert list(require_module("datasets").load_from_disk(tmp_path / "out")["label"]) == [1, 1, 1]

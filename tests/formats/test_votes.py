@@ -166,3 +166,9 @@ def test_what_both_answers_share_is_the_prompt(load):
     assert file.records({0: {"A": "B", "B": "A"}[item.label]})[0]["messages"] == chat("No")
     [item] = load("a.jsonl", [{"chosen": "Human: Hi?\n\nBot: Yes", "rejected": "Human: Hi?\n\nBot: No"}]).items
     assert (item.fields["prompt"], item.fields[item.label]) == ("Human: Hi?", "Bot: Yes")
+
+
+def test_a_lone_vote_stays_too_unless_texts_only_happen_to_repeat(load):
+    rows = "".join(f"{n},text {n},a,p\n" for n in range(9)) + "0,text 0,b,q\n"
+    assert table(load("a.csv", "id,text,label,rater\n" + rows).text({1: "b"}))[1]["label"] == "a"
+    assert table(load("a.csv", "year,text,label,rater\n" + rows).text({1: "b"}))[1]["label"] == "b"

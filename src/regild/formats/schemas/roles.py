@@ -50,7 +50,7 @@ class ColumnRoles:
     def __post_init__(self) -> None:
         self.remarks: dict[str, list[Row]] = {}  # what the user should know, and the rows that it concerns
         self._find_missing: Callable[[], set[str]] = set
-        self._mostly_votes = False
+        self._is_vote_table = False
 
     @cached_property
     def _marks(self) -> frozenset[str]:
@@ -91,7 +91,9 @@ class ColumnRoles:
             key = tuple(as_text(cell(record, column)) for column in self.group_by)
             grouped.setdefault(key, []).append(Row(number, place, record))
         balance = sum(len(rows) if len(rows) > 1 else -1 for rows in grouped.values())
-        self._mostly_votes = balance > 0 or CORRECTED in table.columns
+        # Equal texts may be an accident, where a repeated id is not. A tool would not see a column beside its own.
+        by_id = self.id_column is not None and isinstance(self.labels, LabelColumn)
+        self._is_vote_table = balance > 0 or by_id or CORRECTED in table.columns
         return iter(grouped.values())
 
     def items(self, table: Table) -> Iterator[tuple[list[Row], Item]]:
@@ -230,7 +232,7 @@ class ColumnRoles:
 
     def _are_votes(self, rows: list[Row]) -> bool:
         """Whether each of these rows is one annotator's vote, which must stay as it is."""
-        return len(rows) > 1 or self._mostly_votes
+        return len(rows) > 1 or self._is_vote_table
 
     def _given(self, rows: list[Row]) -> tuple[list[Any] | None, list[Vote]]:
         """The label that the rows settle on, and the votes."""

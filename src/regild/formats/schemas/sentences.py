@@ -76,7 +76,12 @@ def sentences_schema(profile: TableProfile, asked: list[str]) -> Schema | None:
         return None  # a count of words
     if not (is_list or listed or options.task or asked or profile.usual(names.TAGS)):
         return None
-    candidates = [] if profile.unlabelled else asked or [name for name in profile.free if name not in (tokens, *texts)]
+    others = [
+        name
+        for name in profile.free
+        if name not in (tokens, *texts) and not names.is_named(name, names.METADATA, names.ANNOTATOR)
+    ]
+    candidates = [] if profile.unlabelled else asked or others
     aligned = [column for column in candidates if _tags_each_token(profile, tokens, column, surely=is_list)]
     if not aligned:
         whole = (value for column in asked or profile.usual(names.LABEL) for value in profile.examples(column)[:1])
