@@ -279,6 +279,12 @@ def test_integer_tags_get_the_names_that_the_user_lists(load):
         file.records({0: ["O", "B-ORG"]})
 
 
+def test_a_projects_labels_name_the_integer_tags_of_later_sources_too():
+    with Project.create(None, [{"tokens": ["Ulm"], "tags": [1]}], encoder=None, labels=["O", "B-LOC"]) as project:
+        project.add([{"id": "new", "tokens": ["In", "Bonn"], "tags": [0, 1]}])
+        assert sorted(project.labels) == ["B-LOC", "O"]
+
+
 def test_workbook_labels_that_show_but_read_as_empty_are_named(load):
     def save(path):
         with xlsxwriter.Workbook(path) as book:

@@ -86,7 +86,8 @@ def _name_numbers(profile: TableProfile, schema: Schema) -> None:
     if not found or not all(map(str.isdecimal, found)) or found & set(listed):
         return
     if (highest := max(map(int, found))) >= len(listed):
-        raise profile.error(f"the labels go up to {highest}, so they need {highest + 1} names. List all in --labels.")
+        profile.note(f"The labels stay numbers, as they go up to {highest}. To name them, list all in --labels.")
+        return
     schema.label_names = list(listed)
     profile.note(
         f"The labels are numbers, and were named in order: {quoted(f'{n}={x}' for n, x in enumerate(listed))}."

@@ -106,7 +106,7 @@ class Project:
             lease_seconds=lease_seconds,
         )
         wanted = teams.check_team_settings(wanted if recipe is None else loop.with_loop(wanted, recipe=recipe))
-        options = checked_read_options(read_options, task, wanted.labels)
+        options = checked_read_options({"label_names": wanted.labels} | read_options, task, wanted.labels)
         overrides = Overrides(model, embeddings, probabilities)
 
         def read() -> tuple[Settings, list[Batch]]:
