@@ -22,6 +22,7 @@ def open_or_create(paths: list[Path], folder: Path | None, options: dict[str, An
     """`options` and `reading` are the keywords for `Project.create` that the user gave, the latter about reading."""
     from regild import Project
     from regild.project.folder import is_project
+    from regild.project.imports.service import add
 
     asked = {name: value for name, value in (options | reading).items() if name != "db"}  # it may hold a password
     if is_project(paths[0]):
@@ -45,7 +46,7 @@ def open_or_create(paths: list[Path], folder: Path | None, options: dict[str, An
     try:
         _check_same_options(project, folder, asked, record["options"], wants_database="db" in options)
         for path in paths:
-            report = project.add(path, prepare=False, **(record["reading"] | reading))
+            report = add(project.workspace, path, record["reading"] | reading, checking=True)
             if report.added or report.updated or report.removed:
                 removed = f", {report.removed:,} gone" if report.removed else ""
                 counts = f"{plural(report.added, 'new item')}, {report.updated:,} updated{removed}"

@@ -9,7 +9,7 @@ from shared_files import SharedFile, row
 from support import topic_rows
 
 from regild import InputError, Project, ProjectError
-from regild.formats import writer
+from regild.formats import read, writer
 
 TREEBANK = """\
 # sent_id = s1
@@ -138,6 +138,49 @@ def test_two_projects_correct_two_columns_of_one_treebank(tmp_path, cli):
         assert project.add(file).updated == 0
         project.export(tmp_path / "out.conllu")
         assert (project.status().corrected, (tmp_path / "out.conllu").read_text()) == (1, file.read_text())
+
+
+DOCUMENTS = [row(number, ["a", "b"][: number % 2 + 1]) for number in range(4)]
+SENTENCES = [{"id": f"d{number}", "tokens": ["Ana", f"met{number}"], "tags": ["B-PER", "O"]} for number in range(4)]
+TOOLS = [("label-studio", "json"), ("prodigy", "jsonl"), ("doccano", "jsonl"), ("json-table", "json"), ("tsv", "tsv")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "answer", "format", "suffix"),
+    [(DOCUMENTS, [], *names) for names in [*TOOLS, ("fasttext", "txt"), ("arrow", "arrow")]]
+    + [(SENTENCES, ["O", "B-PER"], *names) for names in [*TOOLS, ("conll", "conll"), ("conllu", "conllu")]],
+)
+def test_every_format_knows_its_corrections_again(tmp_path, rows, answer, format, suffix):
+    def labels():
+        return [item.label for reading in read(path) for item in reading.items]
+
+    path = tmp_path / f"a.{suffix}"
+    Project.create(None, rows, encoder=None, prepare=False).export(path, format=format)
+    before, first = labels(), next(iter(next(read(path)).items)).id or "1"
+    with Project.create(tmp_path / "p", path, encoder=None, prepare=False) as project:
+        project.answer(project.case(first), answer)
+        project.export(path, overwrite=True)
+        assert labels() != before
+        next((tmp_path / "p" / "sources").iterdir()).unlink()  # so that the file must be read
+        report = project.add(path, prepare=False)
+        assert (report.unchanged, project.changes()[0]["change"]) == (4, "corrected")
+        project.undo()
+        project.export(path, overwrite=True)
+    assert labels() == before
+
+
+def test_corrections_do_not_change_which_column_holds_the_labels(tmp_path):
+    path, text = tmp_path / "a.conll", "Oslo B-LOC O\nwon O O\n\nUni B-ORG O\nKiel I-ORG B-LOC\n\n"
+    path.write_text(text)
+    project = Project.create(None, path, encoder=None, prepare=False)
+    assert project.case("1").tags == ["B-LOC", "O"]
+    project.answer_all([(project.case("1"), ["O", "O"]), (project.case("2"), ["O", "O"])])
+    project.export(path, overwrite=True)
+    path.write_text(path.read_text() + "Bo O O\n\n")
+    assert project.add(path, prepare=False).updated == 0
+    project.undo()
+    project.export(path, overwrite=True)
+    assert path.read_text() == text + "Bo O O\n\n"
 
 
 def test_a_conflict_in_one_token_holds_back_no_other(tmp_path):

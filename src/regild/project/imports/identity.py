@@ -51,6 +51,8 @@ def match(
         # Ids that count the rows shift when one is deleted, so a text counts for more than an id.
         pair(lambda _, item, label: None if item.page and not numbered else (item.text, str(label)), among)
         pair(lambda _, item, __: None if item.page and not numbered else item.text, among)
+    # Where spans cut words, the tokens change with them.
+    pair(lambda _, item, __: "".join(item.tokens or ()) or None, present)
     if numbered and edited:
         matching.by_neighbours(
             lambda first, second: first < present and is_mended(old[first].text, records[second].text)

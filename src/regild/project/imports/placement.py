@@ -84,6 +84,8 @@ class Placement:
             if record in purged:
                 found = NO_ROW, item
             elif row != NO_ROW:
+                if item.label is None and base.labels.get(row) == []:  # as some formats write "no label applies"
+                    item.label = shown[record] = []
                 found = self._merge_known(item, row, stored[row], base, own=len(source.rows) + len(source.former) > 0)
             else:
                 found = self._merge_fresh(item, repeats, first_new, base)

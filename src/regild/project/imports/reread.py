@@ -35,9 +35,8 @@ def read_changed(
             elif len(known) == 1 and _is_unchanged(workspace, path, known[0], given):
                 unchanged += known
             else:
-                manners = [remembered(one) | given for one in known]
-                for options in {repr(options): options for options in manners}.values():
-                    batches += read_batches(path, options_for(workspace, options))
+                for one in {repr(remembered(one)): one for one in known}.values():
+                    batches += _read_again(workspace, path, one, given)
         if others or not paths:
             inherited = {name: value for one in locations.sources[-1:] for name, value in remembered(one).items()}
             names = {"label_names": inherited["label_names"]} if "label_names" in inherited else {}
@@ -58,6 +57,17 @@ def options_for(workspace: Workspace, options: dict[str, Any]) -> ReadOptions:
         labels = dict.fromkeys([*(label.name for label in ledger.label_table()), *ledger.index.space.names])
         options = workspace.settings.page_options | options
         return checked_read_options(options, workspace.task.name, labels, workspace.content.field_names)
+
+
+def _read_again(workspace: Workspace, path: Path, source: Source, given: dict[str, Any]) -> list[Batch]:
+    """Corrections can change which column looks most like the labels, so an earlier choice must stand."""
+    from regild.formats.writer import undo_guesses  # slow to import
+
+    batches = read_batches(path, options_for(workspace, remembered(source) | given))
+    columns = undo_guesses(source.layout, batches[0].reading.layout) if len(batches) == 1 else {}
+    if columns.keys() - given.keys():
+        return read_batches(path, options_for(workspace, remembered(source) | columns | given))
+    return batches
 
 
 def _paths(source: Any) -> tuple[list[Path], Any]:

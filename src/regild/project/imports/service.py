@@ -47,13 +47,17 @@ class ImportReport:
     drift: Drift | None = None
 
 
-def add(workspace: Workspace, source: Any, read_options: dict[str, Any]) -> ImportReport:
+def add(workspace: Workspace, source: Any, read_options: dict[str, Any], *, checking: bool = False) -> ImportReport:
+    """When only `checking` for edits, an unchanged file is no news."""
     checked_read_options(read_options)
     with workspace.folder.reshaping():
         locations = catalogue.load_sources(workspace)
     batches, unchanged = read_changed(workspace, source, read_options, locations)
     report = import_batches(workspace, batches)
     report.unchanged += sum(len(source.rows) for source in unchanged)
+    if unchanged and not checking:
+        report.notes.append(f"Unchanged, and already in the project: {listing(one.name for one in unchanged)}.")
+        logger.warning("%s", report.notes[-1])
     return report
 
 
