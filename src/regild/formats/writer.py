@@ -50,10 +50,12 @@ def undo_guesses(before: Layout, now: Layout) -> dict[str, str]:
     """The options that give a newer version of a table its earlier columns, where others were guessed for it."""
     if not can_rewrite(before) or not can_rewrite(now):
         return {}
-    old, new = (
-        {"id_column": [one.id_column], "text_column": one.text_columns, "label_column": [one.labels.column]}
-        for one in map(schema_of, (before, now))
-    )
+
+    def roles(layout: Layout) -> dict[str, Sequence[str | None]]:
+        one = schema_of(layout)
+        return {"id_column": [one.id_column], "text_column": one.text_columns, "label_column": [one.labels.column]}
+
+    old, new = roles(before), roles(now)
     columns = set(now["settings"]["columns"]).intersection(before["settings"]["columns"])
     changed = (option for option in old if old[option] and old[option] != new[option])
     return {option: ",".join(map(str, old[option])) for option in changed if columns.issuperset(old[option])}
