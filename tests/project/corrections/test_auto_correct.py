@@ -195,6 +195,16 @@ def test_an_answer_about_part_of_a_corrected_entity_leaves_valid_spans(imported,
         assert exported(project, tmp_path, "tags")[0] == ["O", "B-PER", "I-PER", "I-PER", "O"]
 
 
+def test_the_model_s_part_of_an_export_is_said_and_stays_its_own_in_the_source(project, tmp_path, cli):
+    action, source = project.auto_correct().action, tmp_path / "in.jsonl"
+    project.answer(project.case("1"), "c")
+    assert "4 changed, 3 of them by the model" in cli("export", project.folder, "-o", source, "--overwrite").out
+    project.add(write_jsonl(source, [*read_jsonl(source), {"id": "6", "text": "new", "label": "a"}]), prepare=False)
+    assert project.status().auto_corrected == 3
+    project.undo(action)
+    assert exported(project, tmp_path) == ["a", "c", "b", "b", "c", "c", "a"]
+
+
 def test_the_mixed_queue_teaches_once_that_is_chosen(project):
     assert project.next_mixed()[0].mode == "fix"
     project.set_teaching()

@@ -43,6 +43,6 @@ def test_an_audit_counts_down():
         project.plan_audit(5)
         for left in (4, 3, 2, 1, 0):
             (case,) = project.next(mode="audit")
-            project.answer(case, case.label)
+            project.answer(case, project.case(case.id).label)
             found = progress(project.workspace)
             assert (found.audit_size, found.audit_left) == (5, left)

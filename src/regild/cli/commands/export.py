@@ -64,7 +64,8 @@ def export(
     if as_json and target != "-":
         output.show_json(asdict(report))
         return
-    counts = {"changed": report.changed, "model-labelled": report.predicted, "excluded and left out": report.excluded}
+    counts = {"changed": report.changed, "of them by the model": report.auto_corrected}
+    counts |= {"model-labelled": report.predicted, "excluded and left out": report.excluded}
     counts["in conflict and left alone"] = len(report.conflicts)
     details = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count or what == "changed")
     written = f"Wrote {plural(report.items, 'change' if changes else 'item')} to {listing(map(str, report.files), 5)}"

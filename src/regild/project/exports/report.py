@@ -31,7 +31,8 @@ class Conflict:
 class ExportReport:
     files: list[Path] = field(default_factory=list)
     items: int = 0  # written; for a list of changes, its rows
-    changed: int = 0  # items whose label a reviewer corrected or gave
+    changed: int = 0  # items whose label differs from their source's
+    auto_corrected: int = 0  # of those, items with a correction that is the model's
     predicted: int = 0  # items with a model's label
     excluded: int = 0  # items left out
     disputed: list[tuple[str, int | None]] = field(default_factory=list)  # (id, position): kept as imported
@@ -94,6 +95,7 @@ def describe(workspace: Workspace, parts: list[ExportPlan], going: Bools, gone: 
     in_words, exported = ledger.space.describe, ledger.exported
     report = ExportReport(
         changed=int(going[ledger.changed_rows(but=conflicts)].sum()),
+        auto_corrected=int(going[np.unique(index.rows[ledger.auto_corrected])].sum()),
         disputed=list(map(place, disputed)),
         invalid=[(name, position or 0) for name, position in map(place, invalid)],
         conflicts=[

@@ -1,5 +1,7 @@
 """The mode that serves a probability sample of the labels that no one has reviewed."""
 
+import numpy as np
+
 from regild.arrays import Bools, Ints
 from regild.errors import InputError
 from regild.methods.base import Method
@@ -39,3 +41,13 @@ class _InDrawnOrder(Method):
         while len(waiting := draws.waiting(available)) < count and (draws.undrawn() & available).any():
             draws.draw(max(count - len(waiting), usual))
         return waiting[:count]
+
+    def case_of(self, unit: int) -> list[int]:
+        """A drawn token's entity, as imported and as the model corrected it. Its prefix cannot be judged alone."""
+        ledger = self._workspace.ledger
+        corrections, cases = ledger.corrections, ledger.index.cases
+        sentence = ledger.index.units(int(ledger.index.rows[unit]))
+        near = corrections.only(slice(*corrections.units.searchsorted([sentence.start, sentence.stop])))
+        together = near.units[np.isin(near.entities, near.entities[cases[near.units] == cases[unit]])]
+        starts = {cases[unit], *cases[together]}
+        return [other for other in sentence if min(starts) <= cases[other] <= max(starts)]
