@@ -125,16 +125,18 @@ def test_copies_keep_the_shared_label_and_are_reported(tmp_path):
         assert (report.items, report.copies, holders(project)) == (2, [], [])
 
 
-def test_its_vector_goes_and_the_others_stay(tmp_path):
+@pytest.mark.parametrize("columns", [["text"], ["text", "title"]])
+def test_its_vectors_go_and_the_others_stay(tmp_path, columns):
     from regild.features.cache import load_arrays
 
     def vectors():
         return sum(len(load_arrays(path)["vectors"]) for path in (tmp_path / "p").glob("cache/vectors/*/*.arrays"))
 
-    with Project.create(tmp_path / "p", topic_rows(12)[0]) as project:
-        assert vectors() == 12
+    rows = [row | {"title": f"About {row['text']}"} for row in topic_rows(12)[0]]
+    with Project.create(tmp_path / "p", rows, text_column=columns) as project:
+        assert vectors() == 12 * len(columns)
         project.purge("d3")
-        assert vectors() == 11
+        assert vectors() == 11 * len(columns)
         assert {path.name for path in (tmp_path / "p/cache").iterdir()} <= {"vectors", "derived"}
 
 

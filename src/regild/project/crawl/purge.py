@@ -129,7 +129,8 @@ def _forget_vectors(workspace: Workspace, purged: list[Item]) -> None:
     from regild.features import forget_texts  # slow to import
 
     if workspace.folder.cache is not None:
-        forget_texts(workspace.folder.cache, [item.text for item in purged])
+        texts = [text for item in purged for text in (item.text, *(item.fields or {}).values())]
+        forget_texts(workspace.folder.cache, texts)
 
 
 def _clean_files(workspace: Workspace, purged: list[Item]) -> None:
