@@ -59,5 +59,5 @@ def test_an_answer_is_weighed_by_bayes_rule():
     slips = ASSUMED_SLIP_RATE / 4 + ASSUMED_SLIP_RATE * (answers == given)
     chances *= np.where(answers[:, None] == sets, 1, slips[:, None]).prod(axis=2)
     right = chances[(answers[:, None] == sets).all(axis=2)] / chances.sum(axis=1)
-    after = LabelSets(logits, bonuses, given).after(np.ones(UNITS, bool), answers, given)
+    after = LabelSets(logits, bonuses, given).after(np.ones((UNITS, 1), bool), answers, given)
     assert after.of(answers) == pytest.approx(right, rel=1e-4)

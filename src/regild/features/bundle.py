@@ -92,6 +92,25 @@ class Features:
 
     @property
     @once
+    def projected(self) -> Floats:
+        """`sparse`, reduced to a few columns by latent semantic analysis, whatever `dense` is made from."""
+
+        def parts(start: int) -> Iterator[tuple[int, Arrays]]:
+            units = self._units(self.basis)
+            projection = Projection(
+                **self._views.whole(
+                    "axes", self._columns, lambda: vars(Projection.fit(self.sparse[: units : 1 + units // SAMPLE]))
+                )
+            )
+            yield (
+                self._size - start,
+                {"vectors": projection.transform(self.sparse[self._units(start) :] if start else self.sparse)},
+            )
+
+        return self._views.grown("projected", self._columns, parts)["vectors"]
+
+    @property
+    @once
     def field_vectors(self) -> list[Floats]:
         """Each field's unit vectors, in one space; for one text, `dense`. Fields past MOST_FIELDS join the last."""
         if not self.field_names or self.own_embeddings:

@@ -1,6 +1,7 @@
 """The contract between the project and a method."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -42,6 +43,15 @@ class Method(ABC):
     def assess(self, units: Ints) -> Assessment:
         """Scores and suggestions as they stand now, for a few units or for all."""
         return Assessment(np.zeros(len(units)), np.full(len(units), UNLABELLED), np.full(len(units), np.nan))
+
+    def assess_cases(self, cases: Sequence[Sequence[int]]) -> Assessment:
+        """`assess` for the units of each case in turn. A method may suggest a case's tags as one whole."""
+        return self.assess(np.concatenate([np.asarray(units, int) for units in cases]))
+
+    def case_of(self, unit: int) -> list[int]:
+        """The units to serve with a picked token: by default, its imported entity."""
+        start = self.pool.cases[unit]
+        return list(range(start, int(self.pool.cases.searchsorted(start, "right"))))
 
     def survey(self, units: Ints) -> Floats:
         """The scores of very many units, which may lag behind the answers if that is much quicker."""

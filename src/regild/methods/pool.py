@@ -40,6 +40,7 @@ class Pool:
     current: Ints  # the same, after answers
     answered: Bools  # a reviewer's answer stands
     active: Bools  # not excluded, purged or replaced by a newer snapshot
+    first_active: Bools  # active when items last came or went. The prior is fitted to these, so that it can be kept
     held_out: Bools  # test units and their duplicates, which no model may train on
     uninformative: Bools  # excluded as a login, error or empty page
     rows: Ints  # each unit's item; ascending

@@ -1,9 +1,12 @@
 """Numerical steps that the models share."""
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit
 
-from regild.arrays import Floats
+from regild.arrays import Floats, Ints
+
+_COMMON = 0.04  # a column in more than this share of the rows is quicker to multiply as a dense one
 
 
 def softmax(logits: Floats) -> Floats:
@@ -16,3 +19,48 @@ def softmax(logits: Floats) -> Floats:
 def inverse_link(logits: Floats, exclusive: bool) -> Floats:
     """Probabilities of one label among many, or of each label in a set."""
     return softmax(logits) if exclusive else expit(logits)
+
+
+def compact(matrix: csr_array) -> tuple[Ints, csr_array]:
+    """The columns that are in use, and the matrix without the others."""
+    used = np.zeros(matrix.shape[1], bool)
+    used[matrix.indices] = True
+    columns = np.flatnonzero(used)
+    places = np.empty(matrix.shape[1], np.int32)
+    places[columns] = np.arange(len(columns))
+    return columns, csr_array((matrix.data, places[matrix.indices], matrix.indptr), (matrix.shape[0], len(columns)))
+
+
+def sparse_products(left: csr_array, right: csr_array) -> Floats:
+    """`left @ right.T` as a dense matrix."""
+    counts = np.bincount(right.indices, minlength=right.shape[1])
+    threshold = max(1, _COMMON * right.shape[0])
+    common, rare = np.flatnonzero(counts > threshold), np.flatnonzero((counts > 0) & (counts <= threshold))
+    right_common, right_rare = right[:, common].toarray(), right[:, rare]
+    left_common, left_rare = (right_common, right_rare) if left is right else (left[:, common].toarray(), left[:, rare])
+    products: Floats = left_common @ right_common.T
+    products += (left_rare @ right_rare.T).toarray()
+    return products
+
+
+def inverse_factor(matrix: Floats) -> Floats:
+    """The triangular F with `F.T @ F` the inverse of a positive definite matrix, which is overwritten."""
+    from scipy.linalg import lapack
+
+    factor = lapack.spotrf(matrix.T, lower=True, overwrite_a=True)[0]
+    inverse: Floats = lapack.strtri(factor, lower=True, overwrite_c=True)[0]
+    return inverse
+
+
+def one_hot(columns: Ints, width: int) -> csr_array:
+    """A matrix with ones in each row's `columns`."""
+    starts = np.arange(0, columns.size + 1, columns.shape[1], dtype=np.int32)
+    indices = columns.ravel().astype(np.int32, copy=False)
+    return csr_array((np.ones(columns.size, np.float32), indices, starts), (len(columns), width))
+
+
+def widen(values: Floats, width: int) -> Floats:
+    """Add columns of zeros, for the labels that came later, or cut to this width."""
+    if values.shape[-1] >= width:
+        return values[..., :width]
+    return np.concatenate([values, np.zeros((*values.shape[:-1], width - values.shape[-1]), values.dtype)], axis=-1)

@@ -125,7 +125,7 @@ def add_opinion(workspace: Workspace, cases: Sequence[Case], spans: Sequence[Seq
         return
     starts = np.cumsum([0, *map(len, spans)])
     units = np.concatenate([np.asarray(span, np.int64) for span in spans])
-    scores, suggestions, confidences = method.assess(units)
+    scores, suggestions, confidences = method.assess_cases(spans)
     parts = [slice(start, stop) for start, stop in pairwise(starts)]
     leads = np.array([part.start + np.argmax(scores[part]) for part in parts])
     explanations = method.explain(units[leads])

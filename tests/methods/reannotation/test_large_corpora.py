@@ -5,8 +5,8 @@ import pytest
 from support import topic_rows
 
 from regild import Project
-from regild.methods.reannotation import noise_models, shortlist
-from regild.models.label_noise.document_model import DocumentNoiseModel
+from regild.methods.reannotation import learner, prior
+from regild.methods.reannotation.document_setup import DocumentSetup
 
 ROWS, GOLD = topic_rows(600)
 
@@ -25,13 +25,13 @@ def first_cases(folder):
 
 def test_reopening_without_scoring_everything_again_serves_the_same_cases(folder, monkeypatch):
     expected = first_cases(folder)
-    monkeypatch.setattr(DocumentNoiseModel, "scan_size", 200)
-    monkeypatch.setattr(shortlist, "_CHUNK", 64)
+    monkeypatch.setattr(DocumentSetup, "scan_size", 200)
+    monkeypatch.setattr(learner, "_CHUNK", 64)
     assert [item_id for item_id, _ in first_cases(folder)] == [item_id for item_id, _ in expected]
 
 
 def test_a_survey_of_a_large_corpus_still_tells_wrong_labels_from_right(folder, monkeypatch):
-    monkeypatch.setattr(DocumentNoiseModel, "scan_size", 200)
+    monkeypatch.setattr(DocumentSetup, "scan_size", 200)
     with Project.open(folder) as project, project.workspace.synced() as ledger:
         units = np.flatnonzero(~ledger.reviewed)
         scores = project.workspace.method("fix").survey(units)
@@ -40,8 +40,8 @@ def test_a_survey_of_a_large_corpus_still_tells_wrong_labels_from_right(folder, 
 
 
 def test_only_a_rename_that_merges_fits_again(folder, monkeypatch):
-    expected, fits, fit = first_cases(folder), [], noise_models.fit_document_prior
-    monkeypatch.setattr(noise_models, "fit_document_prior", lambda *given: fits.append(1) or fit(*given))
+    expected, fits, fit = first_cases(folder), [], prior.fit_document_prior
+    monkeypatch.setattr(prior, "fit_document_prior", lambda *given: fits.append(1) or fit(*given))
     with Project.open(folder) as project:
         first, second, *_ = project.labels
         project.rename_label(first, "new name")

@@ -10,8 +10,8 @@ from support import FILLER, TOPICS, topic_rows
 from regild import Project
 from regild.features import bundle
 from regild.integrations.label_studio.lookup import assess_cases
-from regild.methods.reannotation import noise_models
-from regild.models.label_noise import document_model, token_model
+from regild.methods.reannotation import learner, prior
+from regild.methods.reannotation.document_setup import DocumentSetup
 
 WORDS = {"DET": "the a this", "NOUN": "cat dog house tree river plan", "VERB": "sees likes finds takes"}
 
@@ -107,21 +107,20 @@ def test_many_copies_of_a_sentence_outvote_an_odd_one():
 
 @every_task
 def test_reopening_gives_the_same_order_without_fitting_again(task, tmp_path, monkeypatch):
-    monkeypatch.setattr(document_model, "GENERATION", 20)
+    monkeypatch.setattr(learner, "GENERATION", 20)
     rows, gold = CORPORA[task]()
     with create(rows, tmp_path / "project") as project:
         review(project, gold, 53)
         expected = queue(project)
     for name in ("fit_document_prior", "fit_token_prior"):
-        monkeypatch.delattr(noise_models, name)
+        monkeypatch.delattr(prior, name)
     with Project.open(tmp_path / "project") as project:
         assert [(case.id, case.positions, case.score) for case in project.next(5)] == expected
 
 
 @every_task
 @pytest.mark.parametrize("undone", [1, 12])
-def test_undo_restores_the_order(task, undone, monkeypatch):
-    monkeypatch.setattr(token_model, "_JOURNAL", 5)
+def test_undo_restores_the_order(task, undone):
     rows, gold = CORPORA[task]()
     with create(rows) as project:
         review(project, gold, 17)
@@ -201,19 +200,21 @@ def test_a_stray_inside_tag_is_a_reason():
     assert "IOB2 does not allow this tag here." not in reasons(rows, "1")
 
 
-def test_the_users_probabilities_replace_the_prior():
+def test_the_users_probabilities_add_to_the_evidence():
     rows, _ = topic_rows(30, noise=0)
     chances = np.eye(3)[np.arange(30) % 3]
     chances[4] = [1, 0, 0]
     with create(rows, probabilities=chances, labels=list(TOPICS)) as project:
-        assert [(case.id, case.suggestion) for case in project.next()] == [("d4", "sport")]
+        first, second = project.next(2)
+    assert first.id == "d4" and 0.5 > first.score > 3 * second.score  # its wording still speaks for its label
+    assert "Your model's probabilities favour “sport”." in first.reasons
 
 
 def test_a_server_ranks_on_n_grams_until_the_encoder_is_done(monkeypatch):
     rows, gold = topic_rows(240)
     encoded, jobs = [], []
 
-    def embed(*_):
+    def embed(*_, **_options):
         encoded.append(True)
         return np.eye(3, dtype="f4")[np.arange(240) % 3]
 
@@ -229,7 +230,7 @@ def test_a_server_ranks_on_n_grams_until_the_encoder_is_done(monkeypatch):
 
 
 def test_a_corpus_too_large_to_rescore_at_once_is_covered_in_turns(monkeypatch):
-    monkeypatch.setattr(document_model.DocumentNoiseModel, "scan_size", 60)
+    monkeypatch.setattr(DocumentSetup, "scan_size", 60)
     rows, gold = topic_rows(600)
     with create(rows) as project:
         assert sum(case.label != gold[case.id] for case in review(project, gold, 60)) >= 57

@@ -6,9 +6,16 @@ import numpy as np
 
 from regild.arrays import Bools, Floats, Ints
 from regild.methods.pool import Pool
-from regild.methods.reannotation.default import ErrorRanker
+from regild.methods.reannotation.entities import Entities
+from regild.methods.reannotation.learner import Checkpoint, Learner, in_chunks
+from regild.models.label_noise.candidates import codes_of, marks_of
+from regild.models.label_noise.prior import NONE
+from regild.models.label_noise.uncertainty import Uncertainty
 
 LEAST_ANSWERS = 10
+RISK, TEMPER = 0.025, 1.0  # the chance, by the model's own account, that its corrections do more harm than good
+_DRAWS, _SAMPLE = 400, 600
+_CHUNK = 50_000  # tokens
 
 
 class Proposal(NamedTuple):
@@ -20,11 +27,81 @@ class Proposal(NamedTuple):
     errors_after: float
 
 
+class _Changes(NamedTuple):
+    units: Ints
+    codes: Ints
+    new: Floats  # the chance that the new label is right
+    old: Floats
+
+
 def propose(pool: Pool, among: Bools, min_confidence: float = 0.0) -> Proposal:
     """Corrections to the current labels of some unanswered, labelled units. With too few answers there are none."""
-    units = np.flatnonzero(among)
-    scores, codes, confidences = pool.cached(ErrorRanker).assess(units)
-    chosen = (confidences > np.maximum(1.3 - scores, min_confidence)) & (codes != pool.current[units])
-    chosen &= pool.answered.sum() >= LEAST_ANSWERS
-    before, gain = float(scores.sum()), float((confidences + scores - 1)[chosen].sum())
-    return Proposal(units[chosen], codes[chosen], confidences[chosen], units[chosen], before, before - gain)
+    checkpoint, units = Learner.of(pool).latest(), np.flatnonzero(among)
+    codes, new, old = in_chunks(lambda chunk: _likeliest(checkpoint, chunk), units, on_all_cores=True)
+    errors, differs = (
+        float((1 - old).sum()),
+        (codes != pool.current[units]) & (len(checkpoint.answers) >= LEAST_ANSWERS),
+    )
+    changes = _Changes(units[differs], codes[differs].astype(int), new[differs], old[differs])
+    entities = np.arange(len(changes.units))
+    if pool.scheme and len(entities):
+        changes = _as_entities(checkpoint, changes.units, among)
+        entities = np.cumsum(np.append(0, (np.diff(changes.units) != 1) | (np.diff(pool.rows[changes.units]) != 0)))
+        entities = entities[: len(changes.units)]
+    sizes = np.bincount(entities)
+    gains = (np.bincount(entities, changes.new - changes.old) / sizes)[entities]
+    doubtful = np.bincount(entities, changes.new < min_confidence)[entities] > 0
+    chosen = ~doubtful & (gains > _least_safe_gain(checkpoint, changes, gains))
+    after = errors - float(gains[chosen].sum())
+    return Proposal(changes.units[chosen], changes.codes[chosen], changes.new[chosen], entities[chosen], errors, after)
+
+
+def _likeliest(checkpoint: Checkpoint, units: Ints) -> Floats:
+    """Each unit's likeliest code, its chance, and the chance of the current label."""
+    pool, (candidates, posterior) = checkpoint.setup.pool, checkpoint.posterior(units)
+    codes = pool.current[units].copy()
+    if not candidates.labels.size:
+        return np.stack([codes, *np.ones((2, len(units)))])
+    marks, best = marks_of(pool.space, codes, candidates.labels), posterior.best(candidates.labels != NONE)
+    other = (best != marks).any(axis=1)
+    codes[other] = codes_of(pool.space, best[other] > 0, candidates.labels[other])
+    return np.stack([codes, posterior.of(best), posterior.of(marks)], dtype=float)
+
+
+def _as_entities(checkpoint: Checkpoint, doubted: Ints, among: Bools) -> _Changes:
+    """The changes to the sentences of these tokens, when each is decoded whole."""
+    pool = checkpoint.setup.pool
+    units = np.flatnonzero(np.isin(pool.rows, pool.rows[doubted]))
+    cuts = np.unique(pool.rows[units].searchsorted(pool.rows[units[_CHUNK::_CHUNK]]))
+    decoded = (
+        Entities(pool, checkpoint.posterior).decode(part, among[part]) for part in np.split(units, cuts[cuts > 0])
+    )
+    codes, new, old = map(np.concatenate, zip(*decoded, strict=True))
+    changed = codes != pool.current[units]
+    return _Changes(units[changed], codes[changed], new[changed], old[changed])
+
+
+def _least_safe_gain(checkpoint: Checkpoint, changes: _Changes, gains: Floats) -> float:
+    """The lowest bar for a change's expected gain at which all the changes together are unlikely to do harm.
+
+    The model's mistakes are not independent: if it trusts the imported labels too little, it does so everywhere. So
+    whole outcomes are drawn, each from one plausible set of weights.
+    """
+    order = np.argsort(-gains, kind="stable")[: (gains > 0).sum()]
+    if not len(order):
+        return np.inf
+    places = order[np.linspace(0, len(order) - 1, min(_SAMPLE, len(order))).astype(int)]
+    pool, units = checkpoint.setup.pool, changes.units[places]
+    labels = checkpoint.model.focus.candidates(units).labels
+    direction = marks_of(pool.space, changes.codes[places], labels) - marks_of(pool.space, pool.current[units], labels)
+    uncertainty = Uncertainty(checkpoint.model, checkpoint.fit)
+    margins = uncertainty.project(units, direction)
+    variances, axes = np.linalg.eigh(uncertainty.covariance(margins, margins))
+    rng, (new, old) = np.random.default_rng(0), (chances[places, None].clip(1e-9) for chances in changes[2:])
+    shifts = TEMPER * axes * np.sqrt(variances.clip(0)) @ rng.standard_normal((len(units), _DRAWS), np.float32)
+    balance, either = np.tanh((np.log(new / old) + shifts) / 2), new + old
+    share = len(order) / len(places)
+    means, spreads = (share * np.cumsum(part, axis=0) for part in (either * balance, either - (either * balance) ** 2))
+    outcomes = means + np.sqrt(spreads.clip(0)) * rng.standard_normal(_DRAWS)
+    safe = np.flatnonzero(np.quantile(outcomes, RISK, axis=1) > 0)
+    return float(np.nextafter(gains[places[safe[-1]]], 0)) if len(safe) else np.inf

@@ -10,17 +10,14 @@ from regild.corpus.iob import invalid_positions
 from regild.corpus.labels import UNLABELLED
 from regild.methods.base import Reason
 from regild.methods.pool import Pool
-from regild.models.label_noise.model import NoiseModel
-from regild.models.label_noise.prior import NONE, Prior
+from regild.methods.reannotation.learner import Learner
 
 _SHOWN = 3  # units that one reason points to
 _SMALL_CLASS = 2
 _CORRECTIONS_SEARCHED = 200  # the newest, of those with the same imported label
 _MOST_SEARCHES = 200  # when more units are explained at once, only their nearest neighbours are searched
 _COPIES_SEARCHED = 200
-_CLEAR_SCORE = 0.5
-_CARELESS = np.log(2)
-_IN_A_BAD_STRETCH = Reason("The rows around this one hold unusually many doubtful labels.")
+_LEAST_WEIGHT = 0.2  # a signal that the answers have brought to nothing is no reason
 
 
 class Reasons:
@@ -28,13 +25,15 @@ class Reasons:
         self.pool = pool
         self._noun = "token" if pool.features.tokenised else "item"
 
-    def explain(self, learner: NoiseModel, units: Ints) -> list[list[Reason]]:
+    def explain(self, learner: Learner, units: Ints) -> list[list[Reason]]:
         pool = self.pool
         answered = np.fromiter((unit for unit, _ in learner.answers), int)
         histories = {code: self._history(answered, code) for code in np.unique(pool.given[units]).tolist()}
         invalid = self._invalid(units)
-        neighbours = learner.prior.neighbours[units]
+        neighbours = learner.setup.prior.neighbours[units]
         neighbours = np.where(pool.active[neighbours] & (pool.current[neighbours] >= 0), neighbours, -1)
+        weights = zip(learner.checkpoint.model.signals, learner.checkpoint.fit.weights, strict=False)
+        heeded = [signal for signal, weight in weights if weight > _LEAST_WEIGHT]
         explained = []
         for unit, near in zip(units.tolist(), neighbours.tolist(), strict=True):
             corrections, record = histories[pool.given[unit]]
@@ -46,9 +45,8 @@ class Reasons:
                 self._votes(unit),
                 self._corrected(learner, unit, corrections),
                 self._similar(unit, near),
-                self._expected(learner.prior, unit, near),
+                *(Reason(text) for signal in heeded if (text := signal.reason(unit))),
                 None if pool.answered[unit] else record,
-                _IN_A_BAD_STRETCH if learner.prior.carelessness[unit] > _CARELESS and not pool.answered[unit] else None,
                 self._small_classes.get(pool.current[unit]),
             ]
             explained.append([reason for reason in found if reason])
@@ -70,22 +68,11 @@ class Reasons:
         text = f"{subject} {'is' if count == 1 else 'are'} {'also ' * (code == own)}labelled {self._name(code)}."
         return Reason(text, "similar", tuple(near))
 
-    def _expected(self, prior: Prior, unit: int, near: list[int]) -> Reason | None:
-        """What the prior makes of a unit, where no neighbour speaks against its label."""
-        pool, likeliest = self.pool, int(prior.labels[unit, 0])
-        own = pool.current[unit]
-        if likeliest == NONE or own < 0 or likeliest in pool.space.sets[own] or (pool.current[near] != own).any():
-            return None
-        if prior.scores[unit, 0] < _CLEAR_SCORE:
-            return None
-        evidence = "Words with this form and context are" if pool.features.tokenised else "Items with this wording are"
-        return Reason(f"{evidence} usually labelled “{pool.space.names[likeliest]}”.")
-
-    def _corrected(self, learner: NoiseModel, unit: int, corrections: Ints) -> Reason | None:
+    def _corrected(self, learner: Learner, unit: int, corrections: Ints) -> Reason | None:
         corrections = corrections[corrections != unit]
         if not len(corrections):
             return None
-        likeness = learner.likeness(unit, corrections)
+        likeness = learner.setup.likeness(unit, corrections)
         closest = corrections[np.argsort(-likeness, kind="stable")[: (likeness > 0).sum()]]
         if not len(closest):
             return None

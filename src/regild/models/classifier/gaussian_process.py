@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints, highest
 from regild.models.classifier.neighbour_smoother import Points
-from regild.models.label_noise.kernel import inverse_factor, sparse_products
+from regild.models.linear_algebra import inverse_factor, sparse_products
 
 MOST_WEIGHTS = 25_000_000  # n-grams by labels
 _OWN, _SMOOTHED, _NGRAMS, _CONSTANT = 0.22, 0.33, 0.45, 0.1  # the kernel's parts

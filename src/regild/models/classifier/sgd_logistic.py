@@ -9,8 +9,7 @@ from scipy.sparse import csr_array
 from regild.arrays import Floats, Ints
 from regild.models.classifier.centroids import Centroids
 from regild.models.classifier.gaussian_process import commonest_columns, kept_columns
-from regild.models.label_noise.kernel import compact
-from regild.models.linear_algebra import inverse_link
+from regild.models.linear_algebra import compact, inverse_link
 from regild.models.targets import losses
 from regild.parallel import map_threads
 from regild.progress import step

@@ -1,19 +1,21 @@
-"""The labels that are weighed for each unit. There may be thousands, so a learner weighs a few."""
+"""The labels that are weighed for each unit. There may be thousands, so the model weighs a few."""
 
+import threading
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from regild.arrays import Floats, Ints
+from regild.arrays import Bools, Floats, Ints
 from regild.corpus.labels import LabelSpace
 from regild.models.label_noise.prior import NONE, Prior, best_columns
 
 _MOST_IN_FOCUS, _ROOM, _EXTRA = 100, 8, 8
+_new_sets = threading.Lock()  # units are scored on several threads, and a new set of labels takes the next code
 
 
 class CandidateLabels(NamedTuple):
-    """Units by options. The first options are the labels in focus, and any others differ from unit to unit."""
+    """Units by candidates. The first are the labels in focus, and any others differ from unit to unit."""
 
     labels: Ints  # label columns; NONE stands for every label that is not listed
     given: Floats  # 1 where the imported label has it
@@ -22,7 +24,7 @@ class CandidateLabels(NamedTuple):
 
 
 class Focus:
-    """The labels that a learner keeps weights for: all of them, or else the first to turn up in corrections."""
+    """The labels that the model keeps weights for: all of them, or else the first to turn up in corrections."""
 
     def __init__(self, space: LabelSpace, given: Ints, prior: Prior) -> None:
         self.space, self.given, self.prior = space, given, prior
@@ -49,7 +51,7 @@ class Focus:
         if code != given:
             self.add(sorted(set(self.space.sets[code]) ^ set(self.space.sets[given] if given >= 0 else ())))
 
-    def options(self, units: Ints) -> CandidateLabels:
+    def candidates(self, units: Ints) -> CandidateLabels:
         focus, rows = list(self.places), np.arange(len(units))[:, None]
         size = len(focus)
         places = np.full(len(self.space.names) + 1, size)  # the extra entry, for NONE, goes to a spare column
@@ -88,6 +90,14 @@ def label_table(space: LabelSpace, codes: Ints) -> Ints:
 
 
 def marks_of(space: LabelSpace, codes: Ints, labels: Ints) -> Floats:
-    """1 for each of a unit's options that its code has."""
+    """1 for each of a unit's candidates that its code has."""
     table = label_table(space, codes)
     return np.asarray((labels[:, :, None] == table[:, None, :]).any(axis=2) & (labels != NONE), np.float32)
+
+
+def codes_of(space: LabelSpace, marks: Bools, labels: Ints) -> Ints:
+    """The inverse of `marks_of`."""
+    if space.exclusive:
+        return np.asarray(labels[marks])
+    with _new_sets:
+        return np.array([space.code_of_columns(row[kept]) for row, kept in zip(labels, marks, strict=True)], int)

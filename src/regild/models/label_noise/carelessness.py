@@ -2,11 +2,15 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import logit
 
 from regild.arrays import Bools, Floats, Ints
-from regild.models.label_noise.model import ASSUMED_ERROR_RATE
-from regild.models.label_noise.prior import Prior
+from regild.corpus.labels import LabelSpace
+from regild.models.label_noise.group_rates import group_rates
+from regild.models.label_noise.prior import ASSUMED_ERROR_RATE, Prior
+from regild.models.label_noise.visible_errors import compare, estimate
 
+_GROUP_SAMPLE, _FALSE_ALARMS = 100_000, 0.1
 _REACH = 30  # rows on each side
 _CHANCE = 3  # standard errors of likeness between neighbouring rows that are put down to chance
 
@@ -41,3 +45,20 @@ def _around(values: Floats, topics: Ints) -> Floats:
         totals[distance:] += weights * values[:-distance]
         totals[:-distance] += weights * values[distance:]
     return totals
+
+
+def group_carelessness(
+    prior: Prior, space: LabelSpace, given: Ints, judged: Bools, groups: Ints, copies: Ints
+) -> Floats:
+    """For each group, such as an annotator's rows, the log of how much more often than the others it seems wrong.
+
+    It is zero unless that is beyond chance.
+    """
+    units = np.flatnonzero(judged & (given >= 0))
+    units = units[:: 1 + len(units) // _GROUP_SAMPLE]
+    if len(units) <= 4 * _REACH:
+        return np.zeros(0, np.float32)
+    disputes = compare(prior.labels[units], prior.scores[units], space.matrix(given[units]), space.exclusive)
+    found = group_rates(disputes, estimate(disputes), groups[units], copies[units])
+    odds = logit(found.rate.clip(0.02, 0.9)) - logit(found.others.clip(0.02, 0.9))
+    return np.asarray(odds.clip(0) * (found.p_values * (found.judged > 0).sum() < _FALSE_ALARMS), np.float32)

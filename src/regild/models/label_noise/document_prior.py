@@ -12,8 +12,9 @@ from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints
 from regild.features import Features
-from regild.models.label_noise.kernel import Space, inverse_factor, sparse_products
+from regild.models.label_noise.kernel import Space
 from regild.models.label_noise.prior import NEIGHBOURS, NONE, Prior, best_columns
+from regild.models.linear_algebra import inverse_factor, sparse_products
 from regild.parallel import map_threads
 from regild.progress import step
 

@@ -1,4 +1,4 @@
-"""What a learner believes about some units' true labels. Rows are units, and columns are their `Options`."""
+"""What the model believes about some units' true labels. Rows are units, and columns are their `Options`."""
 
 from __future__ import annotations
 
@@ -7,14 +7,39 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from regild.arrays import Bools, Floats
+from regild.models.linear_algebra import softmax
 
 ASSUMED_SLIP_RATE = 0.02  # of reviewers' answers
 
 
 class Posterior(ABC):
+    @classmethod
+    @abstractmethod
+    def of_logits(cls, logits: Floats, bonuses: Floats, given: Floats) -> Posterior:
+        """`given` marks the imported labels."""
+
+    @staticmethod
+    @abstractmethod
+    def link(scores: Floats) -> Floats:
+        """A regression's scores, from about 0 to 1, on a scale that is proportional to log odds."""
+
+    @staticmethod
+    @abstractmethod
+    def trust(given: Floats) -> Floats:
+        """How the log odds move when the imported label is trusted more."""
+
+    @staticmethod
+    @abstractmethod
+    def can_hold(marks: Floats) -> Bools:
+        """False where the true label is not among the candidates."""
+
+    @abstractmethod
+    def marginals(self) -> Floats:
+        """The chance that each candidate is true."""
+
     @abstractmethod
     def of(self, marks: Floats) -> Floats:
-        """The chance that exactly the marked options are true."""
+        """The chance that exactly the marked candidates are true."""
 
     @abstractmethod
     def against(self, marks: Floats) -> Floats:
@@ -22,22 +47,49 @@ class Posterior(ABC):
 
     @abstractmethod
     def best_other(self, marks: Floats, usable: Bools) -> Bools:
-        """The likeliest alternative to the marked options."""
+        """The likeliest alternative to the marked candidates."""
 
     @abstractmethod
-    def after(self, answered: Bools, answers: Floats, given: Floats) -> Posterior:
-        """Bayes' rule for a reviewer who now and then lets a wrong label pass, or chooses one at random."""
+    def after(self, judged: Bools, answers: Floats, given: Floats) -> Posterior:
+        """Bayes' rule for a reviewer who now and then lets a wrong label pass, or chooses one at random.
+
+        `judged` is units by candidates.
+        """
 
     @abstractmethod
     def misses(self, truth: Floats) -> tuple[Floats, Floats]:
-        """The gradient of `-log(of(truth))`: units by options for the logits, and units by bonuses."""
+        """The gradient of `-log(of(truth))`: units by candidates for the logits, and units by bonuses."""
+
+    def best(self, usable: Bools) -> Floats:
+        """The marks of the likeliest label."""
+        return self.best_other(np.full(usable.shape, -1, np.float32), usable).astype(np.float32)
 
 
 class OneLabel(Posterior):
-    """Exactly one option is true."""
+    """Exactly one candidate is true."""
 
     def __init__(self, chances: Floats) -> None:
         self.chances = chances
+
+    @classmethod
+    def of_logits(cls, logits: Floats, bonuses: Floats, given: Floats) -> Posterior:
+        return cls(softmax(logits))
+
+    @staticmethod
+    def link(scores: Floats) -> Floats:
+        bounded = scores.clip(0, 1)
+        return np.asarray(bounded + np.log1p(20 * bounded) / 4)
+
+    @staticmethod
+    def trust(given: Floats) -> Floats:
+        return given
+
+    @staticmethod
+    def can_hold(marks: Floats) -> Bools:
+        return np.asarray(marks.any(axis=1))
+
+    def marginals(self) -> Floats:
+        return self.chances
 
     def of(self, marks: Floats) -> Floats:
         return np.asarray((self.chances * marks).sum(axis=1))
@@ -49,11 +101,11 @@ class OneLabel(Posterior):
         best = (self.chances * (1 - marks) * usable).argmax(axis=1)
         return np.asarray(np.arange(marks.shape[1]) == best[:, None])
 
-    def after(self, answered: Bools, answers: Floats, given: Floats) -> Posterior:
+    def after(self, judged: Bools, answers: Floats, given: Floats) -> Posterior:
         slip = _at_random(answers) + ASSUMED_SLIP_RATE * (answers * given).sum(axis=1, keepdims=True)
         weighted = self.chances * np.where(answers > 0, 1, slip) * answers.any(axis=1, keepdims=True)
         weighted /= weighted.sum(axis=1, keepdims=True).clip(min=1e-30)
-        return OneLabel(np.where(answered[:, None], weighted, self.chances))
+        return OneLabel(np.where(judged.any(axis=1, keepdims=True), weighted, self.chances))
 
     def misses(self, truth: Floats) -> tuple[Floats, Floats]:
         return self.chances - truth, truth[:, :0]
@@ -76,6 +128,28 @@ class LabelSets(Posterior):
         self._added = np.stack(plain, axis=1) * np.expm1(self.bonuses)
         self._total = 1 + self._added.sum(axis=1)
 
+    @classmethod
+    def of_logits(cls, logits: Floats, bonuses: Floats, given: Floats) -> Posterior:
+        return cls(logits, bonuses, given)
+
+    @staticmethod
+    def link(scores: Floats) -> Floats:
+        bounded = scores.clip(0, 1)
+        return np.asarray(bounded + np.log((bounded + 0.05) / (1.05 - bounded)) / 4)
+
+    @staticmethod
+    def trust(given: Floats) -> Floats:
+        return np.asarray(given - np.float32(0.3))
+
+    @staticmethod
+    def can_hold(marks: Floats) -> Bools:
+        return np.ones(len(marks), bool)
+
+    def marginals(self) -> Floats:
+        _, single, given = self._added.T[:, :, None]
+        alone = self._odds / self._odds.sum(axis=1, keepdims=True)
+        return np.asarray((self._odds / (1 + self._odds) + single * alone + given * self.given) / self._total[:, None])
+
     def of(self, marks: Floats) -> Floats:
         return np.asarray((np.exp(self._log_weight(marks)) / self._total).clip(max=1))
 
@@ -91,20 +165,17 @@ class LabelSets(Posterior):
         weights = [np.where((each == marks).all(axis=1), -np.inf, self._log_weight(each)) for each in candidates]
         return np.asarray(candidates[np.argmax(weights, axis=0), np.arange(len(marks))])
 
-    def after(self, answered: Bools, answers: Floats, given: Floats) -> Posterior:
+    def after(self, judged: Bools, answers: Floats, given: Floats) -> Posterior:
         slip = _at_random(answers) + ASSUMED_SLIP_RATE * (answers == given)
-        return LabelSets(self.logits + answered[:, None] * (1 - 2 * answers) * np.log(slip), self.bonuses, self.given)
+        return LabelSets(self.logits + judged * (1 - 2 * answers) * np.log(slip), self.bonuses, self.given)
 
     def misses(self, truth: Floats) -> tuple[Floats, Floats]:
-        _, single, given = self._added.T[:, :, None]
-        alone = self._odds / self._odds.sum(axis=1, keepdims=True)
-        chances = (self._odds / (1 + self._odds) + single * alone + given * self.given) / self._total[:, None]
-        empty = np.exp(self._log_empty)
+        given, empty = self._added[:, 2:], np.exp(self._log_empty)
         kinds = np.stack([empty, empty * self._odds.sum(axis=1), 0 * empty], axis=1) * np.exp(self.bonuses)
         kinds[:, :2] += given * self._kinds(self.given)[:, :2]
         kinds /= self._total[:, None]
         kinds[:, 2] = self.of(self.given)
-        return chances - truth, kinds - self._kinds(truth)
+        return self.marginals() - truth, kinds - self._kinds(truth)
 
     def _kinds(self, marks: Floats | Bools) -> Bools:
         """Units by bonuses: which of them the marked set gets."""
@@ -113,6 +184,10 @@ class LabelSets(Posterior):
 
     def _log_weight(self, marks: Floats | Bools) -> Floats:
         return np.asarray(self._log_empty + (self.logits * marks).sum(axis=1) + self._kinds(marks) @ self.bonuses)
+
+
+def kind_of(exclusive: bool) -> type[Posterior]:
+    return OneLabel if exclusive else LabelSets
 
 
 def _at_random(answers: Floats) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 
 from regild.arrays import Floats, Ints
 
+ASSUMED_ERROR_RATE = 0.1  # until answers say otherwise
 KEPT_LABELS = 24
 NEIGHBOURS = 4
 NONE = -1

@@ -10,9 +10,8 @@ from scipy.sparse import csr_array, vstack
 from regild.arrays import Bools, Floats, Ints
 from regild.features.hashes import BUCKETS, Hashes, bucket, combine
 from regild.features.windows import COLUMNS, shifted
-from regild.models.label_noise.kernel import compact
 from regild.models.label_noise.prior import KEPT_LABELS, NEIGHBOURS, NONE, Prior, best_columns
-from regild.models.linear_algebra import softmax
+from regild.models.linear_algebra import compact, one_hot, softmax
 from regild.parallel import map_threads
 from regild.progress import Advance, step
 
@@ -54,18 +53,6 @@ def fit_token_prior(windows: Hashes, tags: Ints, tag_count: int, rows: Ints, tra
         scores += OTHER_CASES * np.log((votes - form_votes[forms[units]].toarray()).clip(0) + 0.1)
         prior.record(units, scores - scores.min(axis=1, keepdims=True))
     return prior
-
-
-def scores_of(chances: Floats) -> Floats:
-    """Another model's probabilities, on the scale of this prior."""
-    return np.asarray(2 * OTHER_SENTENCES * np.log1p(chances / _LEAST_CHANCE))
-
-
-def one_hot(columns: Ints, width: int) -> csr_array:
-    """A matrix with ones in each row's `columns`."""
-    starts = np.arange(0, columns.size + 1, columns.shape[1], dtype=np.int32)
-    indices = columns.ravel().astype(np.int32, copy=False)
-    return csr_array((np.ones(columns.size, np.float32), indices, starts), (len(columns), width))
 
 
 def _totals(kinds: Ints, values: csr_array) -> csr_array:

@@ -13,7 +13,7 @@ from regild.arrays import Bools, Floats, Ints, highest
 from regild.corpus.labels import variant_key
 from regild.errors import InputError
 from regild.methods.pool import Pool
-from regild.methods.reannotation.shortlist import Shortlist
+from regild.methods.reannotation.prior import fitted_prior
 from regild.models.label_noise.prior import NONE, Prior
 from regild.models.label_noise.visible_errors import Disputes, VisibleErrors, best_labels, compare, estimate
 from regild.progress import step
@@ -125,7 +125,7 @@ def _present_name(judge: Workspace, name: str) -> str:
 
 
 def _fitted_prior(pool: Pool) -> Prior:
-    return Shortlist.of(pool).learner.prior
+    return pool.cached(fitted_prior)
 
 
 def _has_meanings(pool: Pool) -> bool:

@@ -154,14 +154,13 @@ def _pick(workspace: Workspace, mode: Mode, method: str | None, available: Bools
     index, spans = workspace.ledger.index, list[list[int]]()
     # Two picks can fall in one span, so it may take several rounds to fill the count.
     while len(spans) < count and available.any():
-        picks = mode.method(workspace, method).pick(count - len(spans), available)
+        chosen = mode.method(workspace, method)
+        picks = chosen.pick(count - len(spans), available)
         before = len(spans)
         for unit in picks.tolist():
             if available[unit]:
-                span = [unit]
-                if mode.whole_spans and index.scheme:
-                    sentence = index.units(int(index.rows[unit]))
-                    span = [other for other in sentence if index.cases[other] == index.cases[unit] and available[other]]
+                whole = chosen.case_of(unit) if mode.whole_spans and index.scheme else [unit]
+                span = [other for other in whole if available[other]]
                 available[span] = False
                 spans.append(span)
         if len(spans) == before:

@@ -5,6 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from regild.arrays import Bools
 from regild.corpus.evidence import EMBEDDINGS
 from regild.features import Features
 from regild.features.cache import Arrays, cached_arrays, load_arrays, save_arrays
@@ -13,7 +16,9 @@ from regild.project.evidence.loader import load_evidence, stored_matrix, stored_
 from regild.project.overrides import Overrides
 from regild.project.state.duplicate_keys import families
 from regild.project.state.follower import LogFollower, StoredCorpus
+from regild.project.state.ledger import Ledger
 from regild.store import matrices
+from regild.store.log import Kind
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> P
         current=ledger.current,
         answered=ledger.answered,
         active=ledger.active,
+        first_active=_active_at_import(ledger),
         held_out=ledger.held_out,
         uninformative=ledger.uninformative,
         rows=index.rows,
@@ -76,6 +82,15 @@ def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> P
         model=settings.model if overrides.model is None else overrides.model,
         probabilities=whole_values(probabilities, index),
     )
+
+
+def _active_at_import(ledger: Ledger) -> Bools:
+    """Later exclusions are left out, so that the prior is the same whenever it is fitted."""
+    since = next((entry.seq for entry in reversed(ledger.entries) if entry.kind in (Kind.IMPORT, Kind.PURGE)), 0)
+    active = ledger.active.copy()
+    for unit in np.flatnonzero(ledger.excluded & ledger.index.reviewable[ledger.index.rows]).tolist():
+        active[unit] = all(entry.seq > since for entry, _ in ledger.marks[unit] if entry.kind == Kind.EXCLUDE)
+    return active
 
 
 def _features(

@@ -1,0 +1,59 @@
+"""A pool's prior, fitted once and cached."""
+
+import numpy as np
+from xxhash import xxh3_64
+
+from regild.arrays import Bools, Ints
+from regild.features.cache import Arrays
+from regild.methods.pool import Pool
+from regild.models.label_noise.carelessness import carelessness
+from regild.models.label_noise.document_prior import fit_document_prior, fit_exactly
+from regild.models.label_noise.kernel import Space
+from regild.models.label_noise.prior import Prior
+from regild.models.label_noise.token_prior import fit_token_prior
+
+VERSION = 8  # raise it when the prior or the model changes, so that old caches are not read
+SAMPLE = 2500  # documents that a provisional prior judges, and units that starting weights are fitted to
+_CELLS = 2_000_000  # units x labels that are held at once
+
+
+def fitted_prior(pool: Pool) -> Prior:
+    features, train = pool.features, pool.cached(witnessing)
+
+    def compute() -> Arrays:
+        if features.tokenised:
+            count = max(1, pool.given.max(initial=0) + 1)
+            return fit_token_prior(features.windows, pool.given, count, pool.rows, train)._asdict()
+        labels = pool.space.matrix(pool.given)
+        prior = fit_document_prior(features, labels, np.flatnonzero(train))
+        prior.carelessness[:] = carelessness(prior, labels, train)
+        return prior._asdict()
+
+    return Prior(**pool.cached_arrays(pool.cached(prior_name), compute))
+
+
+def provisional_prior(pool: Pool) -> Prior:
+    """A quick stand-in that judges a sample of the documents by n-grams alone, and takes the rest on trust."""
+    sample, labels = sample_of(pool, SAMPLE), pool.space.matrix(pool.given)
+    prior = fit_exactly(Space(pool.features, False), labels, sample)
+    others = np.setdiff1d(np.arange(len(pool)), sample)
+    for units in np.array_split(others, 1 + len(others) * len(pool.space.names) // _CELLS):
+        prior.record(units, labels[units].toarray())
+    return prior
+
+
+def witnessing(pool: Pool) -> Bools:
+    """The units whose imported labels the prior learns from."""
+    units: Bools = (pool.given >= 0) & pool.first_active & ~pool.held_out
+    return units
+
+
+def sample_of(pool: Pool, size: int) -> Ints:
+    """Of those units, ascending."""
+    units = np.flatnonzero(pool.cached(witnessing))
+    return np.sort(np.random.default_rng(0).choice(units, min(size, len(units)), replace=False))
+
+
+def prior_name(pool: Pool) -> str:
+    key = xxh3_64(np.where(pool.cached(witnessing), pool.given, -1).tobytes(), VERSION)
+    return f"prior-{key.hexdigest()}"
