@@ -113,7 +113,7 @@ class World:
     def answer(self):
         row, name = self.rng.choice(self.known), self.rng.choice(NAMES)
         position = self.rng.randrange(len(self.units[row]))
-        if name in self.project.labels:
+        if name in self.project.labels and row not in self.excluded:  # which an answer would restore
             events, label = self.units[row][position].events, self.label(name)
             action = self.project.answer(self.case(row, position), [name] if self.tokens else name)
             events.append(label)
