@@ -10,9 +10,9 @@ from support import write_jsonl
 from web.corpora import parts_of_speech, topics
 
 from regild import Project
-from regild.project.review.invitations import invited_reviewer
 from regild.project.review.span_edits import case_at
 from regild.web import access, server
+from regild.web.invitations import find_invitation
 
 
 @pytest.fixture
@@ -136,8 +136,10 @@ def test_links_are_made_listed_and_revoked(review, cli, corpus):
     link = cli("invite", folder, "Zoë", "--url", "https://review.example").out.strip()
     address, token = link.split("/#invite=")
     with Project.open(folder) as project:
-        assert (address, invited_reviewer(project.workspace, token)) == ("https://review.example", "Zoë")
-        assert "Zoë" in cli("invitations", folder).out
+        invited = find_invitation(project.workspace, token)
+        assert (address, invited.reviewer, invited.role) == ("https://review.example", "Zoë", "reviewer")
+        cli("invite", folder, "Lee", "--role", "lead")
+        assert re.search(r"Zoë\W+reviewer.*Lee\W+lead", cli("invitations", folder).out, re.DOTALL)
         assert cli("revoke", folder, "Zoë").code == 0
-        assert invited_reviewer(project.workspace, token) is None
+        assert find_invitation(project.workspace, token) is None
     assert "no sign-in link" in cli("revoke", folder, "Zoë").err

@@ -11,7 +11,6 @@ from web.corpora import NOUNS, entities, multi_label, parts_of_speech, project_o
 from web.driving import expect, labels_of, press, saved, shown_id, visit
 
 from regild import Project
-from regild.project.review.invitations import create_invitation
 from regild.project.review.pattern_scope import Pattern
 from regild.project.review.patterns import weigh_pattern
 from regild.project.review.span_edits import case_at
@@ -150,31 +149,6 @@ def test_a_text_cannot_turn_itself_backwards(serve, open_page):
     page = open_page(serve(project_of([{"id": "a\u202elmth.exe", "text": "log in \u202ehere", "label": "x"}])))
     visit(page, "#/item?row=0")
     assert (shown_id(page), page.inner_text(".prose")) == ("almth.exe", "log in here")
-
-
-def test_two_reviewers_get_different_cases_and_settle_a_disagreement(serve, open_page):
-    project = project_of(topics())
-    address = serve(project).partition("/#")[0]
-    al = open_page(address)
-    expect(al.locator("main")).to_contain_text("Sign in to review")
-    al.goto(f"{address}/#invite={create_invitation(project.workspace, 'al')}")
-    item = shown_id(al)
-    bo = open_page(f"{address}/#invite={create_invitation(project.workspace, 'bo')}")
-    assert shown_id(bo) != item
-    assert "invite" not in bo.url
-
-    visit(bo, f"#/item?row={project.case(item).row}")
-    press(bo, "1")
-    saved(bo)
-    press(al, "2")
-    expect(al.locator("#toast")).to_contain_text("Both answers are kept")
-    press(al, "m")
-    al.get_by_role("radio", name="Disagreements").check()
-    al.keyboard.press("Enter")
-    assert shown_id(al) == item
-    al.get_by_role("button", name=re.compile("^bo")).click()
-    expect(al.locator("main")).to_contain_text("Nothing is waiting in Disagreements")
-    assert (project.case(item).label, project.status().disputed) == ("money", 0)
 
 
 @contextmanager

@@ -6,11 +6,11 @@ import pytest
 from support import write_jsonl
 from web.corpora import entities, project_of, topics
 
-from regild.project.review.invitations import create_invitation, revoke_invitation
 from regild.project.review.span_edits import case_at
 from regild.web import activity, app
 from regild.web.access import Access
 from regild.web.app import MAX_REQUEST_BYTES
+from regild.web.invitations import create_invitation, revoke_invitation
 
 
 @pytest.fixture
@@ -166,6 +166,23 @@ def test_sign_in_decides_who_answers_and_can_be_revoked(client_of, tmp_path, db)
     assert not any(token.encode() in file.read_bytes() for file in project.folder.rglob("*") if file.is_file())
     revoke_invitation(project.workspace, "Zoë")
     assert client.get("/api/items/0").status_code == 401
+
+
+@pytest.mark.parametrize(("role", "status"), [("reviewer", 403), ("lead", 200)])
+def test_only_a_lead_downloads_undoes_others_work_and_steers(client, project, role, status):
+    others, own = (project.skip(project.case("d1"), reviewer=name) for name in ("al", "bo"))
+    client.headers["Authorization"] = f"Bearer {create_invitation(project.workspace, 'bo', role)}"
+    assert client.post("/api/undo", json={"key": "own", "action": own}).status_code == 200
+    assert client.get("/api/download/changes").status_code == status
+    for path, body in {
+        "undo": {"action": others},
+        "labels/rename": {"old": "sport", "new": "games"},
+        "labels/define": {"name": "money"},
+        "target": {"error_rate": 0.1},
+        "audit-plan": {"size": 3},
+    }.items():
+        assert client.post(f"/api/{path}", json=body | {"key": path}).status_code == status, path
+    assert project.history(reviewer="al")[0].undone == (role == "lead")
 
 
 @pytest.mark.parametrize("token", [None, "", "from-another-project"])

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from hashlib import sha256
 
 import sqlalchemy as sa
@@ -15,11 +15,17 @@ class Invitation:
     reviewer: str
     created: float
     revoked: float | None
+    role: str  # "reviewer" or "lead"
 
 
-def create(connection: sa.Connection, reviewer: str) -> str:
+_SELECT = sa.select(*(invitations.c[field.name] for field in fields(Invitation)))
+
+
+def create(connection: sa.Connection, reviewer: str, role: str) -> str:
     token = secrets.token_urlsafe(32)
-    connection.execute(invitations.insert().values(token_hash=_hash(token), reviewer=reviewer, created=time.time()))
+    connection.execute(
+        invitations.insert().values(token_hash=_hash(token), reviewer=reviewer, created=time.time(), role=role)
+    )
     return token
 
 
@@ -28,18 +34,14 @@ def revoke(connection: sa.Connection, reviewer: str) -> int:
     return connection.execute(standing.values(revoked=time.time())).rowcount
 
 
-def reviewer_of(connection: sa.Connection, token: str) -> str | None:
-    query = sa.select(invitations.c.reviewer).where(
-        invitations.c.token_hash == _hash(token), invitations.c.revoked.is_(None)
-    )
-    reviewer: str | None = connection.scalar(query)
-    return reviewer
+def find(connection: sa.Connection, token: str) -> Invitation | None:
+    query = _SELECT.where(invitations.c.token_hash == _hash(token), invitations.c.revoked.is_(None))
+    values = connection.execute(query).first()
+    return None if values is None else Invitation(*values)
 
 
 def load(connection: sa.Connection) -> list[Invitation]:
-    columns = invitations.c
-    query = sa.select(columns.reviewer, columns.created, columns.revoked).order_by(columns.created)
-    return [Invitation(*values) for values in connection.execute(query)]
+    return [Invitation(*values) for values in connection.execute(_SELECT.order_by(invitations.c.created))]
 
 
 def _hash(token: str) -> str:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = MetaData()
 
@@ -123,4 +123,5 @@ invitations = Table(
     Column("reviewer", Text, nullable=False),
     Column("created", Double, nullable=False),
     Column("revoked", Double),
+    Column("role", Text, nullable=False, server_default="lead"),
 )

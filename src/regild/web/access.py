@@ -4,12 +4,15 @@ import errno
 import ipaddress
 import socket
 from dataclasses import dataclass
+from typing import Literal
 from urllib.parse import urlsplit
 
 from regild.errors import InputError
 
 DEFAULT_PORT = 8765
 _PORTS_TRIED = 50
+
+Role = Literal["reviewer", "lead"]
 
 
 def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

@@ -9,10 +9,10 @@ import orjson
 from fastapi import Depends, HTTPException, Request, Response
 
 from regild.project import Project
-from regild.project.review.invitations import invited_reviewer
 from regild.project.review.queue import reviewer_name
 from regild.web.access import Access
 from regild.web.activity import Activity
+from regild.web.invitations import find_invitation
 from regild.web.owner_link import new_token
 
 
@@ -45,18 +45,29 @@ def _identify(request: Request) -> Visit:
     # No cookie is used, so another site's page has nothing to ride on, and another port is sent no token.
     token = headers.get("authorization", "").removeprefix("Bearer ")
     is_owner = secrets.compare_digest(token.encode(), site.token.encode())
-    invited = None if is_owner or not token else invited_reviewer(site.project.workspace, token)
+    invited = None if is_owner or not token else find_invitation(site.project.workspace, token)
     if invited is None and not is_owner:
         raise HTTPException(401, "Open the link that `regild review` printed, or ask the project's lead for a new one.")
-    reviewer = invited or reviewer_name(unquote(headers.get("x-regild-reviewer", "")) or site.reviewer)
     # A tab can outlive its server, and the next server on that port may hold another corpus.
     served = site.project.workspace.folder.id
     if headers.get("x-regild-project", served if request.method == "GET" else None) != served:
         raise HTTPException(409, "This address now serves another project. Start this one again, or reload the page.")
-    return Visit(site, site.project, reviewer, invited is not None, "lead")
+    if invited:
+        return Visit(site, site.project, invited.reviewer, invited=True, role=invited.role)
+    reviewer = reviewer_name(unquote(headers.get("x-regild-reviewer", "")) or site.reviewer)
+    return Visit(site, site.project, reviewer, invited=False, role="lead")
 
 
 Visiting = Annotated[Visit, Depends(_identify)]
+
+
+def require_lead(visit: Visiting) -> Visit:
+    if visit.role != "lead":
+        raise HTTPException(403, "Only a lead can do this, and your link is a reviewer's.")
+    return visit
+
+
+Leading = Annotated[Visit, Depends(require_lead)]
 
 
 def reply(value: Any) -> Response:

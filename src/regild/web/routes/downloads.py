@@ -9,13 +9,13 @@ from urllib.parse import quote
 import orjson
 from fastapi import APIRouter, Response
 
-from regild.web.context import Visiting
+from regild.web.context import Leading
 
 router = APIRouter()
 
 
 @router.get("/download/{what}")
-def download(what: Literal["corpus", "predicted", "changes", "report", "textless-report"], visit: Visiting) -> Response:
+def download(what: Literal["corpus", "predicted", "changes", "report", "textless-report"], visit: Leading) -> Response:
     project = visit.project
     if what.endswith("report"):
         from regild.report import render_report  # slow to import

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from regild.project.review.span_edits import hold
 from regild.web.cases import Name, Number, Saving, Ticket
-from regild.web.context import Visiting, reply
+from regild.web.context import Visiting, reply, require_lead
 
 router = APIRouter()
 
@@ -30,6 +30,9 @@ def undo(given: Undoing, visit: Visiting) -> Response:
     action = given.action if given.of is None else project.workspace.action_with_key(given.of)
     if given.of is not None and action is None:  # it was refused, so there is nothing to take back
         return reply({"undone": None})
+    latest = [] if given.action is None else project.history(before=given.action + 1, limit=1)
+    if latest and latest[0].reviewer != visit.reviewer:
+        require_lead(visit)
     if given.returning:  # or another reviewer could be served it the moment that it is open again
         hold(project.workspace, [given.returning.case(visit.reviewer)], visit.reviewer, "undo")
     undone = project.undo(action, reviewer=visit.reviewer, key=given.key)

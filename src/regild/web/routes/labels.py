@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from regild.corpus.iob import OUTSIDE
 from regild.corpus.segments import lone_tag, plain_name
 from regild.web.cases import Name, Prose, Saving, label_revision
-from regild.web.context import Visiting, reply
+from regild.web.context import Leading, Visiting, reply
 
 router = APIRouter()
 
@@ -37,11 +37,11 @@ def labels(visit: Visiting) -> Response:
 
 
 @router.post("/labels/define")
-def define(given: Definition, visit: Visiting) -> Response:
+def define(given: Definition, visit: Leading) -> Response:
     action = visit.project.define_label(given.name, given.definition, reviewer=visit.reviewer, key=given.key)
     return reply({"action": action})
 
 
 @router.post("/labels/rename")
-def rename(given: Renaming, visit: Visiting) -> Response:
+def rename(given: Renaming, visit: Leading) -> Response:
     return reply({"action": visit.project.rename_label(given.old, given.new, reviewer=visit.reviewer, key=given.key)})

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from regild.web.context import Visiting, reply
+from regild.web.context import Leading, Visiting, reply
 
 _MOST_CORRECTIONS = 10
 
@@ -51,13 +51,13 @@ def tally(visit: Visiting) -> Response:
 
 
 @router.post("/target")
-def set_target(target: Target, visit: Visiting) -> Response:
+def set_target(target: Target, visit: Leading) -> Response:
     visit.project.set_target(error_rate=target.error_rate, share_found=target.share_found)
     return estimate(visit)
 
 
 @router.post("/audit-plan")
-def plan_audit(plan: AuditPlan, visit: Visiting) -> Response:
+def plan_audit(plan: AuditPlan, visit: Leading) -> Response:
     visit.project.plan_audit(plan.size)
     return estimate(visit)
 

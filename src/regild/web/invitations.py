@@ -5,14 +5,15 @@ from regild.project.review.queue import reviewer_name
 from regild.project.state.workspace import Workspace
 from regild.store import invitations
 from regild.store.invitations import Invitation
+from regild.web.access import Role
 
 
-def create_invitation(workspace: Workspace, reviewer: str) -> str:
+def create_invitation(workspace: Workspace, reviewer: str, role: Role = "reviewer") -> str:
     """A new sign-in token, which cannot be shown again. The reviewer's earlier token stops working."""
     name = reviewer_name(reviewer)
     with workspace.database.write() as connection:
         invitations.revoke(connection, name)
-        return invitations.create(connection, name)
+        return invitations.create(connection, name, role)
 
 
 def revoke_invitation(workspace: Workspace, reviewer: str) -> None:
@@ -27,7 +28,7 @@ def list_invitations(workspace: Workspace) -> list[Invitation]:
         return invitations.load(connection)
 
 
-def invited_reviewer(workspace: Workspace, token: str) -> str | None:
-    """Whose token this is, or None if it is unknown or revoked."""
+def find_invitation(workspace: Workspace, token: str) -> Invitation | None:
+    """None if the token is unknown or revoked."""
     with workspace.database.read() as connection:
-        return invitations.reviewer_of(connection, token)
+        return invitations.find(connection, token)
