@@ -104,7 +104,7 @@ def test_a_group_is_applied_and_every_screen_draws(serve, firefox):
     project = project_of(parts_of_speech())
     page = firefox.open(serve(project) + "/pattern?old=VERB&new=AUX&words=is")
     page.press("b", ENTER)
-    page.saved()
+    page.find(".review-screen")
     assert len(project.changes()) == 11
     for screen, content in (("history", ".action"), ("browse", ".hits li"), ("labels", ".pill"), ("overview", "svg")):
         page.find(f"nav a[href='#/{screen}']")[0].click()

@@ -6,7 +6,7 @@ import sys
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from support import require_module, write_jsonl
+from support import require_module, topic_rows, write_jsonl
 from web.corpora import NOUNS, entities, multi_label, parts_of_speech, project_of, topics
 from web.driving import expect, labels_of, press, saved, shown_id, visit
 
@@ -257,23 +257,6 @@ def test_search_history_labels_and_download(serve, open_page, tmp_path):
     assert download.value.path().read_text() == write_jsonl(tmp_path / "expected", rows).read_text()
 
 
-def test_an_audit_is_planned_shown_blind_and_counted(serve, open_page):
-    project = project_of(topics())
-    page = open_page(serve(project) + "/overview")
-    page.get_by_role("button", name="Audit a sample").click()
-    page.get_by_label("Cases").fill("4")
-    page.keyboard.press("Enter")
-    for _ in range(12):
-        if page.wait_for_selector("[data-seen] .badge").inner_text() == "Audit":
-            assert page.locator(".choice").count() == 1
-            assert page.locator(".doubt, .neighbours").count() == 0
-        press(page, "Space")
-        saved(page)
-    assert project.estimate().audited == 4
-    visit(page, "#/overview")
-    expect(page.locator(".headline")).to_contain_text("95% confidence")
-
-
 def test_labelling_starts_from_no_labels_at_all(serve, open_page):
     project = project_of([{"id": row["id"], "text": row["text"]} for row in topics()], task="single")
     page = open_page(serve(project))
@@ -333,9 +316,37 @@ def test_no_screen_has_a_serious_accessibility_finding_or_scrolls_sideways(serve
             press(page, key)
             check(page, key)
             page.keyboard.press("Escape")
-        for screen in ("review", "browse", "history", "groups", "overview", "labels", "pattern?new=sport&words=goal"):
+        for screen in (
+            "review",
+            "browse",
+            "history",
+            "groups",
+            "overview",
+            "corrections",
+            "labels",
+            "pattern?new=sport&words=goal",
+        ):
             visit(page, f"#/{screen}")
             check(page, screen)
         page.goto(addresses[1])
         press(page, "ArrowRight")
         check(page, "tokens")
+
+
+def test_the_queue_shows_progress_and_ends_with_the_skipped_items_and_the_download(serve, open_page, tmp_path):
+    rows, gold = topic_rows(60, noise=0)
+    project = project_of(write_jsonl(tmp_path / "news.jsonl", rows), tmp_path / "p")
+    for case in project.next(57, reviewer="al"):
+        project.answer(case, gold[case.id])
+    page = open_page(serve(project))
+    expect(page.locator(".tally")).to_contain_text("57 of 60 reviewed")
+    expect(page.locator(".notice")).to_contain_text("The last 50 reviews found 0 errors")
+    skipped = shown_id(page)
+    press(page, "s", "Space", "Space")
+    page.get_by_role("button", name="Go through the 1 skipped").click()
+    assert shown_id(page) == skipped
+    press(page, "Space")
+    expect(page.locator(".card")).to_contain_text("Every item has been reviewed")
+    with page.expect_download():
+        page.get_by_role("button", name="Corrected corpus").click()
+    assert len(project.history(limit=100)) == 61

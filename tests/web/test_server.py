@@ -180,6 +180,8 @@ def test_only_a_lead_downloads_undoes_others_work_and_steers(client, project, ro
         "labels/define": {"name": "money"},
         "target": {"error_rate": 0.1},
         "audit-plan": {"size": 3},
+        "approach": {"teaching": True},
+        "corrections/apply": {},
     }.items():
         assert client.post(f"/api/{path}", json=body | {"key": path}).status_code == status, path
     assert project.history(reviewer="al")[0].undone == (role == "lead")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from support import require, write_jsonl
 from web.corpora import project_of, topics
-from web.driving import expect, press, saved, shown_id, visit
+from web.driving import expect, labels_of, press, saved, shown_id, visit
 
 from regild.web.access import Access, listen
 from regild.web.invitations import create_invitation, revoke_invitation
@@ -45,6 +45,39 @@ def test_two_reviewers_get_different_cases_and_settle_a_disagreement(serve, open
     al.get_by_role("button", name=re.compile("^bo")).click()
     expect(al.locator("main")).to_contain_text("Nothing is waiting in Disagreements")
     assert (project.case(item).label, project.status().disputed) == ("money", 0)
+
+
+def test_a_lead_settles_and_overrules_while_two_reviewers_work(serve, open_page):
+    project = project_of(topics())
+    project.configure_team(overlap=1)
+    link = serve(project, reviewer="lee")
+    al, bo = (open_page(invitation(link, project, name)) for name in ("al", "bo"))
+    for _ in range(20):
+        if project.status().disputed < 3:
+            for page, key in ((al, "1"), (bo, "2")):
+                press(page, key)
+                saved(page)
+    disputed = {hit.case.id for hit in project.search(state="disputed").hits}
+    assert len(disputed) >= 3
+    assert disputed.isdisjoint({shown_id(al), shown_id(bo)})
+
+    lead = open_page(link + "/overview")
+    lead.get_by_role("button", name=f"Settle {len(disputed)} in dispute").click()
+    for _ in disputed:
+        assert shown_id(lead) in disputed
+        press(lead, "3")
+        press(al, "s")
+    expect(lead.locator(".card")).to_contain_text("Nothing is waiting in Disagreements")
+    assert (project.status().disputed, set(labels_of(project, *disputed))) == (0, {"sport"})
+
+    press(al, "1")
+    saved(al)
+    item, alpha = project.history()[0].changes[0], project.agreement().alpha
+    visit(lead, f"#/item?row={item.row}")
+    press(lead, "3")
+    saved(lead)
+    assert (project.case(item.id).label, project.status().disputed) == ("sport", 0)
+    assert project.agreement().alpha == alpha
 
 
 def test_a_reviewers_link_has_its_own_tab_and_role_and_stops_when_revoked(serve, open_page):

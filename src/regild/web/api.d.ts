@@ -5,6 +5,9 @@ type Segment = [start: number, stop: number, label: string | null];
 /** One name, several names, or for tokens, segments. */
 type Label = string | string[] | Segment[];
 
+/** By column, the values to keep to. */
+type Where = Record<string, string[]>;
+
 interface Place {
   row: number;
   positions: number[];
@@ -16,6 +19,7 @@ interface Ticket extends Place {
   method: string | null;
   score: number | null;
   revision: number;
+  excluded: boolean;
 }
 
 interface ListedCase {
@@ -24,11 +28,20 @@ interface ListedCase {
   url: string | null;
   text: string;
   label: Label | null;
+  /** The model's correction of `label`, which stands until someone answers. */
+  auto_label: Label | null;
   tokens?: string[];
   segments?: Segment[];
 }
 
 interface Case extends ListedCase {
+  fields: [name: string, text: string][];
+  /** Its split, annotator and metadata. */
+  facts: [column: string, value: string][];
+  votes: [rater: string | null, label: Label | null][];
+  other_labels: [source: string, label: Label][];
+  /** An audit case, whose label is hidden. */
+  blind: boolean;
   length: number;
   cut: boolean;
   suggestion: Label | null;
@@ -39,16 +52,23 @@ interface Case extends ListedCase {
   opinions: { reviewer: string; answer: Label }[];
 }
 
+/** Some tokens among the words around them. A document's start is all `before`. */
+interface Excerpt {
+  before: string;
+  marked: string;
+  after: string;
+}
+
 interface Neighbour {
-  text: string;
-  label: string;
-  imported_label: string;
+  parts: Excerpt;
+  names: string[] | null;
+  imported_names: string[] | null;
   kind: string;
-  position: number | null;
 }
 
 interface Hit extends ListedCase {
   state: string;
+  remarks: { reviewer: string; note: string | null; difficult: boolean }[];
   score: number | null;
 }
 
@@ -61,7 +81,7 @@ interface Session {
   /** Whether the link fixes the reviewer's name. */
   invited: boolean;
   /** On the command line. */
-  chosen: { reviewer: string | null; mode: string; method: string | null };
+  chosen: { reviewer: string | null; mode: string; method: string | null; where: Where };
 }
 
 interface LabelInfo {
@@ -71,12 +91,17 @@ interface LabelInfo {
 }
 
 interface Change {
-  kind: "answer" | "rename" | "define" | "skip" | "exclude" | "note";
+  kind: "answer" | "rename" | "define" | "skip" | "exclude" | "restore" | "note";
   row: number | null;
   positions: number[];
   text: string;
-  before: string;
-  after: string;
+  parts: Excerpt | null;
+  merge: boolean;
+  /** A document's labels, or null while it has none; and for tokens, their words and labels. */
+  names_before: string[] | null;
+  names_after: string[] | null;
+  segments_before: [string, string | null][];
+  segments_after: [string, string | null][];
   note: string | null;
   difficult: boolean;
 }
@@ -85,7 +110,7 @@ interface Action {
   number: number;
   time: number;
   reviewer: string;
-  kind: Change["kind"];
+  kind: Change["kind"] | "correct";
   mode: string | null;
   undone: boolean;
   size: number;
@@ -110,8 +135,10 @@ interface DuplicateGroup {
   kind: "bytes" | "text" | "tree" | "near";
   size: number;
   conflict: boolean;
-  ids: string[];
-  labels: [string, number][];
+  /** The original is first. */
+  rows: number[];
+  labels: string[];
+  uninformative: boolean;
   excerpt: string;
 }
 
@@ -122,6 +149,8 @@ interface Status {
   unlabelled: number;
   reviewed: number;
   corrected: number;
+  auto_corrected: number;
+  disputed: number;
   newly_labelled: number;
   recent_hit_rate: number | null;
 }
@@ -139,6 +168,7 @@ interface Estimate {
   low: number;
   high: number;
   confidence: number;
+  changed_since: number;
   found: number;
   unreviewed: number;
   message: string;
@@ -149,6 +179,7 @@ interface Agreement {
   alpha: number | null;
   shared: number;
   disputed: number;
+  among: "reviewers" | "raters";
   reviewers: { name: string; answers: number; shared: number; agreement: number | null }[];
 }
 
@@ -174,19 +205,66 @@ interface Drift {
   disagreements: { older: string; recent: string; count: number; among: number }[];
 }
 
+interface CorrectionKind {
+  old: string;
+  new: string;
+  count: number;
+  confidence: number;
+  examples: (ListedCase & { confidence: number })[];
+}
+
+interface Teaching {
+  answers: number;
+  ready: number;
+  applied: number;
+  pays: boolean | null;
+  message: string;
+}
+
+interface Progress {
+  total: number;
+  reviewed: number;
+  unlabelled: number;
+  skipped: number;
+  skipped_waiting: number;
+  disputes: number;
+  own_disputes: number;
+  audit_size: number | null;
+  audit_left: number | null;
+  recent_reviews: number;
+  recent_finds: number;
+  pays: boolean | null;
+}
+
+interface Tally {
+  status: Status;
+  progress: Progress;
+  target: TargetProgress | null;
+  teaching: boolean | null;
+  /** Whether to ask how the project is to be worked. */
+  unchosen: boolean;
+}
+
 /** The reply to a change. */
 interface Saved {
   action?: number;
+  size?: number;
   disputed?: number;
   undone?: Action | null;
+  follow_up?: Case | null;
 }
 
 interface Replies {
   activity: { steps: { title: string; done: number; total: number | null }[]; problem: string | null };
   agreement: Agreement;
   "audit-plan": Estimate;
+  authors: string[];
+  approach: object;
+  columns: { name: string; values: [string, number][]; more: boolean }[];
+  corrections: { kinds: CorrectionKind[]; protected: number };
+  "corrections/apply": { action: number; changed: number };
   drift: Drift;
-  duplicates: DuplicateGroup[];
+  duplicates: { total: number; groups: DuplicateGroup[] };
   "duplicates/members": ListedCase[];
   estimate: Estimate;
   history: Action[];
@@ -195,14 +273,20 @@ interface Replies {
   methods: { name: string; mode: string; kind: string; summary: string }[];
   modes: Record<string, number>;
   next: { cases: Case[]; labels: string };
-  overview: { curve: [number, number][]; corrections: { old: string; new: string; count: number }[] };
+  overview: { curve: [number, number][]; corrections: { old: string; new: string; count: number }[]; kinds: number };
   patterns: Offer[];
-  "patterns/members": { size: number; supported: boolean; members: ListedCase[]; like: ListedCase | null };
+  "patterns/members": {
+    size: number;
+    supported: boolean;
+    members: (ListedCase & { unticked: boolean })[];
+    like: ListedCase | null;
+  };
   search: { total: number; hits: Hit[] };
   session: Session;
   status: Status;
-  tally: Record<"corrected" | "confirmed" | "newly_labelled" | "disputed", number> & { target: TargetProgress | null };
+  tally: Tally;
   target: Estimate;
+  teaching: Teaching;
   uninformative: { size: number; more: boolean; members: ListedCase[] };
 }
 

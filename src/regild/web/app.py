@@ -12,10 +12,22 @@ from starlette.types import ASGIApp
 from regild.errors import InputError, RegildError
 from regild.web.context import Site
 from regild.web.guard import Guard
-from regild.web.routes import answers, crawl, downloads, history, items, labels, overview, patterns, queue, session
+from regild.web.routes import (
+    answers,
+    corrections,
+    crawl,
+    downloads,
+    history,
+    items,
+    labels,
+    overview,
+    patterns,
+    queue,
+    session,
+)
 
 MAX_REQUEST_BYTES = 1 << 20
-RESOURCES = (queue, answers, patterns, session, items, history, labels, overview, crawl, downloads)
+RESOURCES = (queue, answers, patterns, session, items, history, labels, overview, corrections, crawl, downloads)
 STATIC = Path(__file__).with_name("static")
 
 

@@ -1,10 +1,11 @@
 """Cases as the page gets them, and the tickets with which it hands them back."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
+from regild.corpus.evidence import ANNOTATOR, SPLIT
 from regild.corpus.iob import Scheme
 from regild.corpus.item import Label
 from regild.corpus.segments import Segment, segments
@@ -15,12 +16,14 @@ from regild.store.values import storable
 
 FIRST_CHARACTERS = 20_000  # of a long document; the page asks for the rest when the reviewer does
 LISTED_CHARACTERS = 400
+_LISTED_OF_A_FIELD = 120
 _LEAD_IN = 70
 
 Number = Annotated[int, Field(ge=0, lt=2**31)]
 Name = Annotated[str, Field(max_length=2_000), AfterValidator(storable)]
 Prose = Annotated[str, Field(max_length=20_000), AfterValidator(storable)]
-QueueMode = Literal["fix", "learn", "audit", "recheck", "holdout", "settle"]
+Where = dict[Name, list[Name]]  # by column, the values to keep to
+QueueMode = Literal["fix", "teach", "learn", "audit", "recheck", "holdout", "settle", "skipped"]
 
 
 class Ticket(BaseModel):
@@ -70,10 +73,16 @@ class Presenter:
 
     def whole(self, case: Case, most: int | None = FIRST_CHARACTERS) -> dict[str, Any]:
         """For the review screen."""
+        facts = {SPLIT: case.split, ANNOTATOR: case.annotator, **case.metadata}
         return self._shared(case) | {
             "text": case.text[:most],
+            "fields": [(name, text[:most]) for name, text in case.fields.items()],
             "length": len(case.text),
             "cut": most is not None and len(case.text) > most,
+            "blind": case.blind,
+            "facts": [] if case.blind else [fact for fact in facts.items() if fact[1]],
+            "votes": [(rater, self._answer(case, label)) for rater, label in case.votes],
+            "other_labels": [(name, self._answer(case, label)) for name, label in case.other_labels.items()],
             "suggestion": self._answer(case, case.suggestion),
             "score": case.score if case.method else None,
             "confidence": case.confidence,
@@ -84,14 +93,11 @@ class Presenter:
             ],
         }
 
-    def listed(self, case: Case, words: Iterable[str] = ()) -> dict[str, Any]:
+    def listed(self, case: Case, words: Sequence[str] = ()) -> dict[str, Any]:
         """For a list. A long text is shown from a little before the first of `words`."""
-        places = [case.text.lower().find(word.lower().strip('"')) for word in words]
-        first = min((place for place in places if place >= 0), default=0)
-        start = max(case.text.find(" ", first - _LEAD_IN, first) + 1, first - _LEAD_IN) if first > _LEAD_IN else 0
-        stop = start + LISTED_CHARACTERS
-        text = "…" * (start > 0) + case.text[start:stop] + "…" * (stop < len(case.text))
-        return self._shared(case) | {"text": text}
+        texts = list(case.fields.values()) or [case.text]
+        room = LISTED_CHARACTERS if len(texts) == 1 else _LISTED_OF_A_FIELD
+        return self._shared(case) | {"text": " │ ".join(_passage(text, words, room) for text in texts)}
 
     def _shared(self, case: Case) -> dict[str, Any]:
         shown = {
@@ -99,6 +105,7 @@ class Presenter:
             "id": case.id,
             "url": case.url,
             "label": self._answer(case, case.label),
+            "auto_label": self._answer(case, case.auto_label),
         }
         if case.tags is not None:
             shown |= {"tokens": case.tokens, "segments": [*map(list, segments(case.tags, self._scheme))]}
@@ -108,6 +115,13 @@ class Presenter:
         if case.tags is None or label is None:
             return label
         return [*map(list, _as_segments(case, label, self._scheme))]
+
+
+def _passage(text: str, words: Sequence[str], room: int) -> str:
+    places = [text.lower().find(word.lower().strip('"')) for word in words]
+    first = min((place for place in places if place >= 0), default=0)
+    start = max(text.find(" ", first - _LEAD_IN, first) + 1, first - _LEAD_IN) if first > _LEAD_IN else 0
+    return "…" * (start > 0) + text[start : start + room] + "…" * (start + room < len(text))
 
 
 def _as_segments(case: Case, label: Label, scheme: Scheme | None) -> list[Segment]:

@@ -28,6 +28,7 @@ class Site:
     reviewer: str | None = None
     mode: str = "auto"
     method: str | None = None
+    where: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass

@@ -49,7 +49,7 @@ interface Draft {
   handy?: string[];
 }
 
-type Outcome = "labelled" | "kept" | "corrected" | "passed" | "excluded";
+type Outcome = "labelled" | "kept" | "corrected" | "audited" | "passed" | "excluded";
 
 /** A change that Undo can take back. One made in the queue has the case and the draft to return to. */
 interface Deed {

@@ -14,6 +14,7 @@ import typer
 
 from regild.cli import output
 from regild.cli.cluster import SchedulerOption
+from regild.cli.evidence_options import EmbeddingsOption, ProbabilitiesOption, SplitOption, WhereOption, parsed_where
 from regild.cli.options import (
     DatabaseOption,
     KeepVariantsOption,
@@ -54,9 +55,12 @@ def review(
     ] = False,
     reviewer: Annotated[str | None, typer.Option(metavar="NAME", help="The name that answers are kept under.")] = None,
     mode: Annotated[
-        str, typer.Option(metavar="NAME", help="The first queue: auto, fix, learn, audit, recheck, holdout or settle.")
+        str,
+        typer.Option(metavar="NAME", help="The first queue: auto, fix, teach, learn, audit, recheck, settle..."),
     ] = "auto",
     method: Annotated[str | None, typer.Option(metavar="NAME", help="One from `regild methods`.")] = None,
+    split: SplitOption = None,
+    where: WhereOption = None,
     recipe: RecipeOption = None,
     overlap: OverlapOption = None,
     db: DatabaseOption = None,
@@ -64,6 +68,8 @@ def review(
         str | None,
         typer.Option(metavar="MODEL", help=f"A hub model, a local folder, or 'none'. By default {DEFAULT_ENCODER}."),
     ] = None,
+    embeddings: EmbeddingsOption = None,
+    probabilities: ProbabilitiesOption = None,
     labels: LabelsOption = None,
     keep_label_variants: KeepVariantsOption = False,
     scheduler: SchedulerOption = None,
@@ -80,6 +86,7 @@ def review(
     access = Access(host, public_url, sign_in)
     _check_queue(mode, method)
     choices = {"reviewer": reviewer and reviewer_name(reviewer), "mode": mode, "method": method}
+    kept_to = parsed_where(split, where)
     given = {
         "db": db,
         "encoder": encoder,
@@ -92,10 +99,13 @@ def review(
         on_cluster(scheduler),
         open_or_create(paths, folder, options, read_options) as project,
     ):
+        if kept_to:
+            project.left("fix" if mode == "auto" else mode, where=kept_to)  # refuses what no item has
+        project.attach(embeddings=embeddings, probabilities=probabilities)
         project.configure_team(overlap=overlap)
         if recipe is not None:
             project.set_loop(recipe=recipe)
-        _serve(project, listener, access, not no_browser, **choices)
+        _serve(project, listener, access, not no_browser, where=kept_to, **choices)
     _abandon_background_work()
 
 

@@ -6,12 +6,13 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from regild.project import Project
+from regild.project.audits.draws import AUDIT
+from regild.project.case import Case
 from regild.project.review.history import disputed_by
-from regild.project.review.labels import present_name
 from regild.project.review.span_edits import case_at
 from regild.store import log
 from regild.store.log import Kind
-from regild.web.cases import Name, Number, Prose, Saving, Ticket
+from regild.web.cases import Name, Number, Presenter, Prose, Saving, Ticket
 from regild.web.context import Visiting, reply
 
 router = APIRouter()
@@ -32,39 +33,33 @@ class Answer(Decision):
     edits: Annotated[list[tuple[Number, Number, Name]], Field(max_length=1_000, default_factory=list)]  # for tokens
 
 
-def renamed(project: Project, label: Any, revision: int) -> Any:
-    """Someone may have renamed a label while its case was on the screen, and the old name must not come back."""
-    if isinstance(label, list | tuple):
-        return [renamed(project, part, revision) for part in label]
-    return present_name(project.workspace, label, revision) if isinstance(label, str) and label.strip() else label
-
-
-def _overtaken(project: Project, row: int, revision: int) -> bool:
-    """Whether this item was answered after `revision`, or a label may have a new name. It waits for no model."""
+def _overtaken(project: Project, case: Case) -> bool:
+    """Whether this item was answered while its case was open. It waits for no model."""
     with project.workspace.database.read() as connection:
-        later = log.entries_after(connection, revision)
-    return any(
-        entry.row == row if entry.kind == Kind.ANSWER else entry.kind in (Kind.RENAME, Kind.UNDO) for entry in later
-    )
+        later = log.entries_after(connection, case.revision)
+    return any((entry.kind, entry.row) == (Kind.ANSWER, case.row) for entry in later)
 
 
 @router.post("/answer")
 def answer(given: Answer, visit: Visiting) -> Response:
-    project, case, revision = visit.project, given.ticket.case(visit.reviewer), given.ticket.revision
+    project, case = visit.project, given.ticket.case(visit.reviewer)
     label: Any = given.label
-    edits = given.edits
     # The usual answer needs only the store, and so is saved even while a model holds the project.
-    overtaken = _overtaken(project, case.row, revision)
-    if overtaken:
-        case.label, label, edits = renamed(project, [case.label, label, edits], revision)
+    may_differ = bool(given.edits) or _overtaken(project, case)
     if project.task == "tokens":
-        if case.label is None:  # tokens beside the case, whose tags the page knows only without their prefixes
+        if case.label is None and case.mode == "browse":  # the page knows other tokens' tags only without prefixes
             case.label = case_at(project.workspace, case.row, case.positions).label
-        action = project.retag(case, edits, key=given.key)
+        action = project.retag(case, given.edits, key=given.key)
     else:
         action = project.answer(case, label, key=given.key)
-    may_differ = overtaken or case.mode == "edit" or bool(edits)
-    return reply({"action": action, "disputed": disputed_by(project.workspace, action) if may_differ else 0})
+    disputed = disputed_by(project.workspace, action) if may_differ else 0
+    return reply({"action": action, "disputed": disputed, "follow_up": _follow_up(project, case)})
+
+
+def _follow_up(project: Project, case: Case) -> dict[str, Any] | None:
+    """A blind answer that differs from the file's label is asked again."""
+    again = project.follow_up(case) if case.mode == AUDIT else None
+    return None if again is None else Presenter(project).whole(again)
 
 
 @router.post("/skip")
@@ -85,3 +80,8 @@ def note(given: Remark, visit: Visiting) -> Response:
 def exclude(given: Decision, visit: Visiting) -> Response:
     case = given.ticket.case(visit.reviewer)
     return reply({"action": visit.project.exclude(case, key=given.key)})
+
+
+@router.post("/restore")
+def restore(given: Decision, visit: Visiting) -> Response:
+    return reply({"action": visit.project.restore(given.ticket.case(visit.reviewer), key=given.key)})

@@ -6,19 +6,21 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from regild.project.review.history import disputed_by
+from regild.project.crawl.duplicates import counted_groups
+from regild.project.review.answers import answer_alike
+from regild.project.review.span_edits import case_at
 from regild.web.cases import Name, Number, Presenter, Saving, Ticket
 from regild.web.context import Visiting, reply
-from regild.web.routes.answers import renamed
+from regild.web.routes.history import group_reply
 
-_MOST_GROUPS = 50
+_GROUPS_A_PAGE = 50
 _MOST_MEMBERS = 100
 
 router = APIRouter()
 
 
 class Members(BaseModel):
-    ids: Annotated[list[Name], Field(max_length=_MOST_MEMBERS)]
+    rows: Annotated[list[Number], Field(max_length=_MOST_MEMBERS)]
 
 
 class Passed(BaseModel):
@@ -37,19 +39,20 @@ class Labelling(Saving):
 
 
 @router.get("/duplicates")
-def duplicates(visit: Visiting) -> Response:
-    return reply(
-        [
-            vars(group) | {"ids": group.ids[:_MOST_MEMBERS], "labels": Counter(group.labels).most_common(4)}
-            for group in visit.project.duplicates(limit=_MOST_GROUPS)
-        ]
-    )
+def duplicates(visit: Visiting, offset: Number = 0) -> Response:
+    with visit.project.workspace.aside() as workspace:
+        total, found = counted_groups(workspace, limit=offset + _GROUPS_A_PAGE)
+    groups = [
+        vars(group) | {"ids": None, "urls": None, "labels": [name for name, _ in Counter(group.labels).most_common(4)]}
+        for group in found[offset:]
+    ]
+    return reply({"total": total, "groups": groups})
 
 
 @router.post("/duplicates/members")
 def members(group: Members, visit: Visiting) -> Response:
     presenter = Presenter(visit.project)
-    return reply([presenter.listed(visit.project.case(item_id)) for item_id in dict.fromkeys(group.ids)])
+    return reply([presenter.listed(case_at(visit.project.workspace, row)) for row in group.rows])
 
 
 @router.post("/uninformative")
@@ -69,6 +72,5 @@ def exclude_all(given: Excluding, visit: Visiting) -> Response:
 
 @router.post("/answer-all")
 def answer_all(given: Labelling, visit: Visiting) -> Response:
-    label = renamed(visit.project, given.label, given.tickets[0].revision)
-    action = visit.project.answer_all([(ticket.case(visit.reviewer), label) for ticket in given.tickets], key=given.key)
-    return reply({"action": action, "disputed": disputed_by(visit.project.workspace, action)})
+    cases = [ticket.case(visit.reviewer) for ticket in given.tickets]
+    return group_reply(visit.project, answer_alike(visit.project.workspace, cases, given.label, given.key))

@@ -1,15 +1,17 @@
 """Searching the corpus, and opening any item of it."""
 
+from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
 from regild.project.review.span_edits import case_at
-from regild.web.cases import Name, Number, Presenter
+from regild.web.cases import Name, Number, Presenter, Where
 from regild.web.context import Visiting, reply
 
 PAGE_SIZE = 40
+_MOST_VALUES = 100
 
 router = APIRouter()
 
@@ -18,6 +20,7 @@ class Search(BaseModel):
     text: Name = ""
     label: Name | None = None
     state: Name | None = None
+    where: Where = {}
     min_score: float = 0.0
     max_score: float = 1.0
     by_score: bool = False
@@ -29,9 +32,22 @@ class Search(BaseModel):
 def search(query: Search, visit: Visiting) -> Response:
     presenter, found = Presenter(visit.project), visit.project.search(**dict(query), limit=PAGE_SIZE)
     hits = [
-        presenter.listed(hit.case, query.text.split()) | {"state": hit.state, "score": hit.score} for hit in found.hits
+        presenter.listed(hit.case, query.text.split())
+        | {"state": hit.state, "score": hit.score, "remarks": hit.remarks}
+        for hit in found.hits
     ]
     return reply({"total": found.total, "hits": hits})
+
+
+@router.get("/columns")
+def columns(visit: Visiting) -> Response:
+    """What a search or a queue can keep to."""
+    return reply(
+        [
+            {"name": name, "values": list(islice(counts.items(), _MOST_VALUES)), "more": len(counts) > _MOST_VALUES}
+            for name, counts in visit.project.groups().items()
+        ]
+    )
 
 
 @router.get("/items/{row}")

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 
 from regild.corpus.iob import OUTSIDE
 from regild.corpus.segments import lone_tag, plain_name
+from regild.project.review.labels import rename_label
 from regild.web.cases import Name, Prose, Saving, label_revision
 from regild.web.context import Leading, Visiting, reply
 
@@ -20,6 +21,7 @@ class Definition(Saving):
 class Renaming(Saving):
     old: Name
     new: Name
+    definition: Prose | None = None
 
 
 @router.get("/labels")
@@ -44,4 +46,5 @@ def define(given: Definition, visit: Leading) -> Response:
 
 @router.post("/labels/rename")
 def rename(given: Renaming, visit: Leading) -> Response:
-    return reply({"action": visit.project.rename_label(given.old, given.new, reviewer=visit.reviewer, key=given.key)})
+    action = rename_label(visit.project.workspace, given.old, given.new, visit.reviewer, given.key, given.definition)
+    return reply({"action": action})

@@ -1,13 +1,17 @@
 """Where the project stands. Each panel of the overview has a route, so that a slow one holds up no other."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from regild.project.corrections.teaching import is_teaching
+from regild.project.review.progress import progress
+from regild.project.status import Status
 from regild.web.context import Leading, Visiting, reply
 
 _MOST_CORRECTIONS = 10
+_REVIEWS_THAT_CHOOSE = 20  # someone who just carries on is checking every change
 
 router = APIRouter()
 
@@ -21,15 +25,20 @@ class AuditPlan(BaseModel):
     size: Annotated[int, Field(ge=1, lt=2**31)]
 
 
+def _counts(status: Status) -> dict[str, Any]:
+    return vars(status) | {"labels": None, "small_classes": None}
+
+
 @router.get("/status")
 def status(visit: Visiting) -> Response:
-    return reply(vars(visit.project.status()) | {"labels": None, "small_classes": None})
+    return reply(_counts(visit.project.status()))
 
 
 @router.get("/overview")
 def overview(visit: Visiting) -> Response:
     found = visit.project.overview()
-    return reply({"curve": found.curve, "corrections": found.corrections[:_MOST_CORRECTIONS]})
+    commonest = found.corrections[:_MOST_CORRECTIONS]
+    return reply({"curve": found.curve, "corrections": commonest, "kinds": len(found.corrections)})
 
 
 @router.get("/agreement")
@@ -44,10 +53,21 @@ def estimate(visit: Visiting) -> Response:
 
 @router.get("/tally")
 def tally(visit: Visiting) -> Response:
-    """The few counts above the card."""
-    counts = visit.project.status()
-    shown = {name: getattr(counts, name) for name in ("corrected", "confirmed", "newly_labelled", "disputed")}
-    return reply(shown | {"target": visit.project.estimate().target})
+    """What the review screen says of the whole project."""
+    project = visit.project
+    counts = project.status()
+    with project.workspace.synced() as ledger:
+        teaching = is_teaching(ledger)
+    has_labels = counts.units > counts.unlabelled + counts.newly_labelled
+    return reply(
+        {
+            "status": _counts(counts),
+            "progress": progress(project.workspace, visit.reviewer),
+            "target": project.estimate().target,
+            "teaching": teaching,
+            "unchosen": teaching is None and has_labels and counts.reviewed < _REVIEWS_THAT_CHOOSE,
+        }
+    )
 
 
 @router.post("/target")

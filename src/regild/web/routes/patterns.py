@@ -5,13 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from regild.project.review.history import disputed_by
 from regild.project.review.pattern_scope import Pattern
 from regild.project.review.patterns import pattern_screen
 from regild.project.review.span_edits import case_at
 from regild.web.cases import Name, Number, Presenter, Saving, Ticket
 from regild.web.context import Visiting, reply
-from regild.web.routes.answers import renamed
+from regild.web.routes.history import group_reply
 
 router = APIRouter()
 
@@ -45,12 +44,15 @@ def offers(visit: Visiting, action: Number | None = None) -> Response:
 @router.post("/patterns/members")
 def members(wanted: Listing, visit: Visiting) -> Response:
     project, pattern, presenter = visit.project, wanted.pattern.pattern(), Presenter(visit.project)
-    offer, cases, _ = pattern_screen(project.workspace, pattern, wanted.limit, reviewer=visit.reviewer)
+    offer, cases, unticked = pattern_screen(project.workspace, pattern, wanted.limit, reviewer=visit.reviewer)
     return reply(
         {
             "size": offer.size,
             "supported": offer.supported,
-            "members": [presenter.listed(case, pattern.words) for case in cases],
+            "members": [
+                presenter.listed(case, pattern.words) | {"unticked": spared}
+                for case, spared in zip(cases, unticked, strict=True)
+            ],
             "like": None if pattern.like is None else presenter.listed(case_at(project.workspace, pattern.like)),
         }
     )
@@ -59,8 +61,6 @@ def members(wanted: Listing, visit: Visiting) -> Response:
 @router.post("/patterns/apply")
 def apply(given: Applying, visit: Visiting) -> Response:
     described, reviewer = given.pattern, visit.reviewer
-    seen = min((ticket.revision for ticket in (*given.ticked, *given.unticked)), default=0)
-    described.old, described.new = renamed(visit.project, [described.old, described.new], seen)
     ticked, unticked = ([ticket.case(reviewer) for ticket in part] for part in (given.ticked, given.unticked))
     action = visit.project.apply_pattern(described.pattern(), ticked, unticked=unticked, key=given.key)
-    return reply({"action": action, "disputed": disputed_by(visit.project.workspace, action)})
+    return group_reply(visit.project, action)

@@ -6,8 +6,9 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from regild.methods import registry
+from regild.project.review.progress import progress
 from regild.project.review.span_edits import hold
-from regild.web.cases import Name, Presenter, QueueMode, Ticket
+from regild.web.cases import Name, Presenter, QueueMode, Ticket, Where
 from regild.web.context import Visiting, reply
 
 router = APIRouter()
@@ -16,6 +17,7 @@ router = APIRouter()
 class Wanted(BaseModel):
     mode: QueueMode | Literal["auto"] = "auto"
     method: Name | None = None
+    where: Where = {}
     count: Annotated[int, Field(ge=1, le=20)] = 3
     holding: Annotated[list[Ticket], Field(max_length=20)] = []  # on the screen, or about to be
 
@@ -24,10 +26,13 @@ class Wanted(BaseModel):
 def next_cases(wanted: Wanted, visit: Visiting) -> Response:
     project, reviewer, presenter = visit.project, visit.reviewer, Presenter(visit.project)
     hold(project.workspace, [ticket.case(reviewer) for ticket in wanted.holding], reviewer, "screen")
+    count, method, where = wanted.count, wanted.method, wanted.where
+    if wanted.mode == "audit" and (left := progress(project.workspace, reviewer).audit_left) is not None:
+        count = min(count, left)  # the mode itself would draw on, past the plan's end
     if wanted.mode == "auto":
-        cases = project.next_mixed(wanted.count, reviewer=reviewer, method=wanted.method)
+        cases = project.next_mixed(count, reviewer=reviewer, method=method, where=where)
     else:
-        cases = project.next(wanted.count, mode=wanted.mode, method=wanted.method, reviewer=reviewer)
+        cases = project.next(count, mode=wanted.mode, method=method, reviewer=reviewer, where=where)
     return reply({"cases": [presenter.whole(case) for case in cases], "labels": presenter.label_revision})
 
 

@@ -18,7 +18,7 @@ def session(visit: Visiting) -> Response:
             "reviewer": visit.reviewer,
             "invited": visit.invited,
             "role": visit.role,
-            "chosen": {"reviewer": site.reviewer, "mode": site.mode, "method": site.method},
+            "chosen": {"reviewer": site.reviewer, "mode": site.mode, "method": site.method, "where": site.where},
         }
     )
 

@@ -110,6 +110,7 @@ export function pills(label) {
   return h("span.pills", null, parts);
 }
 
+export const byTheModel = () => h("span.badge", { "data-state": "auto-corrected" }, "by the model");
 export const arrow = () => h("span.arrow", { role: "img", "aria-label": "to" }, "→");
 /** @param {Label | null} old @param {Label | null} now */
 export const correction = (old, now) => h("span.pills", null, pills(old), arrow(), pills(now));

@@ -10,7 +10,8 @@ import { undo } from "./review/undo.js";
 import { go, refresh, route, screenKeys, stopRouting } from "./router.js";
 import { buildShell, SECTIONS } from "./shell.js";
 import { browse } from "./views/browse.js";
-import { duplicates, uninformative } from "./views/crawl.js";
+import { corrections } from "./views/corrections.js";
+import { duplicates } from "./views/duplicates.js";
 import { groups } from "./views/groups.js";
 import { history } from "./views/history.js";
 import { item } from "./views/item.js";
@@ -18,6 +19,7 @@ import { labels } from "./views/labels.js";
 import { overview } from "./views/overview.js";
 import { pattern } from "./views/pattern.js";
 import { review } from "./views/review.js";
+import { uninformative } from "./views/uninformative.js";
 
 /** @type {Keys} */
 let everywhere = {
@@ -34,7 +36,7 @@ function start() {
   openOutbox();
   openJournal();
   openQueue();
-  route({ review, groups, pattern, duplicates, uninformative, browse, item, history, overview, labels });
+  route({ review, corrections, groups, pattern, duplicates, uninformative, browse, item, history, overview, labels });
   listen((name) => screenKeys()[name] ?? everywhere[name]);
 }
 

@@ -26,6 +26,7 @@ let lastOrder = 0;
 
 /** @param {string} key */
 const place = (key) => `outbox ${session.project} ${key}`;
+export const newKey = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
 const announce = () => outbox.dispatchEvent(new Event("change"));
 
 /** Take over what an earlier page left unsaved. */
@@ -43,7 +44,7 @@ export function openOutbox() {
  * @type {(path: string, body: object, summary: string) => { key: string, saved: Promise<Saved | null> }}
  */
 export function post(path, body, summary) {
-  const key = crypto.getRandomValues(new BigUint64Array(2)).join("-");
+  const key = newKey();
   lastOrder = Math.max(Date.now(), lastOrder + 1);
   const letter = { key, order: lastOrder, path, body, summary, reviewer: session.reviewer };
   const saved = new Promise((resolve) => onSaved.set(key, resolve));

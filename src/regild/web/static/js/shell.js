@@ -11,6 +11,7 @@ import { lasting } from "./storage.js";
 
 export const SECTIONS = [
   { name: "review", title: "Review", key: "r" },
+  { name: "corrections", title: "Auto-correct", key: "c" },
   { name: "groups", title: "Groups", key: "g", also: ["pattern", "duplicates", "uninformative"] },
   { name: "browse", title: "Browse", key: "/", also: ["item"] },
   { name: "history", title: "History", key: "h" },

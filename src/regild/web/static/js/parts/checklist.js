@@ -12,12 +12,8 @@ const ROW_KEYS = [..."abcdefghijklmnopqrst"];
 const AROUND_THE_ROWS = 270; // pixels
 const GLANCE = 600; // milliseconds, within which a second Enter cannot be a verdict on the new rows
 
-/** The rows that the reviewer has unticked, which stay so when Undo brings them back. @type {Set<string>} */
-const spared = new Set();
-/** @param {ListedCase} member */
-const nameOf = ({ ticket }) => `${location.hash} ${ticket.row} ${ticket.positions}`;
-
-export function rowsThatFit(height = session.task === "tokens" ? 35 : 62) {
+export function rowsThatFit({ showNames = false } = {}) {
+  const height = showNames ? 80 : session.task === "tokens" ? 35 : 62;
   return Math.min(Math.max(Math.floor((innerHeight - AROUND_THE_ROWS) / height), 5), ROW_KEYS.length);
 }
 
@@ -49,7 +45,6 @@ export function checklist({ caption, apply, words, showLabels, showNames }) {
       unseen.element.scrollIntoView({ block: "start" });
       return toast("These rows had not been on the screen. Look them over, then apply.");
     }
-    for (const { member, box } of rows) spared[box.checked || member.unticked ? "delete" : "add"](nameOf(member));
     /** @param {boolean} ticked */
     const tickets = (ticked) => rows.filter((row) => row.box.checked === ticked).map((row) => row.member.ticket);
     sight.hide();
@@ -80,8 +75,7 @@ export function checklist({ caption, apply, words, showLabels, showNames }) {
 
   /** @param {Member} member @param {number} place */
   function rowOf(member, place) {
-    const checked = !member.unticked && !spared.has(nameOf(member));
-    const box = h("input", { type: "checkbox", checked, onchange: drawFooter });
+    const box = h("input", { type: "checkbox", checked: !member.unticked, onchange: drawFooter });
     const names = [...new Set([member.id, member.url])].map((name) => name && h("bdi.item-id", null, name));
     const content = [
       keycap(ROW_KEYS[place].toUpperCase()),

@@ -8,16 +8,16 @@ import { go, refresh } from "../router.js";
 import { dialog } from "./dialog.js";
 
 /**
- * A dialog whose form changes what the automatic queue mixes in.
- * @type {(title: string, about: string, fields: Content, caption: string, request: () => Promise<unknown>, done: () => void) => void}
+ * A dialog whose form changes what is served, and then chooses the queue `mode`.
+ * @type {(title: string, about: string, fields: Content, caption: string, request: () => Promise<unknown>, mode: string, done: () => void) => void}
  */
-function ask(title, about, fields, caption, request, done) {
+function ask(title, about, fields, caption, request, mode, done) {
   const complaint = h("div");
   const submit = () =>
     request().then(
       () => {
         box.close();
-        chooseQueue("auto", null);
+        chooseQueue(mode, null);
         done();
       },
       (error) => fill(complaint, problem(error)),
@@ -35,16 +35,17 @@ function ask(title, about, fields, caption, request, done) {
   );
 }
 
-/** @param {Estimate} estimate */
-function askForAudit({ unreviewed }) {
+export async function askForAudit() {
+  const { unreviewed } = await call("estimate");
   const size = h("input", { type: "number", min: 1, value: Math.min(200, unreviewed), required: true });
-  const about = "A random sample is mixed into the queue, without hints. Fixing its size now gives a tighter interval.";
+  const about = "You label a random sample without seeing its labels. Other reviewers' automatic queues share it.";
   ask(
     "Audit",
     about,
     field("Cases", size),
     "Start the audit",
     () => call("audit-plan", { size: Number(size.value) }),
+    "audit",
     () => go("review"),
   );
 }
@@ -69,16 +70,25 @@ function askForTarget({ target }) {
       throw new Error("Give a per cent above 0 and below 100, such as 1 for one label in a hundred.");
     return call("target", { [kind.value]: share.valueAsNumber / 100 });
   }
-  ask("Target", about, [field("Goal", kind), field("Per cent", share)], "Save", request, refresh);
+  ask("Target", about, [field("Goal", kind), field("Per cent", share)], "Save", request, "auto", refresh);
 }
 
 /** @param {Estimate} estimate */
 export function estimatePanel(estimate) {
-  const { remaining, low, high, confidence, message, target, unreviewed, found } = estimate;
+  const { remaining, low, high, confidence, message, target, unreviewed, found, changed_since: changed } = estimate;
   if (!unreviewed && !found && remaining == null) return null;
-  const range = h("small", null, ` ${number(low)} to ${number(high)}, at ${percent(confidence)} confidence`);
+  // The best guess is of the labels as they were audited, so after later changes only the interval holds.
+  const sure = ` at ${percent(confidence)} confidence`;
+  const range = h("small", null, ` ${number(low)} to ${number(high)},${sure}`);
   return [
-    remaining != null && h("p.headline", null, number(remaining), low < high && range),
+    remaining != null &&
+      h(
+        "p.headline",
+        null,
+        changed
+          ? [`${number(low)} to ${number(high)}`, h("small", null, sure)]
+          : [number(remaining), low < high && range],
+      ),
     h(
       "p",
       null,
@@ -92,7 +102,7 @@ export function estimatePanel(estimate) {
       h(
         "div.row",
         null,
-        button("solid", { onclick: () => askForAudit(estimate) }, "Audit a sample…"),
+        button("solid", { onclick: askForAudit }, "Audit a sample…"),
         button("solid", { onclick: () => askForTarget(estimate) }, target ? "Change the target…" : "Set a target…"),
       ),
   ];

@@ -20,8 +20,8 @@ function marked(text, words) {
   return parts.map((part, place) => (place % 2 ? h("mark", null, part) : part));
 }
 
-/** Some words among those around them. @param {string[]} parts */
-export function inContext([before, words, after]) {
+/** @param {Excerpt} parts */
+export function inContext({ before, marked: words, after }) {
   const text = [before, words, after].join(" ").trim() || "(blank)";
   return snippet(text, words ? [before, " ", h("mark", null, words), " ", after] : text);
 }
@@ -39,17 +39,11 @@ export function excerpt({ text, tokens, ticket: { positions } }, words = []) {
   // The column would cut through a run of words that goes the other way, and so put them in the wrong order.
   const dir = directionOf(text);
   const isAgainst = dir === "rtl" ? !hasRightToLeft(own) : hasRightToLeft(own);
-  if (isAgainst) return inContext([before, own, after]);
+  if (isAgainst) return inContext({ before, marked: own, after });
   return h(
     "span.concordance",
     { dir },
     h("span.before", null, h("span", null, before)),
     h("span.after", null, h("mark", null, own), " ", after),
   );
-}
-
-/** An excerpt from the server, in which a token stands in [brackets]. @param {string} text @param {boolean} isToken */
-export function bracketed(text, isToken) {
-  const parts = isToken && text.match(/^(.*?)(?<=^| )\[(\S.*?)\](?= |$)(.*)$/s);
-  return parts ? inContext(parts.slice(1)) : snippet(text);
 }

@@ -50,6 +50,7 @@ function sections() {
     ],
     "Go to": [
       ["R", "Review"],
+      ["C", "Auto-correct"],
       ["/", "Search"],
       ["G H O T", "Groups, History, Overview, Labels"],
       ["?", "This help"],

@@ -3,6 +3,7 @@
 import { session } from "../api.js";
 import { button, fill, h } from "../dom.js";
 import { Sight } from "../keys.js";
+import { byTheModel } from "../labelset.js";
 import { toast } from "../parts/toast.js";
 import { createDock, DOCK_KEYS } from "./dock.js";
 import { multiEditor, singleEditor } from "./documents.js";
@@ -34,7 +35,14 @@ export function createDesk(decided, extraTools) {
     const { ticket, tokens } = shown;
     /** @type {Editor} */
     const editor = EDITORS[session.task](shown, draft, (edit, summary) => {
-      const beside = { ...ticket, positions: range(edit[0], edit[1]), label: null, mode: "edit", method: null };
+      const beside = {
+        ...ticket,
+        positions: range(edit[0], edit[1]),
+        label: null,
+        mode: "browse",
+        excluded: false,
+        method: null,
+      };
       decided("answer", { ticket: beside, edits: [edit] }, { summary });
     });
     const dock = createDock(shown, draft, editor, sight, (label) => answer(shown, editor, label));
@@ -42,7 +50,12 @@ export function createDesk(decided, extraTools) {
     open = { shown, draft, editor, dock };
     card.dataset.case = `${ticket.row}:${ticket.positions}`;
     const names = [...new Set([shown.id, shown.url])].map((name) => name && h("bdi.item-id", null, name));
-    fill(head, h("span.badge", { "data-mode": ticket.mode }, modeTitle(ticket.mode)), names);
+    fill(
+      head,
+      h("span.badge", { "data-mode": ticket.mode }, modeTitle(ticket.mode)),
+      shown.auto_label && byTheModel(),
+      names,
+    );
     fill(text, editor.content()).scrollTop = 0;
     text.after(dock.element);
     drawTools();
@@ -66,7 +79,8 @@ export function createDesk(decided, extraTools) {
   function answer(shown, editor, label) {
     if (editor.isComplete?.(label) === false) return toast("A highlighted token has no tag yet.");
     const [body, now] = [editor.body(label), editor.inWords(label)];
-    if (shown.label == null) decide("answer", body, `Labelled ${now}`, "labelled");
+    if (shown.ticket.mode === "audit") decide("answer", body, `Answered ${now}`, "audited");
+    else if (shown.label == null) decide("answer", body, `Labelled ${now}`, "labelled");
     else if (editor.isKeep(label)) decide("answer", body, `Kept ${now}`, "kept");
     else decide("answer", body, `Changed ${editor.inWords(shown.label)} to ${now}`, "corrected");
   }

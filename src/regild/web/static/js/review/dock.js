@@ -15,15 +15,21 @@ const LIKELY = 0.5;
 
 /** @type {(shown: Case, editor: Editor) => Choice[]} */
 function choicesFor(shown, editor) {
-  const { label, suggestion, confidence, opinions } = shown;
+  const { label, auto_label: corrected, suggestion, confidence, opinions } = shown;
   /** @type {Choice[]} */
   const found = opinions.map(({ reviewer, answer }, at) => ({
     caption: reviewer,
     label: answer,
     key: OPINION_KEYS[at],
   }));
-  if (label != null) found.unshift({ caption: opinions.length ? "Imported" : "Keep", label, key: "Space" });
+  // An audit has no default answer, or pressing one key would pass it.
+  if (shown.ticket.mode === "audit" && label != null && found.length === 1) {
+    found[0].caption = "Your answer";
+    found.push({ caption: "In the file", label, key: OPINION_KEYS[1] });
+  } else if (label != null)
+    found.unshift({ caption: opinions.length || corrected ? "Imported" : "Keep", label, key: "Space" });
   if (editor.edited()) found.push({ caption: "Save", label: editor.edited(), key: "Enter" });
+  else if (corrected) found.push({ caption: "The model's correction", label: corrected, key: "Enter" });
   else if (suggestion != null && !editor.isKeep(suggestion))
     found.push({ caption: label == null ? "Label as" : "Change to", label: suggestion, key: "Enter", confidence });
   return found;
@@ -38,8 +44,10 @@ export function createDock(shown, draft, editor, sight, answer) {
   /** @param {Label | null} label */
   const namesIn = (label) => (label == null ? [] : editor.names(label));
   const relevant = [
-    ...[shown.label, shown.suggestion].flatMap(namesIn),
-    ...shown.neighbours.flatMap((other) => other.label.split(" + ")),
+    ...[shown.label, shown.auto_label, shown.suggestion, ...shown.opinions.map(({ answer }) => answer)].flatMap(
+      namesIn,
+    ),
+    ...shown.neighbours.flatMap((other) => other.names ?? []),
   ];
   /** @param {Label | undefined} label */
   const proceed = (label) => (label === undefined ? draw() : answer(label));
@@ -99,9 +107,11 @@ export function createDock(shown, draft, editor, sight, answer) {
   /** @param {string} key */
   const byKey = (key) =>
     sight.guard(() => {
-      const choice = choicesFor(shown, editor).find((other) => other.key === key);
+      const choices = choicesFor(shown, editor);
+      const choice = choices.find((other) => other.key === key);
+      const offered = choices.map((other) => other.key && `${other.key}: ${other.caption}. `).join("");
       if (choice) answer(choice.label);
-      else toast(`${shown.label == null ? "" : "Space keeps the label. "}To choose a label, press its digit or L.`);
+      else toast(`${offered}To choose a label, press its digit or L.`);
     });
 
   /** @param {string} digit */

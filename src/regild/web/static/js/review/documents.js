@@ -10,24 +10,28 @@ import { pill, pills } from "../labelset.js";
 const paragraphs = (text) =>
   hasRightToLeft(text) ? text.split("\n").map((line) => h("span.paragraph", { dir: directionOf(line) }, line)) : text;
 
+/** Its fields under their names, or else its one text. @param {Case} shown */
+function texts({ text, fields, length }) {
+  const size = length < 220 ? "short" : length < 900 ? "medium" : "long";
+  /** @param {string} words */
+  const prose = (words) =>
+    words.trim() ? h(`p.prose.${size}`, null, paragraphs(words)) : h("p.quiet", null, "This text is blank.");
+  return fields.length
+    ? fields.map(([name, words]) => h("section.text-field", null, h("h2", null, h("bdi", null, name)), prose(words)))
+    : prose(text);
+}
+
 /** @param {Case} shown */
 function content(shown) {
-  const size = shown.length < 220 ? "short" : shown.length < 900 ? "medium" : "long";
-  if (!shown.text.trim()) return h("p.quiet", null, "This text is blank.");
-  const text = h(`p.prose.${size}`, null, paragraphs(shown.text));
-  const more = h("div.row");
   const showAll = () =>
     call(`items/${shown.ticket.row}?whole=true`).then(
-      (whole) => {
-        fill(text, paragraphs(whole.text));
-        more.remove();
-      },
-      (error) => more.append(problem(error)),
+      (whole) => fill(element, texts(whole)),
+      (error) => element.append(problem(error)),
     );
-  return [
-    text,
-    shown.cut && fill(more, button("solid", { onclick: showAll }, `Show all ${number(shown.length)} characters`)),
-  ];
+  const more = button("solid", { onclick: showAll }, `Show all ${number(shown.length)} characters`);
+  /** @type {HTMLElement} */
+  const element = h("div.texts", null, texts(shown), shown.cut && h("div.row", null, more));
+  return element;
 }
 
 /** @type {(shown: Case) => Editor<string>} */

@@ -10,11 +10,14 @@ const [SLOW_REPLY, AHEAD_WHEN_SLOW] = [60, 7];
 const PAUSE_AFTER_FAILURE = 1500;
 const PAUSE_WHEN_EMPTY = 15_000; // other reviewers' leases may lapse
 
-/** Fires "change" when `current`, `ended` or `error` has. `draft` holds the unsaved edits to `current`. */
+/** Fires "change" when `current`, `ended` or `error` has, and "chosen" when the mode is.
+ `draft` holds the unsaved edits to `current`. */
 export const queue = Object.assign(new EventTarget(), {
   mode: "auto",
   /** @type {string | null} */
   method: null,
+  /** @type {Where} */
+  where: {},
   /** @type {Case | null} */
   current: null,
   /** @type {Draft} */
@@ -26,6 +29,8 @@ export const queue = Object.assign(new EventTarget(), {
 
 /** @type {Case[]} */
 let ahead = [];
+/** @type {Case[]} */
+let owed = [];
 let overtaken = new Set(); // rows that were answered after the request under way was sent
 let generation = 0;
 let [wanted, fetching, watched] = [false, false, false];
@@ -47,10 +52,12 @@ export function openQueue() {
     chosen,
     mode: queue.mode,
     method: queue.method,
+    where: queue.where,
     current: queue.current,
     draft: queue.draft,
   }));
-  Object.assign(queue, saved?.chosen === chosen ? saved : { mode: session.chosen.mode, method: session.chosen.method });
+  const { mode, method, where } = session.chosen;
+  Object.assign(queue, saved?.chosen === chosen ? saved : { mode, method, where });
 }
 
 /** Cases are fetched, and so leased, only while the review screen is open. @param {boolean} isOpen */
@@ -59,10 +66,11 @@ export function watchQueue(isOpen) {
   if (isOpen) refill();
 }
 
-/** @param {string} mode @param {string | null} method */
-export function chooseQueue(mode, method) {
-  Object.assign(queue, { mode, method });
+/** @param {string} mode @param {string | null} method @param {Where} where */
+export function chooseQueue(mode, method, where = {}) {
+  Object.assign(queue, { mode, method, where });
   resetQueue();
+  queue.dispatchEvent(new Event("chosen"));
 }
 
 /** Forget the fetched cases, after a change that may have reached them. One with unsaved edits stays. */
@@ -70,7 +78,7 @@ export function resetQueue() {
   generation += 1;
   ahead = [];
   if (queue.draft.ticked || queue.draft.edits) show(queue.current, queue.draft);
-  else show(null);
+  else show(owed.shift() ?? null);
 }
 
 /** An item was changed, so the cases that were fetched ahead from it are out of date. @param {number} row */
@@ -82,12 +90,19 @@ export function forgetAhead(row) {
 /** Move on from the current case. */
 export function advance() {
   if (queue.current) overtaken.add(rowOf(queue.current));
-  show(ahead.shift() ?? null);
+  show(owed.shift() ?? ahead.shift() ?? null);
+}
+
+/** Serve this case next: an audit answer differed from the file's label. @param {Case} shown */
+export function askAgain(shown) {
+  if (queue.current) owed.push(shown);
+  else show(shown);
 }
 
 /** @param {Case} shown @param {Draft} draft */
 export function putBack(shown, draft = {}) {
   generation += 1;
+  owed = owed.filter((other) => !overlap(other, shown));
   if (queue.current && overlap(queue.current, shown)) draft.remark = queue.draft.remark;
   ahead = held()
     .filter((other) => rowOf(other) !== rowOf(shown))
@@ -127,6 +142,7 @@ async function fetchCases() {
   const reply = await call("next", {
     mode: queue.mode,
     method: queue.method,
+    where: queue.where,
     count: 1 + (isSlow ? AHEAD_WHEN_SLOW : AHEAD),
     holding,
   });

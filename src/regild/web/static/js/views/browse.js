@@ -3,16 +3,18 @@
 import { call, session } from "../api.js";
 import { button, empty, field, fill, form, h, select } from "../dom.js";
 import { capital, chance, plural } from "../format.js";
-import { catchUp, pill, pills } from "../labelset.js";
+import { byTheModel, catchUp, correction, pill, pills } from "../labelset.js";
 import { excerpt, itemLink } from "../parts/excerpt.js";
 import { pagedList } from "../parts/pages.js";
 import { pickLabel } from "../parts/picker.js";
+import { whereFilter } from "../parts/where.js";
 import { go, remember } from "../router.js";
 
 const STATES = [
   "unreviewed",
   "reviewed",
   "corrected",
+  "auto-corrected",
   "confirmed",
   "labelled",
   "unlabelled",
@@ -36,13 +38,24 @@ const ORDERS = [
 ];
 const TYPING_PAUSE = 200;
 
+/** @param {Hit["remarks"][number]} remark */
+const remarkLine = ({ reviewer, note, difficult }) =>
+  h(
+    "span.row.remark",
+    null,
+    h("bdi.quiet", null, reviewer),
+    difficult && h("span.badge", null, "difficult"),
+    note && h("q", null, h("bdi", null, note)),
+  );
+
 /** @type {View} */
 export function browse(screen, params, place) {
   const chosen = Object.fromEntries(
-    ["text", "label", "state", "score", "order"].map((name) => [name, params.get(name) ?? ""]),
+    ["text", "label", "state", "score", "order", "where"].map((name) => [name, params.get(name) ?? ""]),
   );
   const [labelFilter, results] = [h("div.field"), pagedList(page, "Show more")];
   const words = () => chosen.text.replaceAll('"', " ").split(/\s+/).filter(Boolean);
+  const where = () => JSON.parse(chosen.where || "{}");
   let timer = 0;
 
   /** @param {string} name @param {string} value */
@@ -61,6 +74,7 @@ export function browse(screen, params, place) {
       text,
       label: label || null,
       state: state || null,
+      where: where(),
       ...range,
       by_score: !order,
       offset,
@@ -78,8 +92,9 @@ export function browse(screen, params, place) {
 
   /** @param {Hit} hit */
   function hitRow(hit) {
-    const standing =
-      hit.score == null
+    const standing = hit.auto_label
+      ? byTheModel()
+      : hit.score == null
         ? h("span.badge", { "data-state": hit.state }, hit.state)
         : h("span.quiet", null, `${chance(hit.score)} suspect`);
     return h(
@@ -88,8 +103,10 @@ export function browse(screen, params, place) {
       h(
         "a",
         { href: itemLink(hit.ticket) },
-        excerpt(hit, words()),
-        pills(hit.label),
+        hit.remarks.length
+          ? h("span.named-excerpt", null, excerpt(hit, words()), hit.remarks.map(remarkLine))
+          : excerpt(hit, words()),
+        hit.auto_label ? correction(hit.label, hit.auto_label) : pills(hit.label),
         h("span.standing", null, standing),
       ),
     );
@@ -104,7 +121,8 @@ export function browse(screen, params, place) {
     /** @param {string} caption @param {string} title @param {string | null} was */
     const ask = (caption, title, was) =>
       button("solid.small", { onclick: () => pickLabel(title, (now) => open(was, now)) }, caption);
-    if (!old && !chosen.text.trim()) return null;
+    // A group is all that has the words and the label, so it would reach beyond the part that is kept to.
+    if (chosen.where || (!old && !chosen.text.trim())) return null;
     if (session.task !== "multi") return ask("Change as a group…", "Change them to", old);
     return h(
       "div.row",
@@ -147,7 +165,7 @@ export function browse(screen, params, place) {
   const box = h("input", {
     type: "search",
     value: chosen.text,
-    placeholder: 'Words, a "phrase" or an id',
+    placeholder: 'Words, a "phrase", a note or an id',
     dir: "auto",
     oninput,
     onkeydown,
@@ -170,6 +188,7 @@ export function browse(screen, params, place) {
         Object.entries(SCORES).map(([name, { caption }]) => [name, caption]),
       ),
       menu("Order", "order", ORDERS),
+      whereFilter(where(), (now) => set("where", Object.keys(now).length ? JSON.stringify(now) : "")),
     ),
     results.element,
   );

@@ -2,19 +2,13 @@
 
 import { call, session } from "../api.js";
 import { fill, fillLater, h } from "../dom.js";
-import { number } from "../format.js";
-import { catchUp, pill } from "../labelset.js";
-import { snippet } from "../parts/excerpt.js";
+import { number, plural } from "../format.js";
+import { catchUp } from "../labelset.js";
+import { pagedList } from "../parts/pages.js";
 import { link } from "../router.js";
-import { uninformativeTitle } from "./crawl.js";
+import { duplicateGroups, duplicateRow } from "./duplicates.js";
 import { patternReach, patternTitle } from "./pattern.js";
-
-const SAMENESS = {
-  bytes: "identical files",
-  text: "identical texts",
-  tree: "pages with one layout",
-  near: "nearly identical texts",
-};
+import { uninformativeTitle } from "./uninformative.js";
 
 /** @param {string} href @param {Content[]} content */
 const row = (href, ...content) => h("li", null, h("a", { href }, content));
@@ -37,52 +31,39 @@ async function patterns() {
   return rowsOr((await call("patterns")).map(offerRow), otherwise);
 }
 
-async function uninformative() {
+/** @param {DuplicateGroup[]} groups */
+async function uninformative(groups) {
   const found = await call("uninformative", {});
-  const otherwise = "None. Exclude a login, error or empty page, and those like it appear here.";
-  return rowsOr(found.size ? [row(link("uninformative"), uninformativeTitle(found))] : [], otherwise);
-}
-
-async function duplicates() {
-  /** @param {DuplicateGroup} group */
-  const groupRow = ({ kind, size, conflict, ids, labels, excerpt }) =>
-    row(
-      link("duplicates", { kind, id: ids }),
-      snippet(excerpt || "(blank)"),
-      session.task !== "tokens" &&
-        h(
-          "span.pills",
-          null,
-          labels.map(([name]) => pill(name)),
-        ),
-      h(
-        "span.row",
-        null,
-        conflict && h("span.badge", { "data-state": "disputed" }, "labels differ"),
-        h("span.quiet", null, `${number(size)} ${SAMENESS[kind]}`),
-      ),
-    );
-  return rowsOr((await call("duplicates")).map(groupRow), "None.");
+  const rows = groups.filter((group) => group.uninformative).map(duplicateRow);
+  if (found.size) rows.unshift(row(link("uninformative"), uninformativeTitle(found)));
+  return rowsOr(rows, "None. Exclude a login, error or empty page, and those like it appear here.");
 }
 
 /** @type {View} */
-export function groups(screen) {
-  /** @param {string} title @param {() => Promise<Content>} load */
-  function section(title, load) {
-    const body = h("div");
-    fillLater(body, () => catchUp().then(load));
-    return h("section.group-kind", null, h("h2", null, title), body);
-  }
+export function groups(screen, _params, place) {
+  const ready = catchUp();
+  const firstGroups = ready.then(() => duplicateGroups());
+  const duplicates = pagedList(async (offset = 0) => {
+    const { total, groups } = await (offset ? duplicateGroups(offset) : firstGroups);
+    const rows = groups.filter((group) => offset || !group.uninformative).map(duplicateRow);
+    const next = offset + groups.length;
+    const extent = !offset && next < total && h("p.quiet.list-summary", null, plural(total, "group"));
+    return { content: [extent, rowsOr(rows, "None.")], next: next < total ? next : undefined };
+  }, "Show more");
+  const [systematic, blank] = [h("div"), h("div")];
+  /** @param {string} title @param {Content} body */
+  const section = (title, body) => h("section.group-kind", null, h("h2", null, title), body);
+  const about = "Each opens as a list to untick. Nothing changes until you apply it.";
   fill(
     screen,
-    h(
-      "div.screen-head",
-      null,
-      h("h1", null, "Groups"),
-      h("p.quiet", null, "Each opens as a list to untick. Nothing changes until you apply it."),
-    ),
-    section("Systematic errors", patterns),
-    session.task !== "tokens" && section("Uninformative items", uninformative),
-    section("Duplicates", duplicates),
+    h("div.screen-head", null, h("h1", null, "Groups"), h("p.quiet", null, about)),
+    section("Systematic errors", systematic),
+    session.task !== "tokens" && section("Uninformative items", blank),
+    section("Duplicates", duplicates.element),
   );
+  fillLater(systematic, () => ready.then(patterns));
+  fillLater(blank, async () => uninformative((await firstGroups).groups));
+  duplicates.show(place);
+  // After a group is settled, its place holds another, which a stray Enter must not open.
+  return { place: () => ({ ...duplicates.place(), focused: -1 }) };
 }

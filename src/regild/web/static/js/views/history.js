@@ -4,17 +4,15 @@ import { call, query, session } from "../api.js";
 import { empty, field, fill, fillLater, h, select } from "../dom.js";
 import { catchUp } from "../labelset.js";
 import { actionByline, describeAction, describeChange, undoButton } from "../parts/actions.js";
-import { bracketed, itemLink, snippet } from "../parts/excerpt.js";
+import { inContext, itemLink, snippet } from "../parts/excerpt.js";
 import { pagedList } from "../parts/pages.js";
-import { remember } from "../router.js";
+import { link, remember } from "../router.js";
 
 const PAGE = 50;
 
 /** @param {Change} change */
 const subject = (change) =>
-  change.row == null
-    ? snippet(change.text)
-    : h("a", { href: itemLink(change) }, bracketed(change.text || "(blank)", change.positions.length > 0));
+  change.parts == null ? snippet(change.text) : h("a", { href: itemLink(change) }, inContext(change.parts));
 
 /** @type {(action: Action) => HTMLElement} */
 function actionRow(action) {
@@ -27,7 +25,13 @@ function actionRow(action) {
   const row = h(
     "li.action",
     { "data-undone": action.undone },
-    h("div.stack", null, h("div.row", null, describeAction(action), actionByline(action)), subject(first), rest),
+    h(
+      "div.stack",
+      null,
+      h("div.row", null, describeAction(action), actionByline(action)),
+      first ? subject(first) : !action.undone && h("a.quiet", { href: link("corrections") }, "See them"),
+      rest,
+    ),
     undoButton(action, undone),
   );
   return row;
@@ -55,7 +59,7 @@ export function history(screen, params, place) {
   fill(screen, h("div.screen-head.split", null, h("h1", null, "History"), filter), results.element);
   results.show(place);
   fillLater(filter, async () => {
-    const names = new Set([session.reviewer, ...(await call("agreement")).reviewers.map(({ name }) => name)]);
+    const names = new Set([session.reviewer, ...(await call("authors"))]);
     return field("By", select([["", "Everyone"], ...[...names].map((name) => [name, name])], reviewer, { onchange }));
   });
   return { place: results.place };

@@ -8,6 +8,7 @@ import { settled } from "../outbox.js";
 import { actionByline, describeAction, undoButton } from "../parts/actions.js";
 import { toast } from "../parts/toast.js";
 import { createDesk } from "../review/desk.js";
+import { provenance } from "../review/evidence.js";
 import { resetQueue } from "../review/queue.js";
 import { back, refresh } from "../router.js";
 
@@ -15,13 +16,15 @@ import { back, refresh } from "../router.js";
 export function item(screen, params) {
   const row = Number(params.get("row"));
   const desk = createDesk(decided, [h("span.last-deed"), button("plain", { key: "Esc", onclick: back }, "Back")]);
-  const aside = h("aside.evidence", { "aria-label": "History of this item", tabindex: 0 });
+  const notice = h("div");
+  let isExcluded = false;
+  const aside = h("aside.evidence", { "aria-label": "About this item", tabindex: 0 });
 
   /** @type {Parameters<typeof createDesk>[0]} */
   function decided(path, body, { summary, outcome }) {
     record(path, body, { summary });
     resetQueue();
-    toast(summary);
+    toast(summary, isExcluded && path === "answer" && outcome && ", and restored");
     if (outcome) back();
   }
 
@@ -31,6 +34,15 @@ export function item(screen, params) {
     const [shown, actions] = await Promise.all([call(`items/${row}?${at}`), call(`history?row=${row}`)]);
     await catchUp(); // after the item, so that no label is older than its ticket
     desk.show(shown, {});
+    isExcluded = shown.ticket.excluded;
+    const restore = () => decided("restore", { ticket: shown.ticket }, { summary: "Restored", outcome: "kept" });
+    const state = h(
+      "p",
+      null,
+      h("strong", null, "Excluded. "),
+      "The download leaves it out. An answer restores it too.",
+    );
+    fill(notice, isExcluded && h("div.notice", null, state, button("solid.small", { onclick: restore }, "Restore")));
     /** @param {Action} action */
     const line = (action) =>
       h(
@@ -42,10 +54,15 @@ export function item(screen, params) {
     const past = actions.length
       ? h("ul.neighbours", null, actions.map(line))
       : h("p.quiet", null, "No one has reviewed it yet.");
-    fill(aside, h("section", null, h("h2", null, "History of this item"), past));
+    fill(aside, provenance(shown), h("section", null, h("h2", null, "History of this item"), past));
   }
 
-  fill(screen, h("div.strip", null, h("h1", null, "Edit an item")), h("div.desk", null, desk.card, desk.tools), aside);
+  fill(
+    screen,
+    h("div.strip", null, h("h1", null, "Edit an item")),
+    h("div.desk", null, notice, desk.card, desk.tools),
+    aside,
+  );
   desk.hold(h("p.waiting", null, "Opening…"));
   load().catch((error) => desk.hold(empty("This item cannot be opened", problem(error))));
   return { keys: { ...desk.keys, Escape: (event) => (desk.isEdited() ? desk.keys.Escape(event) : back()) } };

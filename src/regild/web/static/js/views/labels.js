@@ -73,18 +73,15 @@ export function labels(screen) {
 
     function save() {
       box.close();
-      // In a merge the other label keeps its definition, unless the reviewer has written a new one.
       const text = definition.value.trim();
-      const isDefined = text !== label?.definition.trim() && !(other() && !text);
+      const changed = text === label?.definition.trim() ? undefined : text;
       if (label && newName() !== label.name) {
         const summary = other() ? `Merged ${label.name} into ${newName()}` : `Renamed ${label.name} to ${newName()}`;
-        record("labels/rename", { old: label.name, new: newName() }, { summary }).then(
-          (reply) => reply && toast(summary),
-        );
+        const body = { old: label.name, new: newName(), definition: changed };
+        record("labels/rename", body, { summary }).then((reply) => reply && toast(summary));
         resetQueue();
-      }
-      if (isDefined)
-        record("labels/define", { name: newName(), definition: text }, { summary: `Defined ${newName()}` });
+      } else if (changed != null)
+        record("labels/define", { name: newName(), definition: changed }, { summary: `Defined ${newName()}` });
       reload();
     }
 

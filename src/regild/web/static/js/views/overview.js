@@ -1,15 +1,17 @@
 // Where the project stands, and its downloads. A panel with nothing to say is left out.
 
-import { call, isLead, send, unit } from "../api.js";
-import { button, fill, fillLater, h, meter, problem, table } from "../dom.js";
-import { capital, number, percent, plural } from "../format.js";
+import { call, isLead, unit } from "../api.js";
+import { button, fill, fillLater, h, meter, table } from "../dom.js";
+import { capital, number, percent } from "../format.js";
 import { catchUp, correction } from "../labelset.js";
-import { settled } from "../outbox.js";
 import { lineChart } from "../parts/chart.js";
+import { downloads } from "../parts/downloads.js";
 import { estimatePanel } from "../parts/estimate.js";
 import { driftPanel, learningPanel } from "../parts/learning.js";
 import { chooseQueue } from "../review/queue.js";
-import { go } from "../router.js";
+import { go, link } from "../router.js";
+
+const MOST_PEOPLE = 20;
 
 /** @param {Status} status */
 const hasImportedLabels = (status) => status.units > status.unlabelled + status.newly_labelled;
@@ -23,7 +25,9 @@ function figures(status) {
   return h(
     "dl.figures",
     null,
-    hasImportedLabels(status) && figure(number(status.corrected), "Errors found"),
+    hasImportedLabels(status) && figure(number(status.corrected), "Errors found by people"),
+    status.auto_corrected > 0 &&
+      figure(h("a", { href: link("corrections") }, number(status.auto_corrected)), "Corrected by the model"),
     figure([number(status.reviewed), h("small", null, ` of ${number(status.units)}`)], `${capital(unit())}s reviewed`),
     hasImportedLabels(status) && figure(percent(status.recent_hit_rate), "Recent hit rate"),
     hasUnlabelled(status) && figure(number(status.unlabelled), "Unlabelled"),
@@ -39,69 +43,37 @@ function discovery({ curve }) {
 }
 
 /** @param {Replies["overview"]} sums */
-function corrections({ corrections: all }) {
+function corrections({ corrections: all, kinds }) {
   /** @param {(typeof all)[number]} correction */
   const row = ({ old, new: now, count }) =>
     h("li", null, correction(old, now), meter(count / all[0].count), h("span", null, number(count)));
-  return all.length > 0 && h("ul.bars", null, all.map(row));
+  return (
+    all.length > 0 && [
+      h("ul.bars", null, all.map(row)),
+      kinds > all.length && h("p.quiet", null, `And ${number(kinds - all.length)} rarer ones.`),
+    ]
+  );
 }
 
 /** @param {Agreement} agreement */
-function team({ alpha, shared, disputed, reviewers }) {
-  if (reviewers.length < 2) return null;
+function team({ alpha, shared, disputed, reviewers, among }) {
+  if (reviewers.length < 2 && !shared && !disputed) return null;
+  const who = among === "raters" ? "Imported rater" : "Reviewer";
+  const listed = reviewers.toSorted((one, other) => other.answers - one.answers).slice(0, MOST_PEOPLE);
   function settle() {
     chooseQueue("settle", null);
     go("review");
   }
   const summary = shared
-    ? `Krippendorff's alpha is ${alpha?.toFixed(2) ?? "undefined"}, over ${number(shared)} answered by two or more.`
+    ? `Among the ${who.toLowerCase()}s, Krippendorff's alpha is ${alpha?.toFixed(2) ?? "undefined"}, over ${number(shared)} answered by two or more.`
     : "No case has two answers yet. Start regild with --overlap 0.1 to measure agreement.";
   /** @param {(typeof reviewers)[number]} one */
   const row = (one) => [h("bdi", null, one.name), number(one.answers), number(one.shared), percent(one.agreement)];
   return [
     h("p", null, summary),
-    table(["Reviewer", "Answers", "Shared", "Agreement"], reviewers.map(row)),
+    listed.length > 0 && table([who, "Answers", "Shared", "Agreement"], listed.map(row)),
+    listed.length < reviewers.length && h("p.quiet", null, `These are the busiest of ${number(reviewers.length)}.`),
     disputed > 0 && h("div.row", null, button("solid", { onclick: settle }, `Settle ${number(disputed)} in dispute`)),
-  ];
-}
-
-/** @param {Status} status */
-function downloads(status) {
-  const notes = h("div.stack", { role: "status" });
-
-  /** @param {string} what */
-  async function download(what) {
-    fill(notes, h("p.quiet", null, "Writing the file…"));
-    await settled();
-    const response = await send(`download/${what}`);
-    /** @type {{ name: string, notes: string[] }} */
-    const file = JSON.parse(decodeURIComponent(response.headers.get("X-Regild-File") ?? ""));
-    const href = URL.createObjectURL(await response.blob());
-    h("a", { href, download: file.name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    fill(
-      notes,
-      file.notes.map((note) => h("p", null, note)),
-    );
-  }
-
-  /** @param {string} classes @param {string} what @param {string} caption */
-  const offer = (classes, what, caption) =>
-    button(classes, { onclick: () => download(what).catch((error) => fill(notes, problem(error))) }, caption);
-  return [
-    h(
-      "div.row",
-      null,
-      offer("solid.primary", "corpus", "Corrected corpus"),
-      status.unlabelled > 0 &&
-        status.unlabelled < status.units &&
-        offer("solid", "predicted", "With the model's labels"),
-      offer("solid", "changes", "List of changes"),
-      offer("solid", "report", "Report"),
-      offer("solid", "textless-report", "Report without texts"),
-    ),
-    status.excluded > 0 && h("p.quiet", null, `The corpus leaves out ${plural(status.excluded, "excluded item")}.`),
-    notes,
   ];
 }
 
@@ -135,8 +107,8 @@ export function overview(screen) {
       isLead() && panel("Download", status, downloads, "panel.wide"),
       panel("Errors found", sums, discovery),
       panel("Errors that remain", fetchedIf(hasImportedLabels, "estimate"), estimatePanel),
-      panel("Commonest corrections", sums, corrections),
-      panel("Reviewers", fetched("agreement"), team),
+      panel("People's commonest corrections", sums, corrections),
+      panel("Agreement", fetched("agreement"), team),
       panel("Learning curve", fetchedIf(hasUnlabelled, "learning"), learningPanel),
       panel(
         "The latest batch",

@@ -80,7 +80,7 @@ export function pattern(screen, params) {
     const summary = ticked.length ? `Changed ${number(ticked.length)} as a group` : "Unticked a group";
     const saved = record("patterns/apply", { pattern: described, ticked, unticked }, { summary });
     resetQueue();
-    if (await saved) changed += ticked.length;
+    changed += (await saved)?.size ?? 0;
     reload(true);
   }
 
