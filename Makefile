@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PEER_PYTHON ?= $(abspath $(BIN))/python
 
-.PHONY: demo test lint lint-page bench test-label-studio
+.PHONY: demo test lint lint-page bench test-label-studio test-ask
 
 demo: $(VENV)/base.stamp
 	$(BIN)/regild demo $(ARGS)
@@ -35,6 +35,10 @@ endif
 
 test-label-studio: $(VENV)/dev.stamp
 	$(BIN)/python tests/integrations/label_studio/with_real_server.py $(ARGS)
+
+test-ask: $(VENV)/dev.stamp
+	$(BIN)/python -m pip install --quiet --editable '.[torch]' accelerate openai
+	$(BIN)/python tests/project/evidence/with_real_model.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from numbers import Integral
@@ -14,7 +14,7 @@ from typing import Any, Self
 from regild.arrays import Floats
 from regild.corpus.item import Label, TaskName
 from regild.corpus.tasks import label_name, task_named
-from regild.defaults import DEFAULT_ENCODER
+from regild.defaults import ASK_BUDGET, ASK_CONCURRENCY, ASK_KEY_VARIABLE, DEFAULT_ENCODER
 from regild.errors import InputError
 from regild.formats.base import Record
 from regild.project import mixed_queue, status
@@ -30,6 +30,8 @@ from regild.project.crawl import duplicates, purge, uninformative
 from regild.project.crawl.duplicates import DuplicateGroup
 from regild.project.crawl.purge import PurgeReport
 from regild.project.evidence import matrices
+from regild.project.evidence.ask import service as asking
+from regild.project.evidence.ask.service import AskReport
 from regild.project.evidence.selection import Values, Where, conditions, group_sizes
 from regild.project.exports import service as exporting
 from regild.project.exports.changes import list_changes
@@ -447,6 +449,38 @@ class Project:
     def teaching_progress(self) -> teaching.TeachingProgress:
         """How many corrections are ready, and whether the answers between this call and earlier ones still paid."""
         return teaching.progress(self.workspace)
+
+    # A language model
+
+    def ask(
+        self,
+        url: str,
+        model: str,
+        *,
+        budget: int = ASK_BUDGET,
+        concurrency: int = ASK_CONCURRENCY,
+        key_variable: str = ASK_KEY_VARIABLE,
+        parameters: Mapping[str, Any] | None = None,
+        split: Values | None = None,
+        where: Where | None = None,
+        confirm: Callable[[AskReport], bool] = lambda _size: True,
+    ) -> AskReport:
+        """Send the top suspects' texts to an OpenAI-compatible server, and keep the model's opinions for the ranking.
+
+        `budget` is the most items for this model, counting earlier calls, so a repeat only carries on. `parameters`
+        are fields of each request. `confirm` gets the size first, and nothing is sent unless it returns True.
+        """
+        return asking.ask(
+            self.workspace,
+            url,
+            model,
+            budget=budget,
+            concurrency=concurrency,
+            key_variable=key_variable,
+            parameters=parameters,
+            where=conditions(split, where),
+            confirm=confirm,
+        )
 
     # Teams
 

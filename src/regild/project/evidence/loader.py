@@ -30,7 +30,7 @@ def load_evidence(state: LogFollower, probabilities: Matrix | None) -> Evidence:
     }
 
     said: dict[str, list[tuple[int, Opinion]]] = defaultdict(list)
-    for reply in standing_replies(corpus):
+    for reply in _replies_by_row(corpus):
         if reply.label is not None:
             said[reply.model].append((reply.row, _named_now(ledger, reply.label, reply.seq)))
     later = {model: OpinionTable.build(ledger.task, index.offsets, given) for model, given in said.items()}
@@ -42,17 +42,6 @@ def load_evidence(state: LogFollower, probabilities: Matrix | None) -> Evidence:
         opinions[f"{name} (2)" if name in opinions else name] = matrix
     versions = [probabilities and probabilities.header, dict(said)]
     return Evidence(imported.groupings, opinions, xxh3_64_hexdigest(repr(versions).encode()))
-
-
-def standing_replies(corpus: StoredCorpus) -> list[Reply]:
-    """Each passes to its item's newest snapshot if the text is the same."""
-    index, standing = corpus.index, dict[tuple[str, int], Reply]()
-    with corpus.database.read() as connection:
-        stored = replies.load(connection)
-    for reply in stored:
-        if reply.row < len(index) and index.copies[row := index.latest(reply.row)] == index.copies[reply.row]:
-            standing[reply.model, row] = reply._replace(row=row)
-    return list(standing.values())
 
 
 def stored_matrix(corpus: StoredCorpus, name: str) -> Matrix | None:
@@ -128,3 +117,14 @@ def _named_now(ledger: Ledger, label: Label, seq: int) -> Label:
     if isinstance(label, str):
         return ledger.present_name(label, seq)
     return [name and ledger.present_name(name, seq) for name in label]
+
+
+def _replies_by_row(corpus: StoredCorpus) -> list[Reply]:
+    """A reply holds for every item with the text that was asked about."""
+    copies, by_text = corpus.index.copies, defaultdict[int, dict[str, Reply]](dict)
+    with corpus.database.read() as connection:
+        for reply in replies.load(connection):
+            if reply.row < len(copies):
+                by_text[int(copies[reply.row])][reply.model] = reply
+    rows = np.flatnonzero(np.isin(copies, list(by_text))).tolist()
+    return [reply._replace(row=row) for row in rows for reply in by_text[int(copies[row])].values()]
