@@ -1,23 +1,60 @@
 """Each folder in `saved` is a project as one format version stored it. Never edit one: add the next."""
 
+import json
 import shutil
 import sqlite3
+import uuid
 from contextlib import closing
 from pathlib import Path
 
 import pytest
+from support import require_module
 
 from regild import Project
+from regild.project.folder import FORMAT
 
-VERSIONS = sorted(Path(__file__).with_name("saved").iterdir())
+SAVED = Path(__file__).with_name("saved")
 
 
-@pytest.mark.parametrize("saved", VERSIONS, ids=lambda path: path.name)
-def test_a_saved_project_opens_whole(saved, tmp_path):
-    folder = shutil.copytree(saved, tmp_path / "p")
-    with closing(sqlite3.connect(folder / "store.sqlite")) as connection:
-        connection.executescript((saved / "store.sql").read_text(encoding="utf-8"))
-    with Project.open(folder) as project:
+def restored(saved, folder, db=None):
+    shutil.copytree(saved, folder)
+    if db is None:
+        with closing(sqlite3.connect(folder / "store.sqlite")) as connection:
+            connection.executescript((saved / "store.sql").read_text(encoding="utf-8"))
+        return folder
+    # The id names the schema, and a new one lets the test run again in the same database.
+    manifest, new_id = json.loads((saved / "project.json").read_bytes()), uuid.uuid4().hex[:16]
+    with require_module("psycopg").connect(db) as connection:
+        connection.execute((saved / "postgresql.sql").read_text(encoding="utf-8").replace(manifest["id"], new_id))
+    (folder / "project.json").write_text(json.dumps(manifest | {"id": new_id, "database": db}))
+    return folder
+
+
+@pytest.mark.parametrize("name", ["1-single", "1-multi", "1-tokens"])
+def test_each_task_opens_as_it_was_saved_and_goes_on(name, db, tmp_path):
+    """Each had a rename, a dispute, an undo, an exclusion and a purge. The single labels are three raters' majority."""
+    expected, (exported,) = json.loads((SAVED / name / "expected.json").read_bytes()), (SAVED / name).glob("exported.*")
+    with Project.open(restored(SAVED / name, tmp_path / "p", db)) as project:
+        assert vars(project.status()).items() >= expected["status"].items()
+        assert {item_id: project.case(item_id).label for item_id in expected["labels"]} == expected["labels"]
+        assert [action.kind for action in project.history()] == expected["history"]
+        assert project.agreement().alpha == pytest.approx(expected["alpha"])
+        project.export(tmp_path / exported.name)
+        assert (tmp_path / exported.name).read_bytes() == exported.read_bytes()
+
+        (case,) = project.next()
+        project.answer(case, case.label)
+        content = {"tokens": ["new"], "tags": ["O"]} if name == "1-tokens" else {"text": "a new text"}
+        project.add([{"id": "new", "split": "test", **content}], prepare=False)
+    with Project.open(project.folder) as project:
+        assert project.status().confirmed == expected["status"]["confirmed"] + 1
+        assert [hit.case.id for hit in project.search(split="test").hits] == ["new"]
+    assert json.loads((project.folder / "project.json").read_bytes())["format"] == FORMAT
+
+
+def test_a_project_keeps_its_audit_and_definitions(tmp_path):
+    saved = SAVED / "1"
+    with Project.open(restored(saved, tmp_path / "p")) as project:
         status = project.status()
         assert (status.items, status.corrected, status.confirmed) == (24, 1, 5)
         assert (status.excluded, status.skipped, status.disputed) == (1, 1, 1)

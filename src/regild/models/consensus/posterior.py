@@ -1,10 +1,11 @@
 """The chance of each label, from the votes on a unit and perhaps from its text."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from regild.arrays import Floats, Ints
 from regild.corpus.ballots import Ballots
@@ -13,7 +14,8 @@ from regild.models.consensus.raters import Answers, Questions, RaterModel, expan
 from regild.models.consensus.witness import label_priors, yes_priors
 
 # Up to this many votes x labels, every label is weighed for every unit. Beyond it, only those that got a vote.
-_ALL_LABELS = 2_000_000
+_ALL_LABELS = 600_000
+_BLOCK = 500_000  # votes that are fitted together, which bounds the memory
 
 # From the raters' posterior to a score for each unit and label, in which the unit's own votes play no part.
 Witness = Callable[[csr_array], csr_array]
@@ -42,10 +44,23 @@ class Votes(NamedTuple):
 
 def label_posterior(votes: Votes, *, exclusive: bool, witness: Witness | None = None) -> csr_array:
     """Units by labels. A label without an entry is all but ruled out."""
-    return (_one_label if exclusive else _label_sets)(votes, witness)
+    size = int(votes.units[-1]) + 1
+    edges = np.unique(np.linspace(0, size, 2 + len(votes.units) // _BLOCK).astype(int)).tolist()
+
+    def fit(scores: csr_array | None) -> csr_array:
+        blocks = []
+        for start, stop in pairwise(edges):
+            part = slice(*np.searchsorted(votes.units, [start, stop]))
+            block = Votes(votes.units[part] - start, votes.raters[part], votes.labels[part])
+            blocks.append(
+                (_one_label if exclusive else _label_sets)(block, None if scores is None else scores[start:stop])
+            )
+        return csr_array(vstack(blocks, format="csr"))
+
+    return fit(None if witness is None else witness(fit(None)))
 
 
-def _one_label(votes: Votes, witness: Witness | None) -> csr_array:
+def _one_label(votes: Votes, scores: csr_array | None) -> csr_array:
     weighed = votes.shares()
     size, width = weighed.shape
     if len(votes.units) * width <= _ALL_LABELS:
@@ -53,12 +68,12 @@ def _one_label(votes: Votes, witness: Witness | None) -> csr_array:
     questions = Questions(weighed, np.ones(size, np.float32), np.zeros(width, int))
     model = RaterModel(questions, Answers(votes.units, votes.raters, votes.labels.indices))
     posterior = _filled(weighed, model.fit())
-    if witness is not None:
-        posterior = _filled(weighed, model.fit(label_priors(witness(posterior), posterior, model.shares())))
+    if scores is not None:
+        posterior = _filled(weighed, model.fit(label_priors(scores, posterior, model.shares())))
     return posterior
 
 
-def _label_sets(votes: Votes, witness: Witness | None) -> csr_array:
+def _label_sets(votes: Votes, scores: csr_array | None) -> csr_array:
     """Each unit and label is a question of its own, with the answers 2 * label for no and 2 * label + 1 for yes."""
     shares = votes.shares()
     size, width = shares.shape
@@ -79,8 +94,8 @@ def _label_sets(votes: Votes, witness: Witness | None) -> csr_array:
     model = RaterModel(Questions(candidates, weights, np.arange(2 * width) // 2), answers)
     weighed = csr_array((weights, (units, labels)), shares.shape)
     posterior = _filled(weighed, model.fit()[1::2])
-    if witness is not None:
-        yes = yes_priors(witness(posterior), posterior, model.shares()[1::2], weights)
+    if scores is not None:
+        yes = yes_priors(scores, posterior, model.shares()[1::2], weights)
         posterior = _filled(weighed, model.fit(np.stack([1 - yes, yes], axis=1).ravel())[1::2])
     return posterior
 
