@@ -162,3 +162,12 @@ def test_agreement_covers_imported_votes(cli, tmp_path):
         assert (project.agreement().among, project.agreement().shared) == ("reviewers", 1)
         assert project.agreement("raters") == agreement
     assert "over 150 shared by raters" in cli("status", tmp_path / "p").out
+
+
+def test_weighing_raters_leaves_the_projects_cached_features_and_keeps_the_vectors(tmp_path):
+    with Project.create(tmp_path / "p", rated(ROWS[:9]), prepare=False) as project:
+        assert list((project.folder / "cache/vectors").iterdir())
+        project.prepare()
+        cached = set((project.folder / "cache/features").rglob("*"))
+        project.add(rated(ROWS[9:12]), prepare=False)
+        assert set((project.folder / "cache/features").rglob("*")) == cached != set()

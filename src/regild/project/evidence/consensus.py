@@ -10,6 +10,7 @@ from regild.arrays import Floats, Ints
 from regild.corpus import iob
 from regild.corpus.ballots import Ballots
 from regild.corpus.content import ItemContent
+from regild.corpus.evidence import EMBEDDINGS
 from regild.corpus.item import Consensus, Item, Label
 from regild.corpus.labels import UNLABELLED, LabelSpace
 from regild.features import Features
@@ -17,9 +18,11 @@ from regild.models.consensus.posterior import Votes, label_posterior
 from regild.models.consensus.witness import text_scores
 from regild.progress import step
 from regild.project.state.workspace import Workspace
+from regild.store import matrices
 
-# Up to this many rated documents, the encoder helps. More are enough for n-grams, and would make the import wait.
-MOST_ENCODED = 5_000
+# Up to this much text, the encoder helps. More is enough for n-grams, and would make the import wait.
+_MOST_ENCODED_CHARACTERS = 1_000_000
+_MOST_CONFIDENT = 0.9999  # so that rounding never claims certainty
 _MOST_EARLIER = 20_000
 
 
@@ -38,11 +41,9 @@ def add_consensus(workspace: Workspace, new: Sequence[Item]) -> None:
     ballots = Ballots.build(task, space, offsets, ((row, *_votes(item)) for row, item in enumerate(items)))
     if not space.names:
         return
-    encoded = len(items) <= MOST_ENCODED and workspace.overrides.embeddings is None
-    features = Features(ItemContent(items), workspace.settings.encoder if encoded else None, workspace.folder.cache)
     rated, votes = Votes.of(ballots, space)
     with step("Weighing the raters"):
-        witness = partial(text_scores, features, offsets, rated)
+        witness = partial(text_scores, _features(workspace, items), offsets, rated)
         posterior = label_posterior(votes, exclusive=task.exclusive, witness=witness)
     codes, confidences = np.full(offsets[-1], UNLABELLED), np.ones(offsets[-1])
     codes[rated], confidences[rated] = (_best_labels if task.exclusive else _best_sets)(
@@ -54,7 +55,7 @@ def add_consensus(workspace: Workspace, new: Sequence[Item]) -> None:
         if label is not None:
             if scheme and label not in _votes(item)[0]:
                 label = _valid_spans(label, scheme)
-            item.consensus = Consensus(label, round(float(confidences[start:stop].prod()), 4))
+            item.consensus = Consensus(label, min(round(float(confidences[start:stop].prod()), 4), _MOST_CONFIDENT))
             if item.voted:
                 item.label = label
 
@@ -65,6 +66,15 @@ def _earlier_rated(workspace: Workspace, new: Sequence[Item]) -> list[Item]:
     rows = np.unique(index.rows[index.ballots.units])
     found = workspace.items(rows[index.live[rows]][-_MOST_EARLIER:])
     return [found[row] for row in sorted(found) if found[row].id not in ids]
+
+
+def _features(workspace: Workspace, items: Sequence[Item]) -> Features:
+    with workspace.database.read() as connection:
+        has_own_vectors = workspace.overrides.embeddings is not None or matrices.header(connection, EMBEDDINGS)
+    encoded = not has_own_vectors and sum(len(item.text) for item in items) <= _MOST_ENCODED_CHARACTERS
+    features = Features(ItemContent(items), workspace.settings.encoder if encoded else None, None)
+    features.cache = workspace.folder.cache  # only for each text's vector: cached views would displace the project's
+    return features
 
 
 def _votes(item: Item) -> tuple[list[Label], list[str | None] | None]:

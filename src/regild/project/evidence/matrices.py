@@ -120,7 +120,7 @@ def _bound(ledger: Ledger, values: Floats, columns: list[str] | None, units: Int
     if share := checks.agreement_if_in_sample(guessed, labels, tokenised=ledger.task.tokenised):
         return chances, [
             f"The probabilities look in-sample: they agree with {share:.1%} of the labels, as a model does that was "
-            "trained on them, and so cannot show which are wrong. Make them by cross-validation, as with "
+            "trained on them, and then cannot show which are wrong. If so, make them by cross-validation, as with "
             'scikit-learn\'s cross_val_predict(..., method="predict_proba").'
         ]
     return chances, []

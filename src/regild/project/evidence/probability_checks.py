@@ -11,7 +11,7 @@ _MOST_LABELS, _SAMPLE = 2000, 20_000
 _FEWEST_JUDGED = 100
 _BEYOND_CHANCE = 3.0  # standard deviations
 # A model that has not seen the labels disagrees with more of them than this. Most tokens are easy.
-_FEWEST_DOCUMENT_DOUBTS, _FEWEST_TOKEN_DOUBTS = 0.01, 0.002
+_FEWEST_DOCUMENT_DOUBTS, _FEWEST_TOKEN_DOUBTS = 0.02, 0.002
 
 
 def guesses(chances: Floats, *, exclusive: bool) -> csr_array:
