@@ -1,4 +1,4 @@
-"""Groups, Browse, History and Labels."""
+"""Groups, Browse, History, Labels and Overview."""
 
 from web.corpora import entities, parts_of_speech, project_of, topics
 from web.driving import expect, press, saved, shown_id, visit
@@ -149,3 +149,14 @@ def test_fields_and_metadata_are_shown_and_kept_to(serve, open_page):
     expect(page.locator(".list-summary")).to_contain_text("23 results")
     page.get_by_label("Keep to").select_option(label="test (9)")
     expect(page.locator(".hits li")).to_have_count(5)
+
+
+def test_the_overview_shows_findings_with_examples_and_a_next_step(serve, open_page):
+    twins = [{"id": name, "text": "the very same text", "label": name} for name in ("money", "sport")]
+    page = open_page(serve(project_of([*topics(90), *twins])) + "/overview")
+    expect(page.locator(".findings li").first).to_contain_text("Labels that look wrong")
+    conflict = page.locator(".findings > li", has_text="conflicting labels")
+    conflict.get_by_text("Examples").click()
+    expect(conflict.get_by_role("link", name="the very same text")).to_be_visible()
+    conflict.get_by_role("link", name="Groups").click()
+    expect(page.locator(".groups-screen")).to_contain_text("labels differ")

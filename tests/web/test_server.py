@@ -50,6 +50,8 @@ def test_other_pages_and_proxies_can_neither_read_nor_answer(client, project, he
 def test_a_change_must_name_this_project(client, project):
     body = {"key": "k", "ticket": {"row": 0}}
     assert client.post("/api/skip", json=body, headers={"X-Regild-Project": "another"}).status_code == 409
+    another = {"X-Regild-Project": "another", "Authorization": "Bearer its-token"}
+    assert client.get("/api/activity", headers=another).status_code == 409  # its tab waits, and is not signed out
     del client.headers["X-Regild-Project"]
     assert client.post("/api/skip", json=body).status_code == 409
     assert project.history() == []

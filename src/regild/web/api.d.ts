@@ -149,6 +149,7 @@ interface Status {
   unlabelled: number;
   reviewed: number;
   corrected: number;
+  confirmed: number;
   auto_corrected: number;
   disputed: number;
   newly_labelled: number;
@@ -200,9 +201,19 @@ interface LearningCurve {
 interface Drift {
   statement: string;
   alarm: boolean;
+  new_topics: boolean;
   clusters: { size: number; words: string[]; examples: string[] }[];
   label_mix: { label: string; before: number; after: number; moved: boolean }[];
   disagreements: { older: string; recent: string; count: number; among: number }[];
+}
+
+interface Finding {
+  kind: string;
+  title: string;
+  statement: string;
+  next_step: string;
+  examples: { id: string; text: string; label: string | null; note: string | null }[];
+  detail: { column?: string; value?: string };
 }
 
 interface CorrectionKind {
@@ -261,12 +272,13 @@ interface Replies {
   authors: string[];
   approach: object;
   columns: { name: string; values: [string, number][]; more: boolean }[];
-  corrections: { kinds: CorrectionKind[]; protected: number };
+  corrections: { kinds: CorrectionKind[]; protected: number; progress: Teaching };
   "corrections/apply": { action: number; changed: number };
   drift: Drift;
   duplicates: { total: number; groups: DuplicateGroup[] };
   "duplicates/members": ListedCase[];
   estimate: Estimate;
+  findings: Finding[];
   history: Action[];
   labels: { labels: LabelInfo[]; scheme: string | null; revision: string };
   learning: LearningCurve;

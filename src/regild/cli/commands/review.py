@@ -158,7 +158,7 @@ def _serve(project: Project, listener: socket.socket, access: Access, open_brows
         elif open_browser:
             owner_link.open_in_browser(link, Path(folder))
         output.say("Each answer is saved as it is given. Press Ctrl-C to stop.")
-        server.run(Site(project, access, Activity(output.show_step), token, **choices), listener)
+        server.run(Site(project, access, Activity(output.show_step), token=token, **choices), listener)
     if project.folder is not None:
         output.say(
             f"\nStopped. To write the corrected corpus: {output.command('export', project.folder, '-o', 'FILE')}"

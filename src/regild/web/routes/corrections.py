@@ -32,7 +32,7 @@ def choose_approach(given: Approach, visit: Leading) -> Response:
 
 @router.get("/teaching")
 def progress(visit: Visiting) -> Response:
-    return reply(visit.project.teaching_progress())
+    return reply(visit.site.forecast.of(visit.project))
 
 
 @router.post("/corrections")
@@ -48,7 +48,9 @@ def preview(given: Choice, visit: Visiting) -> Response:
         vars(kind) | {"examples": [example(one.row, one.position, one.confidence) for one in kind.examples]}
         for kind in found.kinds
     ]
-    return reply({"kinds": kinds, "protected": found.protected})
+    return reply(
+        {"kinds": kinds, "protected": found.protected, "progress": visit.site.forecast.of(project, fresh=True)}
+    )
 
 
 @router.post("/corrections/apply")

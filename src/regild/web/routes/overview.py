@@ -82,6 +82,15 @@ def plan_audit(plan: AuditPlan, visit: Leading) -> Response:
     return estimate(visit)
 
 
+@router.get("/findings")
+def findings(visit: Visiting) -> Response:
+    from regild.project.check.service import check_workspace  # slow to import
+
+    found = check_workspace(visit.project.workspace).findings
+    # The other kinds' details can list every item.
+    return reply([vars(one) | {"detail": one.detail if one.kind == "group" else {}} for one in found])
+
+
 @router.get("/learning")
 def learning(visit: Visiting) -> Response:
     return reply(visit.project.learning_curve())

@@ -66,7 +66,7 @@ export async function openSession() {
 }
 
 function forgetToken() {
-  thisTab.set("token", ""); // or a reload would fall back on someone else's
+  if (token) thisTab.set("token", ""); // or a reload would fall back on someone else's
   if (lasting.get("token") === token) for (const name of ["token", "lead of"]) lasting.remove(name);
 }
 

@@ -46,7 +46,7 @@ export function learningPanel({ points, per_label: perLabel, statement }) {
 }
 
 /** @param {Drift} drift */
-export function driftPanel({ statement, alarm, clusters, label_mix: mix, disagreements }) {
+export function driftPanel({ statement, alarm, new_topics: isNew, clusters, label_mix: mix, disagreements }) {
   /** @param {Drift["clusters"][number]} cluster */
   const cluster = ({ size, words, examples }) =>
     h(
@@ -69,7 +69,7 @@ export function driftPanel({ statement, alarm, clusters, label_mix: mix, disagre
   ]);
   return [
     h(alarm ? "p.target" : "p", null, statement),
-    clusters.length > 0 && h("ul.neighbours", null, clusters.map(cluster)),
+    isNew && clusters.length > 0 && h("ul.neighbours", null, clusters.map(cluster)),
     moved.length > 0 && table(["Label whose share moved", "Before", "In this batch"], moved),
     shifted.length > 0 && table(["Older label, and recent answers on similar items", "Answers"], shifted),
   ];

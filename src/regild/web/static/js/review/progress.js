@@ -1,7 +1,7 @@
 // How far the review has come, when more of it stops paying, and what is left at its end.
 
 import { call, isLead, unit } from "../api.js";
-import { button, empty, fill, h, meter, problem } from "../dom.js";
+import { button, empty, fill, h, meter } from "../dom.js";
 import { number, plural } from "../format.js";
 import { downloads } from "../parts/downloads.js";
 import { askForAudit } from "../parts/estimate.js";
@@ -51,13 +51,18 @@ export function createProgress() {
   let [timer, forecastAt, isAuditing] = [0, -Infinity, false];
 
   /** @param {Tally} now */
-  async function guide({ teaching, unchosen, progress }) {
+  async function guide({ teaching, unchosen, progress, status }) {
     const isAudited = isAuditing && progress.audit_left === 0 && queue.mode === "auto";
     isAuditing ||= Boolean(progress.audit_left);
     if (!isAudited && (queue.mode === "teach" || (queue.mode === "auto" && teaching))) {
-      if (Math.abs(progress.reviewed - forecastAt) < REVIEWS_BETWEEN_FORECASTS) return;
-      forecastAt = progress.reviewed;
-      return fill(notice, await call("teaching").then(teachingNotice, problem));
+      const isStale = () => Math.abs(status.corrected + status.confirmed - forecastAt) >= REVIEWS_BETWEEN_FORECASTS;
+      if (!isStale()) return;
+      const forecast = await call("teaching").catch(() => null);
+      if (!forecast) return;
+      forecastAt = forecast.answers;
+      fill(notice, teachingNotice(forecast));
+      if (isStale() && notice.isConnected) update(); // a busy server gives the one that it has
+      return;
     }
     forecastAt = -Infinity;
     const isFixing = ["auto", "fix"].includes(queue.mode) && !progress.audit_left && !queue.ended;

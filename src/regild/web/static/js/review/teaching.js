@@ -1,6 +1,6 @@
 // The choice between checking every change and teaching the model, and how the teaching is going.
 
-import { call } from "../api.js";
+import { call, isLead } from "../api.js";
 import { button, fill, h, problem } from "../dom.js";
 import { number } from "../format.js";
 import { link } from "../router.js";
@@ -40,5 +40,6 @@ export function teachingNotice({ ready, applied, pays, message }) {
   const classes = ready > 0 && !applied && pays === false ? "a.solid.small.primary" : "a.solid.small";
   const caption = applied ? `See the ${number(applied)} applied` : "Look them over";
   const next = ready + applied > 0 && h(classes, { href: link("corrections") }, caption);
-  return h("div.notice", null, h("p", null, h("strong", null, "Teaching. "), message), next);
+  const stop = isLead() && button("plain.small", { onclick: () => chooseApproach(false) }, "Stop teaching");
+  return h("div.notice", null, h("p", null, h("strong", null, "Teaching. "), message), next, stop);
 }

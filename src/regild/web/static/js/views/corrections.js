@@ -141,7 +141,7 @@ export function corrections(screen, _params, place) {
     fill(footer);
     await catchUp();
     const found = await call("corrections", { min_confidence: Number(choice.confidence) });
-    const progress = await call("teaching");
+    const { progress } = found;
     [kinds, applied] = [found.kinds, progress.applied];
     drawFooter();
     const spared = found.protected > 0 && ` It leaves alone ${plural(found.protected, "label")} in test data.`;

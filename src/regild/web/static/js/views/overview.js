@@ -7,6 +7,7 @@ import { catchUp, correction } from "../labelset.js";
 import { lineChart } from "../parts/chart.js";
 import { downloads } from "../parts/downloads.js";
 import { estimatePanel } from "../parts/estimate.js";
+import { findingsAt, findingsPanel } from "../parts/findings.js";
 import { driftPanel, learningPanel } from "../parts/learning.js";
 import { chooseQueue } from "../review/queue.js";
 import { go, link } from "../router.js";
@@ -29,7 +30,7 @@ function figures(status) {
     status.auto_corrected > 0 &&
       figure(h("a", { href: link("corrections") }, number(status.auto_corrected)), "Corrected by the model"),
     figure([number(status.reviewed), h("small", null, ` of ${number(status.units)}`)], `${capital(unit())}s reviewed`),
-    hasImportedLabels(status) && figure(percent(status.recent_hit_rate), "Recent hit rate"),
+    status.recent_hit_rate != null && figure(percent(status.recent_hit_rate), "Recent hit rate"),
     hasUnlabelled(status) && figure(number(status.unlabelled), "Unlabelled"),
     status.excluded > 0 && figure(number(status.excluded), "Excluded"),
   );
@@ -115,6 +116,7 @@ export function overview(screen) {
         fetchedIf(({ sources }) => sources.length > 1, "drift"),
         driftPanel,
       ),
+      panel("Findings", status.then(findingsAt), findingsPanel, "panel.wide"),
     ),
   );
 }
