@@ -143,3 +143,11 @@ def test_links_are_made_listed_and_revoked(review, cli, corpus):
         assert cli("revoke", folder, "Zoë").code == 0
         assert find_invitation(project.workspace, token) is None
     assert "no sign-in link" in cli("revoke", folder, "Zoë").err
+
+
+def test_the_queue_keeps_to_a_split_that_exists(review, tmp_path):
+    rows = [row | {"split": ["train", "test"][number % 2]} for number, row in enumerate(topics())]
+    corpus, sites = write_jsonl(tmp_path / "news.jsonl", rows), []
+    review(corpus, "--encoder", "none", "--split", "test", session=sites.append)
+    assert sites[0].where == {"split": ["test"]}
+    assert "Choose from: 'train', 'test'" in review(corpus, "--split", "dev").err

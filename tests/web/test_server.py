@@ -1,11 +1,16 @@
 import csv
 import io
+import sqlite3
 import zipfile
+from contextlib import closing
+from hashlib import sha256
 
 import pytest
+from project.test_saved_projects import SAVED, restored
 from support import write_jsonl
 from web.corpora import entities, project_of, topics
 
+from regild import Project
 from regild.project.review.span_edits import case_at
 from regild.web import activity, app
 from regild.web.access import Access
@@ -212,3 +217,11 @@ def test_progress_is_reported_while_a_model_holds_the_project(client_of, project
         assert client.post("/api/answer", json=body).status_code == 200
     assert (step["title"], step["done"], step["total"]) == ("Encoding texts", 4, 10)
     assert client.get("/api/activity").json()["steps"] == []
+
+
+def test_a_link_from_the_first_release_can_still_do_everything(client_of, tmp_path):
+    folder = restored(SAVED / "1-single", tmp_path / "p")
+    with closing(sqlite3.connect(folder / "store.sqlite")) as connection, connection:
+        connection.execute("INSERT INTO invitations VALUES (?, 'al', 0, NULL)", [sha256(b"old").hexdigest()])
+    session = client_of(Project.open(folder)).get("/api/session", headers={"Authorization": "Bearer old"}).json()
+    assert (session["reviewer"], session["role"]) == ("al", "lead")

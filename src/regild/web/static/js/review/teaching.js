@@ -40,6 +40,6 @@ export function teachingNotice({ ready, applied, pays, message }) {
   const classes = ready > 0 && !applied && pays === false ? "a.solid.small.primary" : "a.solid.small";
   const caption = applied ? `See the ${number(applied)} applied` : "Look them over";
   const next = ready + applied > 0 && h(classes, { href: link("corrections") }, caption);
-  const stop = isLead() && button("plain.small", { onclick: () => chooseApproach(false) }, "Stop teaching");
+  const stop = isLead() && button("solid.small", { onclick: () => chooseApproach(false) }, "Stop teaching");
   return h("div.notice", null, h("p", null, h("strong", null, "Teaching. "), message), next, stop);
 }
