@@ -17,7 +17,7 @@ from regild.features.hashes import BUCKETS
 from regild.features.ngrams import word_grams
 from regild.progress import Advance
 
-_SAME_LETTERS, _SAME_WORDS = 0.8, 0.4  # Dice similarities: of runs of three letters, and of words and their pairs
+_SAME_LETTERS, _SAME_WORDS = 0.8, 0.55  # Dice similarities: of runs of three letters, and of words and their pairs
 _REACH = 5_000  # characters; longer texts hold most runs of three letters, whatever they say
 _RAREST, _MOST_MET, _CANDIDATES = 32, 2_000, 4
 _CHUNK = 2_000

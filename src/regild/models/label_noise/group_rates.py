@@ -11,7 +11,7 @@ from regild.models.label_noise.visible_errors import Disputes, VisibleErrors
 _BANDS = 4  # of the model's sureness
 _POOLING = 10  # a stratum's rate is drawn towards its band's, as if by this many units
 # Texts that are alike to the model can still differ in difficulty, so a group is allowed this much over its peers.
-_ALLOWED_ODDS, _ALLOWED_RATE = 1.5, 0.01
+_ALLOWED_ODDS, _ALLOWED_RATE = 1.1, 0.015
 
 
 class GroupRates(NamedTuple):

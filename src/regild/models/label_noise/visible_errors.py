@@ -15,7 +15,8 @@ from regild.models.label_noise.prior import KEPT_LABELS, NONE, Prior, best_colum
 
 _TRUSTED = 0.75  # the surest share of the units, from which the rate is estimated
 _TRUSTED_OF_EACH = 0.3  # and at least this share of the units that read like each label
-_POWER = 3  # the model's own mistakes grow as this power of a unit's rank
+# The model's own mistakes grow as this power of a unit's rank. A set is many decisions, so there they start sooner.
+_POWER, _SET_POWER = 3, 1
 _POOLING = 10  # each label's rate is drawn towards the common one, as if by this many units
 _ROUNDS = 30
 _APPLIES = 0.5  # the score from which a label belongs to a set
@@ -43,7 +44,7 @@ class VisibleErrors(NamedTuple):
 
 def visible_error_rate(prior: Prior, given: csr_array, units: Ints, exclusive: bool) -> float:
     """Among these labelled units. `given` is all units by labels."""
-    return estimate(compare(prior.labels[units], prior.scores[units], given[units], exclusive)).rate
+    return estimate(compare(prior.labels[units], prior.scores[units], given[units], exclusive), exclusive).rate
 
 
 def best_labels(probabilities: Floats) -> tuple[Ints, Floats]:
@@ -60,7 +61,7 @@ def compare(labels: Ints, scores: Floats, given: csr_array, exclusive: bool) -> 
     return Disputes(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def estimate(disputes: Disputes) -> VisibleErrors:
+def estimate(disputes: Disputes, exclusive: bool = True) -> VisibleErrors:
     """Fits the chance of a dispute as each label's rate of slips, plus the model's mistakes at that rank."""
     kinds, size = disputes.likeliest + 1, len(disputes.margin)
     if not size:
@@ -68,7 +69,7 @@ def estimate(disputes: Disputes) -> VisibleErrors:
     doubt = np.minimum(
         _ranks(disputes.margin, np.zeros(size, int)) / _TRUSTED, _ranks(disputes.margin, kinds) / _TRUSTED_OF_EACH
     )
-    trusted, sizes, rise = doubt < 1, np.bincount(kinds), doubt**_POWER
+    trusted, sizes, rise = doubt < 1, np.bincount(kinds), doubt ** (_POWER if exclusive else _SET_POWER)
     weights = trusted * (1 - 0.7 * rise)  # disputes vary more where the model is less sure
     totals, disputed, rises = (np.bincount(kinds, weights * values) for values in (1, disputes.disputed, rise))
     together, squares, slope = (weights * rise) @ disputes.disputed, (weights * rise) @ rise, 0.0

@@ -50,7 +50,7 @@ class LabelScores:
 
     @cached_property
     def errors(self) -> VisibleErrors:
-        return estimate(self.disputes)
+        return estimate(self.disputes, self.exclusive)
 
     @property
     def suspect_count(self) -> int:
