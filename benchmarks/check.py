@@ -1,4 +1,4 @@
-"""The four figures of docs/check.md. cleanlab runs live beside regild, on the same vectors.
+"""The figures of docs/check.md. cleanlab runs live beside regild, on the same vectors.
 
 Each corpus is sampled and encoded once, and faults are then planted in its gold labels or its texts.
 """
@@ -90,6 +90,18 @@ def count(corpora, rng):
         print(
             f"{who}: off by {misses.mean():.0%} on average, and within 25% in {(misses <= 0.25).sum()} of {len(misses)}"
         )
+
+
+def real(options):
+    """The corpora's own wrong labels, which people, rules and a model made."""
+    table = []
+    for name in ("noisyag-med", "trec-weak", "reuters-tool"):
+        rows = random.Random(options.seed).sample(load(options.data, name), options.size)
+        texts, labels = ([row[key] for row in rows] for key in ("text", "silver"))
+        health = check(texts, labels, encode(ENGLISH_ENCODER, texts))
+        wrong = sum(row["silver"] != row["gold"] for row in rows)
+        table.append([name, wrong, health.suspect_count, health.findings[0].detail["disputed"]])
+    print_table(["corpus", "wrong", "look clearly wrong", "disputed"], table)
 
 
 def annotators(corpora, rng, size=2000, team=8):
@@ -203,7 +215,7 @@ def speed(options):
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("figures", nargs="+", choices=("count", "annotators", "leaks", "speed"))
+    arguments.add_argument("figures", nargs="+", choices=("count", "real", "annotators", "leaks", "speed"))
     arguments.add_argument("--size", type=int, default=3000, help="rows of each corpus")
     arguments.add_argument("--rows", type=int, default=10_000, help="rows for `speed`")
     arguments.add_argument("--seed", type=int, default=7)
@@ -213,5 +225,6 @@ if __name__ == "__main__":
     samples = {name: sample(options, name) for name in CORPORA if planting}
     for figure in planting:
         figure(samples, np.random.default_rng(options.seed))
-    if "speed" in options.figures:
-        speed(options)
+    for figure in (real, speed):
+        if figure.__name__ in options.figures:
+            figure(options)

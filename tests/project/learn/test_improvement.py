@@ -46,7 +46,7 @@ def test_the_models_corrections_are_named_and_are_never_test_labels():
     rows = documents(400)
     noisy = [row | {"gold": "money"} if row["gold"] == "sport" and n % 4 == 0 else row for n, row in enumerate(rows)]
     project = Project.create(None, with_splits(source(noisy, labelled=True), 300), encoder=None)
-    project.answer_all((project.case(row["id"]), row["gold"]) for row in rows[:100])
+    project.answer_all((project.case(row["id"]), row["gold"]) for row in rows[:200])
     changed = project.auto_correct(include_test=True).changed
     found = helped(project)
     assert 0 < found.by_model < changed

@@ -16,7 +16,7 @@ from regild.models.label_noise.prior import KEPT_LABELS, NONE, Prior, best_colum
 _TRUSTED = 0.75  # the surest share of the units, from which the rate is estimated
 _TRUSTED_OF_EACH = 0.3  # and at least this share of the units that read like each label
 # The model's own mistakes grow as this power of a unit's rank. A set is many decisions, so there they start sooner.
-_POWER, _SET_POWER = 3, 1
+_POWER, _SET_POWER = 3, 1.5
 _POOLING = 10  # each label's rate is drawn towards the common one, as if by this many units
 _ROUNDS = 30
 _APPLIES = 0.5  # the score from which a label belongs to a set

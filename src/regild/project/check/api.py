@@ -11,8 +11,6 @@ from regild.project.check.health import Health
 from regild.project.check.service import check_workspace
 from regild.project.folder import is_project
 
-_OF_OPENING = frozenset(("model", "embeddings", "probabilities"))
-
 
 def check(source: Any, *, against: Project | str | os.PathLike[str] | None = None, **options: Any) -> Health:
     """What is wrong with a corpus, with no review. Nothing is changed.
@@ -23,26 +21,29 @@ def check(source: Any, *, against: Project | str | os.PathLike[str] | None = Non
     """
     with ExitStack() as stack:
 
-        def opened(project: Any, **keywords: Any) -> Project:
-            return project if isinstance(project, Project) else stack.enter_context(Project.open(project, **keywords))
+        def opened(project: Any) -> Project:
+            return project if isinstance(project, Project) else stack.enter_context(Project.open(project))
 
         if (project := _project_in(source)) is not None:
             if against is not None:
                 raise InputError("A project is checked by itself. To judge a batch against it, give the batch's files.")
-            if extra := sorted(options.keys() - (set() if isinstance(project, Project) else _OF_OPENING)):
-                raise InputError(f"The option {extra[0]!r} is for reading files, and this project is already read.")
-            return check_workspace(opened(project, **options).workspace)
+            if options:
+                raise InputError(f"The option {min(options)!r} is for reading files, and this project is already read.")
+            return check_workspace(opened(project).workspace)
         if against is None:
             return check_workspace(stack.enter_context(Project.create(None, source, **options)).workspace)
-        judge = opened(against).workspace
+        judge = (project := opened(against)).workspace
         with judge.synced():
             settings, fields = judge.settings, judge.content.field_names
             _check_batch_options(options, settings.task, own_vectors=judge.pool.features.own_embeddings)
         # The project's encoder makes the batch's vectors, so the batch needs none of its own.
-        inherited: dict[str, Any] = {"task": settings.task, "encoder": None, **settings.page_options}
-        inherited |= {
+        inherited: dict[str, Any] = {
+            "task": settings.task,
+            "encoder": None,
+            "labels": project.labels,
             "keep_label_variants": settings.keep_label_variants,
-            **({"text_column": fields} if fields else {}),
+            "text_column": fields or None,
+            **settings.page_options,
         }
         batch = stack.enter_context(Project.create(None, source, **inherited | options))
         return check_workspace(batch.workspace, judge)

@@ -12,6 +12,7 @@ from regild.project.check.examples import unit_examples
 from regild.project.check.health import EXAMPLES, Example, Finding
 from regild.project.check.scores import LabelScores
 from regild.project.state.workspace import Workspace
+from regild.store.log import Kind
 from regild.wording import listing, plural
 
 _DOUBTFUL = 0.25  # from this rate on, a weak model is as likely a cause as wrong labels
@@ -46,8 +47,7 @@ def suspects(workspace: Workspace, scores: LabelScores, *, of_batch: bool) -> Fi
         "Labels that look wrong",
         " ".join(parts),
         count,
-        "For the true rate, review 30 random labels: `regild audit PROJECT --plan 30`, then `regild review PROJECT`. "
-        "`regild init PROJECT FILE` makes a project.",
+        _way_to_true_rate(workspace),
         suspect_examples(workspace, scores, scores.most_suspect(EXAMPLES)),
         {"rate": count / total, "disputed": disputed},
     )
@@ -123,6 +123,16 @@ def tiny_classes(workspace: Workspace) -> Iterator[Finding]:
             unit_examples(workspace, units),
             {"labels": sizes},
         )
+
+
+def _way_to_true_rate(workspace: Workspace) -> str:
+    if any(entry.mode == "audit" for entry in workspace.ledger.standing(Kind.ANSWER)):
+        return "Go by the audit, which counts every kind of error: `regild audit PROJECT`."
+    start = "" if workspace.folder.path else "`regild init PROJECT FILE`, "
+    return (
+        f"For the true rate, review 30 random labels: {start}`regild audit PROJECT --plan 30`, "
+        "then `regild review PROJECT`."
+    )
 
 
 def _overlap(scores: LabelScores, first: int, second: int) -> float | None:

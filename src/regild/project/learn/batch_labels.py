@@ -42,7 +42,9 @@ def batch_labels(workspace: Workspace, new: Bools, old: Bools) -> BatchLabels | 
     best = best_labels(judge_units(pool, units, np.sort(known)).probabilities)
     disputes = compare(*best, pool.space.matrix(pool.current[units]), pool.space.exclusive)
     in_batch = np.arange(len(units)) < len(batch)
-    rates = group_rates(disputes, estimate(disputes, pool.space.exclusive), np.where(in_batch, 0, -1), pool.groups[units])
+    rates = group_rates(
+        disputes, estimate(disputes, pool.space.exclusive), np.where(in_batch, 0, -1), pool.groups[units]
+    )
     worst = workspace.items(rows := pool.rows[units[highest(disputes.gap, _EXAMPLES, in_batch & disputes.disputed)]])
     return BatchLabels(
         float(rates.rate[0]),
