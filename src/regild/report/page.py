@@ -44,8 +44,14 @@ def render_report(project: Project, include_text: bool = True) -> str:
 
 def render_health(health: Health, include_text: bool = True) -> str:
     """The same kind of page, for the result of `regild.check`."""
-    findings, caption = _findings(health, include_text), health.caption
-    return _render("health.html", rate=health.suspect_rate, caption=caption, findings=findings, text=include_text)
+    return _render(
+        "health.html",
+        rate=health.suspect_rate,
+        doubtful=any(finding.detail.get("doubtful") for finding in health.findings),
+        caption=health.caption,
+        findings=_findings(health, include_text),
+        text=include_text,
+    )
 
 
 def _render(template: str, **values: Any) -> str:

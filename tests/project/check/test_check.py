@@ -110,6 +110,16 @@ def test_conflicts_blanks_boilerplate_and_tiny_classes():
     assert details["tiny_class"]["labels"] == {"sprot": 1}
 
 
+def test_a_task_that_cannot_be_learnt_is_not_called_clearly_wrong():
+    rng, premise = random.Random(0), " ".join(WORDS["sport"] + WORDS["money"] + WORDS["science"])
+    rows = [{"premise": premise, "hypothesis": f"case {n}", "label": rng.choice("abc")} for n in range(120)]
+    health = check(rows, text_column="premise,hypothesis")
+    assert health.suspect_rate > 0.5
+    assert "cannot learn" in health.findings[0].statement
+    assert "clearly" not in health.findings[0].statement
+    assert health.of_kind("conflict") == health.of_kind("boilerplate") == []
+
+
 def test_copies_of_a_sentence_conflict_at_a_token():
     rows = source(sentences(1), labelled=True) * 2
     rows = [rows[0], rows[1] | {"id": "copy", "tags": [*rows[0]["tags"][:5], "O"]}]

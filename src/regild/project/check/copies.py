@@ -52,10 +52,13 @@ def leaks(workspace: Workspace, shown: Bools) -> Iterator[Finding]:
         )
 
 
+def copy_groups(workspace: Workspace) -> Ints:
+    """By item. Only documents of one field have near copies: another word or hypothesis rightly has another label."""
+    return keys(workspace.corpus, "text" if workspace.task.tokenised or workspace.content.field_names else "near")
+
+
 def conflicts(workspace: Workspace, shown: Bools) -> Iterator[Finding]:
-    """Sentences are compared only with exact copies, since other words rightly have other tags."""
-    ledger, index, tokenised = workspace.ledger, workspace.ledger.index, workspace.task.tokenised
-    groups = keys(workspace.corpus, "text" if tokenised else "near")
+    ledger, index, groups = workspace.ledger, workspace.ledger.index, copy_groups(workspace)
     units = np.flatnonzero(shown[index.rows] & (ledger.exported >= 0))
     rows = index.rows[units]
     places = np.column_stack([groups[rows], np.diff(index.offsets)[rows], units - index.offsets[rows]])

@@ -31,25 +31,28 @@ def suspects(workspace: Workspace, scores: LabelScores, *, of_batch: bool) -> Fi
     disputed = int((scores.disputes.disputed & scores.waiting).sum())
     judge = "the project's classifier" if of_batch else "a model that learnt from the other labels"
     still = "" if scores.waiting.all() else " and are not yet reviewed or corrected"
-    verb = "looks" if count == 1 else "look"
-    share = f"{count:,} of {plural(total, 'label')} ({percent(count / total)})"
-    parts = [f"About {share} {verb} clearly wrong to {judge}{still}."]
+    share, one = f"{count:,} of {plural(total, 'label')} ({percent(count / total)})", "s" * (count == 1)
+    if doubtful := scores.errors.rate >= _DOUBTFUL:
+        parts = [
+            f"About {share} disagree{one} with {judge}{still}. Either that many are wrong, or the model cannot learn "
+            "this task from these texts: only answers can tell which."
+        ]
+    else:
+        parts = [f"About {share} look{one} clearly wrong to {judge}{still}."]
     if disputed > count:
         parts.append(f"It disputes {disputed - count:,} more, where the mistake may be its own.")
     parts.append(
         "This covers visible errors only: those on borderline texts or that follow a rule cannot be seen without "
-        "answers, and there may be many times as many."
+        f"answers{'' if doubtful else ', and there may be many times as many'}."
     )
-    if scores.errors.rate >= _DOUBTFUL:
-        parts.append("A rate this high can also mean that the task is too hard for the model, or the corpus too small.")
     return Finding(
         "suspects",
-        "Labels that look wrong",
+        "Labels that the texts do not explain" if doubtful else "Labels that look wrong",
         " ".join(parts),
         count,
         _way_to_true_rate(workspace),
         suspect_examples(workspace, scores, scores.most_suspect(EXAMPLES)),
-        {"rate": count / total, "disputed": disputed},
+        {"rate": count / total, "disputed": disputed, "doubtful": doubtful},
     )
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from regild.arrays import Bools, Floats, Ints, highest
 from regild.methods.novelty import nearest
 from regild.methods.uninformative import likely_uninformative
+from regild.project.check.copies import copy_groups
 from regild.project.check.examples import ids_of, item_examples
 from regild.project.check.health import Finding
 from regild.project.check.scores import LabelScores
-from regild.project.state.duplicate_keys import keys
 from regild.project.state.follower import StoredCorpus
 from regild.project.state.workspace import Workspace
 from regild.wording import plural
@@ -41,7 +41,7 @@ def blanks(workspace: Workspace, blank: Bools) -> Iterator[Finding]:
 
 def boilerplate_items(workspace: Workspace, shown: Bools) -> tuple[Bools, Ints]:
     """Which items are boilerplate, and how many near copies each item has."""
-    groups = keys(workspace.corpus, "near")
+    groups = copy_groups(workspace)
     repeats = np.bincount(groups, shown)[groups].astype(int)
     found = repeats >= max(_REPEATS, _REPEATED_SHARE * shown.sum())
     if workspace.task.tokenised:  # headings and greetings recur, and are tagged like any sentence
@@ -53,7 +53,7 @@ def boilerplate_items(workspace: Workspace, shown: Bools) -> tuple[Bools, Ints]:
 
 def boilerplate(workspace: Workspace, found: Bools, repeats: Ints) -> Iterator[Finding]:
     if len(rows := highest(repeats.astype(float), len(found), found)):
-        firsts = rows[np.sort(np.unique(keys(workspace.corpus, "near")[rows], return_index=True)[1])]
+        firsts = rows[np.sort(np.unique(copy_groups(workspace)[rows], return_index=True)[1])]
         marked = ", or are like those excluded as uninformative" * bool(workspace.ledger.uninformative.any())
         yield Finding(
             "boilerplate",
