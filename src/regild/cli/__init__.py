@@ -16,7 +16,7 @@ from regild.cli import commands, output
 from regild.errors import RegildError
 
 # The help lists these first, in the order of a project's life.
-_FIRST = ("demo", "find", "review", "auto_correct", "init", "status", "export", "predict", "report")
+_FIRST = ("demo", "check", "find", "review", "auto_correct", "init", "status", "export", "predict", "report")
 
 
 def build_app() -> typer.Typer:

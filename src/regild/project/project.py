@@ -249,7 +249,8 @@ class Project:
         """How many of the first units that "fix" would serve are flagged as wrong.
 
         With an `error_rate`, any method is cut at that share. Without one, a flagger or seeder gives its own flags,
-        the default gives the sum of its chances, and a scorer is cut at the rate that Confident Learning estimates.
+        and a scorer is cut at the rate that Confident Learning estimates. The default gives the count of
+        `regild.check` until there are answers, and then the sum of its chances. None is a count of the errors.
         """
         return flags.flag_count(self.workspace, method, error_rate)
 
