@@ -56,7 +56,7 @@ def test_a_new_user_teaches_leaves_a_kind_out_applies_and_undoes(serve, open_pag
 def test_an_audit_is_blind_asks_again_where_answers_differ_and_ends(serve, open_page):
     project = project_of(topics())
     page = open_page(serve(project) + "/overview")
-    page.get_by_role("button", name="Audit a sample").click()
+    page.get_by_role("button", name="Audit a sample…").click()
     page.get_by_label("Cases").fill("3")
     page.keyboard.press("Enter")
     expect(page.locator(".tally")).to_contain_text("3 left in the audit")
