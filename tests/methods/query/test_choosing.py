@@ -6,6 +6,7 @@ from simulation import accuracy, documents, mixtures, project_of, review, senten
 from sklearn.linear_model import LogisticRegression
 
 from regild.methods.query import default
+from regild.methods.query.shortlist import Shortlist, greedy_batch
 from regild.methods.trainer import ANSWER_NOISE
 
 
@@ -114,4 +115,34 @@ def test_the_greedy_batch_equals_brute_force():
     expected = []
     for _ in range(8):
         expected.append(min(set(range(40)) - set(expected), key=lambda unit: doubt_left([*expected, unit])))
-    assert default.greedy_batch(covariance, doubts, 8).tolist() == expected
+    assert greedy_batch(covariance, doubts, 8).tolist() == expected
+
+
+def test_a_shortlist_learns_from_answers_as_a_new_fit_would():
+    rng = np.random.default_rng(0)
+    vectors, targets = rng.normal(size=(30, 8)), rng.random((12, 3))
+    prior, numbers = vectors @ vectors.T / 8, np.arange(30)
+    first = Shortlist(numbers, np.zeros((30, 3)), prior).given(numbers < 5, targets[:5])
+    second = first.given(first.units < 12, targets[5:])
+    weights = np.linalg.solve(prior[:12, :12] + ANSWER_NOISE * np.eye(12), prior[:12, 12:]).T
+    assert second.units.tolist() == list(range(12, 30))
+    assert second.scores == pytest.approx(weights @ targets, abs=1e-5)
+    assert second.covariance == pytest.approx(prior[12:, 12:] - weights @ prior[:12, 12:], abs=1e-5)
+
+
+def test_single_cases_seldom_wait_for_a_fit_and_come_in_a_fixed_order(monkeypatch):
+    rows, fits, rank = documents(400, stray=3), [], default.VarianceReduction.rank
+    monkeypatch.setattr(
+        default.VarianceReduction, "rank", lambda self, state: fits.append(len(state.labelled)) or rank(self, state)
+    )
+    orders = []
+    for project in map(project_of, [rows] * 2):
+        project.answer_all((project.case(row["id"]), row["gold"]) for row in rows[:100])
+        fits.clear()
+        orders.append([case.id for _ in range(110) for case in review(project, rows, 1)])
+        assert fits == [100, 200]
+    assert orders[0] == orders[1]
+    project.answer(project.next(mode="learn")[0], "cooking")  # a new label is beyond the shortlist
+    for _ in range(12):
+        review(project, rows, 1)
+    assert fits == [100, 200, 220]

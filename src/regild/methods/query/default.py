@@ -9,20 +9,24 @@ from regild.arrays import Bools, Floats, Ints, highest
 from regild.corpus.labels import UNLABELLED
 from regild.methods.base import Assessment, Method, Reason
 from regild.methods.pool import Pool
-from regild.methods.ranking import BatchRanker, Ranking, growing_round
+from regild.methods.query.shortlist import Shortlist, greedy_batch
+from regild.methods.ranking import SMALLEST_BATCH, BatchRanker, Ranking, Round, growing_round
 from regild.methods.registry import DEFAULT, look_up, register
 from regild.methods.reserve import reserved
 from regild.methods.snapshot import Snapshot
-from regild.methods.trainer import ANSWER_NOISE, ClassifierTrainer, Trained
+from regild.methods.trainer import ClassifierTrainer, Trained
 from regild.methods.uninformative import likely_uninformative, uninformative_chance
+from regild.models.classifier.decisions import joined
 from regild.models.classifier.gaussian_process import kernel
 from regild.models.classifier.model import LabelModel, blocks
 from regild.models.classifier.neighbour_smoother import Points
 from regild.parallel import map_threads
 
-_SHORTLIST = 1200  # the units among which a batch is chosen
-_EXACT, _SKETCH, _SCREENED = 2000, 1000, 100_000  # units scored exactly, used to fit the screen, and screened
+_SHORTLIST = 800  # the units among which a batch is chosen
+_EXACT, _SKETCH, _SCREENED = 1500, 1000, 100_000  # units scored exactly, used to fit the screen, and screened
+_WORDED = 10_000  # of the screened units, those whose n-grams are read
 _FULL_EFFORT = 800  # examples
+_LONGEST_ROUND = 100  # answers between fits, while the shortlist can take them in
 _SKETCH_RIDGE = 0.1
 _SIMILAR = 0.35
 
@@ -39,6 +43,9 @@ def create(pool: Pool) -> Method:
 @dataclass
 class PoolScan(Ranking):
     trained: Trained | None = None
+    label_scores: Floats | None = None  # units by labels
+    shortlist: Shortlist | None = None  # as the fit left it
+    updated: Shortlist | None = None  # the same, after the answers since
 
 
 class VarianceReduction(BatchRanker):
@@ -54,9 +61,8 @@ class VarianceReduction(BatchRanker):
         trained = trainer.trained(state)
         if len(units) > (kept := _afforded(_EXACT, trained)) + _SKETCH:
             units = self._screen(trained.model, np.sort(units), kept)
-        return PoolScan(
-            units, trained.model.calibration.uncertainty(trainer.scores(trained.model, units)), trained=trained
-        )
+        scores = trainer.scores(trained.model, units)
+        return PoolScan(units, trained.model.calibration.uncertainty(scores), trained=trained, label_scores=scores)
 
     def pick(self, count: int, available: Bools) -> Ints:
         worthwhile = available & self._worthwhile()
@@ -67,25 +73,35 @@ class VarianceReduction(BatchRanker):
         return picks
 
     def choose(self, state: Snapshot, candidates: Ints, count: int) -> Ints | None:
-        scan = self._scan()
-        best = highest(
-            scan.scores,
-            max(_afforded(_SHORTLIST, scan.trained), 4 * count),
-            np.isin(scan.units, candidates, kind="table"),
-        )
+        scan, pool, trainer = self._scan(), self.pool, self.pool.cached(ClassifierTrainer)
+        size = max(_afforded(_SHORTLIST, scan.trained), 4 * count)
+        best = highest(scan.scores, size, np.isin(scan.units, candidates, kind="table"))
         if len(best) < count:
             return None
-        examples = self.pool.cached(ClassifierTrainer).examples(scan.units[best])
-        covariance = scan.trained.gaussian_process.covariance(examples) if scan.trained else kernel(examples, examples)
-        picks = greedy_batch(covariance, scan.scores[best].astype(np.float32), count)
-        return np.searchsorted(candidates, scan.units[best[picks]])
+        units = scan.units[best]
+        if scan.trained is None or scan.label_scores is None:
+            examples = trainer.examples(units)
+            picks = greedy_batch(kernel(examples, examples), np.ones(len(units), np.float32), count)
+            return np.searchsorted(candidates, units[picks])
+        if scan.shortlist is None or np.isin(scan.shortlist.units, units).sum() < max(count, len(units) / 2):
+            covariance = scan.trained.gaussian_process.covariance(trainer.examples(units))
+            scan.shortlist = Shortlist(units, scan.label_scores[best], covariance)
+        listed, offered = scan.shortlist.units, scan.trained.model.blend.offered
+        known = pool.trainable[listed]
+        targets = pool.space.matrix(pool.current[listed[known]])[:, : state.width].toarray()
+        scan.updated = scan.shortlist.given(known, np.where(offered, targets, scan.shortlist.scores[known]))
+        left = scan.updated.among(np.isin(scan.updated.units, candidates, kind="table"))
+        uncertainties = scan.trained.model.calibration.uncertainty(left.scores).astype(np.float32)
+        return np.searchsorted(candidates, left.units[greedy_batch(left.covariance, uncertainties, count)])
 
     def assess(self, units: Ints) -> Assessment:
         """The score is the chance that the classifier is wrong about the unit."""
         trained = self._scan().trained
         if trained is None:
             return Assessment(np.ones(len(units)), np.full(len(units), UNLABELLED), np.full(len(units), np.nan))
-        labels, confidences = self.pool.cached(ClassifierTrainer).judge(trained.model, units)
+        labels, confidences = joined(
+            trained.model.calibration.decide(self._label_scores(trained, units[rows])) for rows in blocks(len(units))
+        )
         return Assessment(1 - confidences, self._encode(labels), confidences)
 
     def explain(self, units: Ints) -> list[list[Reason]]:
@@ -94,10 +110,8 @@ class VarianceReduction(BatchRanker):
             return [[Reason("Nothing is labelled yet, and it stands for one part of the corpus.")] for _ in units]
         known, explanations = trained.gaussian_process.examples.points.take(slice(len(trained.units))), []
         for part in (units[rows] for rows in blocks(len(units))):
-            chances, points = (
-                trained.model.calibration.probabilities(trainer.scores(trained.model, part)),
-                trainer.points(part),
-            )
+            chances = trained.model.calibration.probabilities(self._label_scores(trained, part))
+            points = trainer.points(part)
             cosines = (points.own @ known.own.T + points.smoothed @ known.smoothed.T) / 2
             for row, closeness in zip(chances, cosines, strict=True):
                 nearest = trained.units[highest(closeness, 2, closeness >= _SIMILAR)].tolist()
@@ -108,26 +122,58 @@ class VarianceReduction(BatchRanker):
                 explanations.append([Reason(self._guesses(row)), likeness])
         return explanations
 
+    def _is_due(self, last: Round, asked: int) -> bool:
+        """Where someone would wait for the fit, one case at a time, the shortlist stands in for it while it can."""
+        scan, pool = last.ranking, self.pool
+        assert isinstance(scan, PoolScan)
+        due = super()._is_due(last, asked)
+        if not due or pool.background or asked >= SMALLEST_BATCH or scan.trained is None or scan.shortlist is None:
+            return due
+        changed, offered = np.array(pool.changes[last.state.changes :]), scan.trained.model.blend.offered
+        return bool(
+            len(changed) >= min(len(last.state.labelled), _LONGEST_ROUND)
+            or np.isin(changed, scan.shortlist.units, invert=True).sum() >= self.round_size(last.state)
+            or not np.isin(pool.space.counts(pool.current[changed]).nonzero()[0], offered.nonzero()[0]).all()
+        )
+
+    def _label_scores(self, trained: Trained, units: Ints) -> Floats:
+        """The shortlist's are the latest."""
+        scan, trainer = self._scan(), self.pool.cached(ClassifierTrainer)
+        if scan.trained is not trained or scan.updated is None or not np.isin(units, scan.updated.units).all():
+            return trainer.scores(trained.model, units)
+        order = np.argsort(scan.updated.units)
+        return scan.updated.scores[order[np.searchsorted(scan.updated.units, units, sorter=order)]]
+
     def _screen(self, model: LabelModel, units: Ints, count: int) -> Ints:
-        """The `count` units most worth scoring exactly. A linear fit stands in for the slow part of the scores."""
-        dense, sparse, (points, solver) = self.pool.features.dense, self.pool.features.sparse, self._sketch
-        weights = solver @ model.regression.dense_scores(points)
+        """The `count` units most worth scoring exactly. Linear fits stand in for the slow parts of the scores."""
+        dense, sparse, (sample, points, solver) = self.pool.features.dense, self.pool.features.sparse, self._sketch
+        meaning = model.regression.dense_scores(points)
 
-        def uncertainties(rows: slice) -> Floats:
-            vectors = dense[units[rows]]
-            scores = model.complete(vectors @ weights[:-1] + weights[-1], vectors, sparse[units[rows]])
-            return model.calibration.uncertainty(scores)
+        def least_sure(units: Ints, count: int, targets: Floats, *, worded: bool) -> Ints:
+            weights = solver @ targets
 
-        return units[highest(np.concatenate(list(map_threads(uncertainties, blocks(len(units))))), count)]
+            def uncertainties(rows: slice) -> Floats:
+                vectors = dense[units[rows]]
+                scores = vectors @ weights[:-1] + weights[-1]
+                return model.calibration.uncertainty(
+                    model.complete(scores, vectors, sparse[units[rows]]) if worded else scores
+                )
+
+            return units[highest(np.concatenate(list(map_threads(uncertainties, blocks(len(units))))), count)]
+
+        if len(units) > 2 * _WORDED:
+            whole = model.complete(meaning, dense[sample], sparse[sample])
+            units = np.sort(least_sure(units, _WORDED, whole, worded=False))
+        return least_sure(units, count, meaning, worded=True)
 
     @cached_property
-    def _sketch(self) -> tuple[Points, Floats]:
-        """Some units' points, and the matrix that turns scores for them into the weights of a ridge regression."""
+    def _sketch(self) -> tuple[Ints, Points, Floats]:
+        """Some units, their points, and the matrix that turns their scores into the weights of a ridge regression."""
         trainer = self.pool.cached(ClassifierTrainer)
         sample = trainer.landmarks[:_SKETCH]
         inputs = np.pad(self.pool.features.dense[sample], ((0, 0), (0, 1)), constant_values=1)
         moments = inputs.T @ inputs + _SKETCH_RIDGE * np.eye(inputs.shape[1], dtype=np.float32)
-        return trainer.points(sample), np.linalg.solve(moments, inputs.T)
+        return sample, trainer.points(sample), np.linalg.solve(moments, inputs.T)
 
     def _worthwhile(self) -> Bools:
         """The others are served only when these have run out."""
@@ -147,26 +193,6 @@ class VarianceReduction(BatchRanker):
         scan = self._current().ranking
         assert isinstance(scan, PoolScan)
         return scan
-
-
-def greedy_batch(covariance: Floats, uncertainties: Floats, count: int) -> Ints:
-    """Greedily, the units whose labels would take most from the variance of all units, each weighted by uncertainty.
-
-    After a pick the covariance is C - vv'. The v are kept apart from C, so that a step costs one product with it.
-    """
-    gains, variances = uncertainties @ covariance**2, covariance.diagonal().copy()
-    updates, picks = np.zeros((count, len(uncertainties)), np.float32), np.zeros(count, np.intp)
-    for number in range(count):
-        worth = gains / (np.maximum(variances, 0) + ANSWER_NOISE)
-        worth[picks[:number]] = -np.inf
-        pick = picks[number] = worth.argmax()
-        earlier = updates[:number]
-        update = (covariance[pick] - earlier[:, pick] @ earlier) / np.sqrt(max(variances[pick], 0) + ANSWER_NOISE)
-        weighted = uncertainties * update
-        gains += update * (update * (weighted @ update) - 2 * (covariance @ weighted - (earlier @ weighted) @ earlier))
-        variances -= update**2
-        updates[number] = update
-    return picks
 
 
 def _can_learn(state: Snapshot) -> bool:

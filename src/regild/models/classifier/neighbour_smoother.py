@@ -18,7 +18,7 @@ _NEIGHBOURS, _STEPS, _PULL = 11, 3, 0.8
 _WORDING = 0.6  # the weight of the n-grams' topics beside the encoder's vector, in finding neighbours
 _REMOTE, _FADE = 0.05, 4
 _NAME_STYLE = 0.7  # how much of what the names have in common is their being names, and not their subject
-_BLOCK = 512
+_BLOCK, _BUNDLE = 512, 16
 
 
 class Points(NamedTuple):
@@ -89,9 +89,25 @@ def _graph(vectors: Floats, landmarks: Floats) -> tuple[csr_array, Floats]:
     def search(start: int) -> None:
         rows = slice(start, start + _BLOCK)
         cosines = vectors[rows] @ landmarks.T
-        found[rows] = np.argpartition(cosines, -count, axis=1)[:, -count:]
+        found[rows] = _nearest(cosines, count)
         closeness[rows] = cosines[np.arange(len(cosines)), found[rows, 0]]
 
     list(map_threads(search, range(0, len(vectors), _BLOCK)))
     weights, starts = np.full(found.size, 1 / count, np.float32), np.arange(0, found.size + 1, count)
     return csr_array((weights, found.ravel(), starts), (len(vectors), len(landmarks))), closeness
+
+
+def _nearest(cosines: Floats, count: int) -> Ints:
+    """The columns of each row's `count` highest values, the lowest of them first.
+
+    They lie in the `count` bundles of columns with the highest maxima, and maxima are far quicker than a partition.
+    """
+    bundles, odd = divmod(cosines.shape[1], _BUNDLE)
+    if bundles <= count:
+        return np.argpartition(cosines, -count, axis=1)[:, -count:]
+    maxima = cosines[:, : bundles * _BUNDLE].reshape(-1, _BUNDLE, bundles).max(axis=1)
+    best = np.argpartition(maxima, -count, axis=1)[:, -count:]
+    columns = (best[:, :, None] + bundles * np.arange(_BUNDLE)).reshape(len(cosines), -1)
+    columns = np.hstack([columns, np.broadcast_to(bundles * _BUNDLE + np.arange(odd), (len(cosines), odd))])
+    places = np.argpartition(np.take_along_axis(cosines, columns, axis=1), -count, axis=1)[:, -count:]
+    return np.take_along_axis(columns, places, axis=1)
