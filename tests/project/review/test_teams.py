@@ -138,6 +138,8 @@ def test_a_party_is_served_a_dispute_only_on_asking_and_then_after_the_others(pr
     assert [case.id for case in project.next(5, mode="settle", reviewer="first")] == ["d1", "d0"]
     found = progress(project.workspace, "second")
     assert (found.disputes, found.own_disputes) == (0, 2)
+    project.skip(project.next(mode="settle", reviewer="first")[0])
+    assert progress(project.workspace, "first").disputes == 0
 
 
 def test_asking_to_settle_takes_the_disputes_that_were_only_fetched_ahead(project):

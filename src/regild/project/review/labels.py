@@ -4,7 +4,7 @@ from regild.corpus.iob import OUTSIDE, Scheme, split_tag
 from regild.corpus.segments import lone_tag, plain_name
 from regild.corpus.tasks import label_name
 from regild.errors import InputError
-from regild.project.review.label_names import is_tag
+from regild.project.review.label_names import is_tag, name_after
 from regild.project.review.queue import reviewer_name
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
@@ -70,4 +70,4 @@ def present_name(workspace: Workspace, label: str, revision: int) -> str:
     with workspace.synced() as ledger:
         if plain_name(label, ledger.scheme) != label:
             return ledger.present_name(label, revision)
-        return plain_name(ledger.present_name(lone_tag(label, ledger.scheme), revision), ledger.scheme)
+        return name_after(ledger, label, revision)

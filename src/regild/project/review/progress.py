@@ -24,7 +24,7 @@ class Progress:
     unlabelled: int  # and not yet reviewed
     skipped: int  # by this reviewer, and still open
     skipped_waiting: int  # of those, the ones that mode="skipped" will serve
-    disputes: int  # that this reviewer has no part in
+    disputes: int  # that this reviewer has no part in, and has not skipped
     own_disputes: int  # these wait for someone else, unless the reviewer asks for mode="settle"
     audit_size: int | None  # of the latest planned audit
     audit_left: int | None
@@ -37,7 +37,8 @@ def progress(workspace: Workspace, reviewer: str | None = None) -> Progress:
     reviewer = reviewer_name(reviewer)
     with workspace.synced() as ledger:
         draws, finds = DrawLog.of(workspace), ledger.recent_finds(_RECENT_REVIEWS)
-        plan, (others, own) = draws.latest_plan(), disputes(ledger, reviewer)
+        plan, passed = draws.latest_plan(), ledger.skipped.get(reviewer, set())
+        others, own = (set(units) - passed for units in disputes(ledger, reviewer))
         return Progress(
             total=int(np.count_nonzero(ledger.active)),
             reviewed=int(np.count_nonzero(ledger.active & ledger.reviewed)),
