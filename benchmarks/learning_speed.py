@@ -41,12 +41,13 @@ def main():
                 results.append((known, f"{seconds:.2f} s", peer))
             project.answer_all((case, gold[case.id]) for case in cases)
             chosen.extend(case.row for case in cases)
-        for _ in range(60):
+        for _ in range(300):
             seconds, [case] = timed(lambda: project.next(1, mode="learn"))
             project.answer(case, gold[case.id])
             waits.append(seconds)
     print_table(("labels so far", "regild", "peer"), results)
-    print(f"\nOne case at a time: median {1000 * np.median(waits):.0f} ms, longest (a refit) {max(waits):.2f} s.")
+    median, most, longest = 1000 * np.percentile(waits, [50, 95, 100])
+    print(f"\nOne case at a time: median {median:.0f} ms, 95th percentile {most:.0f} ms, longest {longest:.0f} ms.")
 
 
 if __name__ == "__main__":
