@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from regild.corpus.evidence import SPLIT
 from regild.errors import InputError
 
 SplitOption = Annotated[
@@ -26,6 +25,8 @@ ProbabilitiesOption = Annotated[
 
 def parsed_where(splits: list[str] | None, pairs: list[str] | None) -> dict[str, list[str]]:
     """`--split` and `--where` as the library's `where=`. Any of one column's values will do."""
+    from regild.corpus.evidence import SPLIT  # slow to import
+
     where = {SPLIT: list(splits)} if splits else {}
     for pair in pairs or ():
         column, equals, value = pair.partition("=")

@@ -64,8 +64,9 @@ def test_an_answer_to_a_case_from_before_an_edit_is_a_conflict(table):
     assert (len(overwrite(project, table).conflicts), table.labels()[0]) == (1, "theirs")
 
 
-def test_auto_corrections_stay_the_models_in_the_file(tmp_path):
+def test_auto_corrections_stay_the_models_in_the_file(tmp_path, model_says):
     rows, gold = topic_rows(150, noise=0.2)
+    model_says(*({unit: gold[one["id"]]} for unit, one in enumerate(rows) if one["label"] != gold[one["id"]]))
     file = SharedFile(tmp_path / "a.jsonl", rows)
     project = file.project(answers=dict(list(gold.items())[:40]))
     run, before = project.auto_correct(), [gold[one["id"]] for one in rows[:40]] + [one["label"] for one in rows[40:]]
