@@ -190,3 +190,18 @@ def test_a_blind_token_case_has_no_default(use_scores):
     project.retag(case, [(0, 1, "PER")])
     again = project.follow_up(case)
     assert (again.label, again.tags, again.opinions) == (["B-LOC"], ["B-LOC", "O"], {"reviewer": ["B-PER"]})
+
+
+def test_an_entity_that_the_model_wrote_is_one_blind_case(model_says):
+    tags = ["O", "B-PER", "O", "O", "B-LOC"]
+    rows = [{"id": "s", "tokens": ["Then", "Ana", "de", "Sá", "Porto"], "tags": tags}]
+    project = Project.create(None, rows, encoder=None, labels=["O", "B-PER", "I-PER", "B-LOC"])
+    model_says({2: "I-PER", 3: "I-PER"})
+    project.auto_correct()
+    project.plan_audit(5)
+    cases = {tuple(case.positions): case for case in project.next(5, mode="audit")}
+    assert sorted(cases) == [(0,), (1, 2, 3), (4,)]
+    assert (cases[1, 2, 3].tags, cases[1, 2, 3].auto_label) == (["O", None, None, None, "B-LOC"], None)
+    project.answer(cases[1, 2, 3], tags[1:4])
+    assert project.follow_up(cases[1, 2, 3]).label == ["B-PER", "I-PER", "I-PER"]
+    assert project.changes() == []

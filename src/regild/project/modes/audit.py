@@ -3,6 +3,7 @@
 import numpy as np
 
 from regild.arrays import Bools, Ints
+from regild.corpus import iob
 from regild.errors import InputError
 from regild.methods.base import Method
 from regild.methods.registry import DEFAULT
@@ -45,9 +46,12 @@ class _InDrawnOrder(Method):
     def case_of(self, unit: int) -> list[int]:
         """A drawn token's entity, as imported and as the model corrected it. Its prefix cannot be judged alone."""
         ledger = self._workspace.ledger
-        corrections, cases = ledger.corrections, ledger.index.cases
         sentence = ledger.index.units(int(ledger.index.rows[unit]))
-        near = corrections.only(slice(*corrections.units.searchsorted([sentence.start, sentence.stop])))
-        together = near.units[np.isin(near.entities, near.entities[cases[near.units] == cases[unit]])]
-        starts = {cases[unit], *cases[together]}
-        return [other for other in sentence if min(starts) <= cases[other] <= max(starts)]
+        cases = ledger.index.cases[sentence.start : sentence.stop]
+        continues = np.append(False, cases[1:] == cases[:-1])
+        if ledger.scheme:
+            tags = [ledger.space.names[code] if code >= 0 else None for code in ledger.unanswered_labels(sentence)]
+            for span in iob.spans(tags):
+                continues[span.start + 1 : span.stop] = True
+        runs = np.cumsum(~continues)
+        return [other for other, run in zip(sentence, runs, strict=True) if run == runs[unit - sentence.start]]
