@@ -20,8 +20,8 @@ from regild.progress import step
 from regild.project.state.workspace import Workspace
 from regild.store import matrices
 
-# Up to this much text, the encoder helps. More is enough for n-grams, and would make the import wait.
-_MOST_ENCODED_CHARACTERS = 1_000_000
+# The encoder helps most where there is little text, and more would hold up the first case by over a few seconds.
+_MOST_ENCODED_CHARACTERS = 300_000
 _MOST_CONFIDENT = 0.9999  # so that rounding never claims certainty
 _MOST_EARLIER = 20_000
 
