@@ -231,3 +231,11 @@ def test_every_view_shows_hostile_text_as_text(cli, tmp_path):
     cli("check", path, "--encoder", "none", "-o", page, "--no-text")
     assert "secret" not in page.read_text()
     assert json.loads(cli("check", path, "--encoder", "none", "--json").out)["findings"] == health.to_dict()["findings"]
+
+
+def test_a_model_that_learns_nothing_calls_no_label_clearly_wrong():
+    rows = [row | {"label": "abaaaaacaa"[number % 10]} for number, row in enumerate(topic_rows(300)[0])]
+    health = regild.check(rows, encoder=None)
+    [suspects] = health.of_kind("suspects")
+    assert (suspects.detail["doubtful"], "clearly" in suspects.statement) == (True, False)
+    assert health.of_kind("confusion") == []

@@ -32,7 +32,7 @@ def suspects(workspace: Workspace, scores: LabelScores, *, of_batch: bool) -> Fi
     judge = "the project's classifier" if of_batch else "a model that learnt from the other labels"
     still = "" if scores.waiting.all() else " and are not yet reviewed or corrected"
     share, one = f"{count:,} of {plural(total, 'label')} ({percent(count / total)})", "s" * (count == 1)
-    if doubtful := scores.errors.rate >= _DOUBTFUL:
+    if doubtful := scores.errors.rate >= _DOUBTFUL or (count > 0 and not of_batch and not scores.has_skill):
         parts = [
             f"About {share} disagree{one} with {judge}{still}. Either that many are wrong, or the model cannot learn "
             "this task from these texts: only answers can tell which."

@@ -22,6 +22,7 @@ from regild.project.learn.predictions import classifier_of
 from regild.project.state.workspace import Workspace
 
 FEWEST_LABELS = 30  # from which a corpus can judge itself
+_SKILLED = 0.9  # at most this share of the mistakes that guessing makes
 _SHARD, _MOST_KNOWN = 256, 8000
 
 
@@ -51,6 +52,14 @@ class LabelScores:
     @cached_property
     def errors(self) -> VisibleErrors:
         return estimate(self.disputes, self.exclusive)
+
+    @cached_property
+    def has_skill(self) -> bool:
+        """Whether the model foresees the labels better than always giving the commonest one would."""
+        if not self.exclusive:
+            return True
+        others = len(self.units) - self.given.sum(axis=0).max(initial=0)
+        return bool(self.disputes.disputed.sum() <= _SKILLED * others)
 
     @property
     def suspect_count(self) -> int:

@@ -29,7 +29,9 @@ def check_workspace(workspace: Workspace, against: Workspace | None = None) -> H
         repeated, repeats = texts.boilerplate_items(own, shown)
         if judged := total >= (FEWEST_LABELS if against is None else 1):
             findings.insert(0, labels.suspects(own, scores, of_batch=against is not None))
-            findings += [*groups.bad_groups(own, scores), *labels.confusions(own, scores)]
+            findings += groups.bad_groups(own, scores)
+            if against is not None or scores.has_skill:  # or its confusions say nothing about the labels
+                findings += labels.confusions(own, scores)
         elif total:
             statement = f"With only {plural(total, 'imported label')}, a model cannot tell which look wrong."
             findings.append(Finding("suspects", "Too few labels to judge", statement, 0, "Read them all."))
