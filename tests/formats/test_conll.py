@@ -83,7 +83,7 @@ def test_a_models_tags_are_marked_in_a_comment(load):
     ("content", "message"),
     [
         ("1\tHi\tX\n\n" * 5, "line 1: 5 lines lack some of the 10 columns"),
-        (TREEBANK.replace("2\tlo", "two\tlo"), "line 6: 'two' is not a word's number"),
+        (TREEBANK.replace("# ", "") * 3, "lines do not start with a word's number"),
         (TREEBANK.replace("\n\n#", "\n#"), "line 10: a new sentence starts here"),
     ],
 )
@@ -103,3 +103,18 @@ def test_entities_are_found_before_the_last_column(load):
 )
 def test_a_table_with_a_blank_row_is_not_taken_for_sentences(load, rows):
     assert load("a.tsv", rows.replace(" ", "\t").replace("/", "\n"), text_column="1").reading.format == "tsv"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "note"),
+    [
+        ("2\tlo", "two\tlo", "Line 6: the first column"),
+        ("# text", "text", "neither a numbered word"),
+        ("1-2", "01-Feb", "neither"),
+    ],
+)
+def test_a_line_with_a_bad_number_is_named_and_kept(load, old, new, note):
+    clean, file = load("a.conllu", TREEBANK), load("a.conllu", TREEBANK.replace(old, new, 1))
+    assert (file.rows, note in file.notes) == (clean.rows, True)
+    edits = {0: ["X"] * len(clean.labels[0])}
+    assert file.text(edits) == clean.text(edits).replace(old, new, 1)

@@ -146,9 +146,9 @@ def test_short_rows_are_named(load):
     ("content", "options", "message"),
     [
         ("text,label\nok,a\n" + "well, then,b\n" * 4 + "ok too,a\n" * 9, {}, "line 3: this row has 3 cells"),
-        ('text,label\nok,a\n"never closed,b\nswallowed,a\n', {}, "line 3: a quoted cell"),
-        ('text,label\nok,a\n"never closed,b\n"next",a\n', {}, "line 3: a quoted cell"),
-        ('text,label\nok,a\nlast,"b\n', {}, "line 3: a quoted cell"),
+        ('text,label\nok,a\n"never closed,b\nand a second line\n', {}, "line 3: a quoted cell"),
+        ('text,label\nok,a\n"one, two\nthree "x" four",a\n', {}, "line 3: a quoted cell"),
+        ('text\nok\n"never closed\nnext\n', {}, "line 3: a quoted cell"),
         ("id,label\n1,a\n2,b\n", {}, "--text-column"),
         ("text,label,Label\nok,a,b\n", {}, "could be in 'label', 'Label'"),
         ("text,label,label\nok,a,b\n", {}, "could be in"),
@@ -202,3 +202,21 @@ def test_quotes_escaped_with_backslashes_as_spark_writes_them(load):
 
 def test_a_backslash_before_a_closing_quote_is_text(load):
     assert load("a.csv", 'text,label\n"in C:\\",x\n"a ""b""",y\n').rows[0] == (None, "in C:\\", "x")
+
+
+@pytest.mark.parametrize("stray", ['"never closed,b', 'never closed,"b'])
+@pytest.mark.parametrize("after", ["", "next,a\n", '"next",a\n', '"next,a\n'])
+def test_an_unclosed_quote_among_whole_rows_costs_no_row(load, stray, after):
+    content = f"text,label\nok,a\n{stray}\n{after}"
+    file = load("a.csv", content)
+    assert file.rows == [(None, "ok", "a"), (None, "never closed", "b"), *[(None, "next", "a")] * bool(after)]
+    assert " 3" in file.notes.partition(": a quote is opened")[0]
+    assert file.text({}) == content
+    assert load("a.csv", file.text({1: "x, y"}), task="single").labels == ["a", "x, y", *file.labels[2:]]
+
+
+def test_a_last_row_that_is_cut_short_is_named_and_kept(load):
+    content = 'text,label\nok,a\nfine,b\n"cut sho'
+    file = load("a.csv", content)
+    assert (file.labels, "Line 4: not read" in file.notes) == (["a", "b"], True)
+    assert file.text({0: "b"}) == content.replace("ok,a", "ok,b")

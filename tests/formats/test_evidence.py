@@ -111,3 +111,9 @@ def test_tag_opinions_and_one_that_does_not_fit(load):
 def test_a_split_is_never_the_tag_of_a_one_word_sentence(load):
     [item] = load("x.jsonl", [{"split": "test", "tokens": ["new"]}]).items
     assert (item.label, item.split) == (None, "test")
+
+
+@pytest.mark.parametrize("name", ["split", "set", "vendor"])
+def test_a_word_for_each_sentence_is_not_its_tags(load, name):
+    file = load("a.jsonl", [{"tokens": [word], name: "train"} for word in ("Hello", "Yes", "No")])
+    assert file.labels == [None] * 3

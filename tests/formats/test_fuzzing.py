@@ -11,6 +11,7 @@ import xlsxwriter
 
 from regild import InputError
 from regild.formats import read, rewrite
+from regild.formats.base import MODEL
 from regild.formats.writer import entries
 
 ROUNDS = int(os.environ.get("REGILD_FUZZ_ROUNDS", 60))
@@ -111,10 +112,10 @@ def exercise(path, data, rng):
         rewrite(path, reading.layout, {}, target)
         assert reading.format == "xlsx" or target.read_bytes() == data
         rewrite(path, reading.layout, edits, target)
-        assert len(list(entries(path, reading.layout, items))) == len(items)
+        assert len(list(entries(path, reading.layout, items, {0: MODEL}))) == len(items)
         # What was written is read as the same items, with the new labels.
         kept = [item for number, item in enumerate(items) if edits[number] is not None]
-        assert len(list(entries(target, reading.layout, kept))) == len(kept)
+        assert len(list(entries(target, reading.layout, kept, {}))) == len(kept)
     except InputError:
         return 0
     except BaseException as error:

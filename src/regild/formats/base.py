@@ -17,7 +17,12 @@ Record: TypeAlias = dict[str, Any]  # one row of a table, or one JSON object
 Edits: TypeAlias = Mapping[int, Label | None]
 BLANK = ""  # as an edit, or as one of its tags: take the label away
 
+# Record number -> who corrected it, or None where an earlier correction has been taken back.
+Correctors: TypeAlias = Mapping[int, str | None]
+MODEL = "regild auto-correct"  # as a corrector, alone or in a list with commas
+
 NO_COLUMN = "none"  # as `label_column` or `id_column`: do not look for one
+COLUMN_OPTIONS = ("id_column", "text_column", "label_column", "annotator_column", "opinion_column")
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class ReadOptions:
     sheet: str | None = None
     known_labels: tuple[str, ...] = ()  # a column of an unusual name is taken for labels only if it holds some of these
     known_fields: tuple[str, ...] = ()  # taken for the text where a source has them all
+    known_columns: tuple[tuple[str, str], ...] = ()  # options that earlier sources were read with, latest first
     language: str | None = None  # for web pages: ISO 639 codes, separated by commas
     clean: bool = False  # for web pages: clean the text as San Gil et al. do
 
@@ -86,6 +92,10 @@ class OutputRow(NamedTuple):
     by_spans: bool = False  # the source marks spans, and `item.text` is the text that they index
     confidence: float | None = None  # set when the label is a model's
     record: Record | None = None  # for a table: the whole row, where no one column holds the label
+
+
+def by_model(corrector: str | None) -> bool:
+    return MODEL in (corrector or "").split(", ")
 
 
 def model_marks(confidence: float) -> Record:

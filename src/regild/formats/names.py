@@ -72,7 +72,9 @@ METADATA = BOOKKEEPING + _tiers(
     "reviewer extra labelsource consensus consensusconfidence"
 )
 WRAPPERS = _tiers("meta metadata data")  # objects whose members are columns too
-NOT_METADATA = _tiers("id answer fileencoding labelconfidence idx index correctedlabel consensus consensusconfidence")
+NOT_METADATA = _tiers(
+    "id answer fileencoding labelconfidence idx index correctedlabel correctedby consensus consensusconfidence"
+)
 
 
 @lru_cache(maxsize=4096)

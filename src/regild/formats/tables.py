@@ -1,15 +1,16 @@
 """Reading one container of records: choosing its schema, and turning its rows into items."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from regild import progress
 from regild.corpus.item import Item
 from regild.errors import InputError
 from regild.formats import catalogue, limits, names
-from regild.formats.base import Reading, ReadOptions, Record
+from regild.formats.base import COLUMN_OPTIONS, Reading, ReadOptions, Record
 from regild.formats.cells import BadRecordError
 from regild.formats.containers.base import Table
 from regild.formats.names import quoted
@@ -20,22 +21,18 @@ from regild.formats.schemas.plain import plain_schema
 from regild.formats.schemas.profile import TableProfile
 from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.stored import to_json
-from regild.formats.schemas.votes import CONFIDENCE, CONSENSUS, CORRECTED
+from regild.formats.schemas.votes import CONFIDENCE, CONSENSUS, CORRECTED, CORRECTED_BY
 
 # Gives items the words of the pages or files that their records hold or name.
 Linker: TypeAlias = Callable[[Iterator[tuple[Item, Record]], Reading, Schema, ReadOptions], Iterator[Item]]
 
 # A newer version of the file is read with these again.
 _LASTING_OPTIONS = (
-    "id_column",
-    "text_column",
-    "label_column",
+    *COLUMN_OPTIONS,
     "label_separator",
     "label_names",
     "missing_label",
     "header",
-    "annotator_column",
-    "opinion_column",
     "sheet",
     "clean",
 )
@@ -47,7 +44,9 @@ def read_table(name: str, original: bytes, options: ReadOptions, link: Linker, p
         if next(table.rows(), None) is None:
             raise InputError(f"{name} holds no records.")
         try:
-            schema = _choose_schema(TableProfile(table, options))
+            profile = TableProfile(table, options)
+            profile.options = options = _with_known_columns(profile)
+            schema = _choose_schema(profile)
         except BadRecordError as problem:
             raise InputError(f"{name}: {problem}") from None
     layout = {"name": name, "table": table.format, "settings": table.settings, "shape": to_json(schema)}
@@ -60,11 +59,25 @@ def read_table(name: str, original: bytes, options: ReadOptions, link: Linker, p
     return reading
 
 
+def _with_known_columns(profile: TableProfile) -> ReadOptions:
+    """A column that was named for an earlier source keeps its role, unless the user now gives it another."""
+    options, chosen = profile.options, dict[str, Any]()
+    given = {name for option in COLUMN_OPTIONS for name in (getattr(options, option) or "").split(",")}
+    free = {name for name in (*profile.columns, *profile.nested) if not name.isdigit()} - given
+    for option, listed in options.known_columns:
+        found = [name for name in listed.split(",") if name in free]
+        is_open = not getattr(options, option) and option not in chosen
+        if found and is_open and (option == "opinion_column" or found == listed.split(",")):
+            chosen[option] = found
+            free.difference_update(found)
+    return replace(options, **chosen)
+
+
 def _choose_schema(profile: TableProfile) -> Schema:
     # These are taken first, so that neither is mistaken for the labels.
     opinions = profile.asked(profile.options.opinion_column, OPINION_FLAG)
     profile.asked(profile.options.annotator_column, "--annotator-column")
-    profile.taken.update([CORRECTED, CONFIDENCE] + [CONSENSUS] * (CONFIDENCE in profile.columns))
+    profile.taken.update([CORRECTED, CORRECTED_BY, CONFIDENCE] + [CONSENSUS] * (CONFIDENCE in profile.columns))
     formats = catalogue.formats_for(profile.table.format)
     found = (format.find_schema(profile) for format in formats if format.find_schema)
     schema = next(filter(None, found), None) or plain_schema(profile)

@@ -8,7 +8,7 @@ from typing import Any
 from regild.corpus.item import Consensus, Item, Label
 from regild.errors import InputError
 from regild.formats import catalogue
-from regild.formats.base import Edits, Layout, Original, OutputRow, Record
+from regild.formats.base import Correctors, Edits, Layout, Original, OutputRow, Record
 from regild.formats.cells import BadRecordError
 from regild.formats.containers.base import Table
 from regild.formats.schemas.mirrors import Mirror, find_mirrors
@@ -105,18 +105,19 @@ def rewrite(
     target: Path,
     predicted: Mapping[int, float] | None = None,
     consensus: Mapping[int, Consensus] | None = None,
+    correctors: Correctors | None = None,
 ) -> None:
     """Write the source as it came, with edits.
 
     The edits in `predicted` are a model's, and are marked with its confidence. `consensus` goes beside the votes.
     """
     table, schema = _table_of(original, layout), schema_of(layout)
-    predicted, consensus = predicted or {}, consensus or {}
+    predicted, consensus, correctors = predicted or {}, consensus or {}, correctors or {}
     patches: dict[int, Record | None] = {}
     blanks = schema.labels.new_cells(filter(None, edits.values()))
     mirrors = find_mirrors(table, schema.labels, schema.consulted) if edits else []
     consulted = schema.consulted | {mirror.field.column for mirror in mirrors}
-    for number, rows in enumerate(schema.groups(table, consulted) if edits or consensus else ()):
+    for number, rows in enumerate(schema.groups(table, consulted) if edits or consensus or correctors else ()):
         if blanks:
             patches |= {row.number: blanks for row in rows if schema.is_labelled(row)}
         label = edits.get(number)
@@ -129,12 +130,17 @@ def rewrite(
                 changed = dict(schema.with_consensus(rows, consensus[number], label, predicted.get(number)))
             elif label is not None:
                 changed = dict(schema.patches(rows, label, predicted.get(number)))
+            if number in correctors:
+                changed = schema.signed(rows, changed, label, correctors[number])
         except BadRecordError as problem:
             remedy = "Its new label cannot be written until then, except to another format."
             raise table.error(rows[0].place, f"{problem} {remedy}") from None
         for row in rows:
             if patch := changed.get(row.number):
                 patches[row.number] = blanks | patch | _mirrored(mirrors, row.record, patch)
+    if removed := {number for number, label in edits.items() if label is None}:
+        for number, patch in schema.kept_apart(table, removed).items():
+            patches[number] = (patches.get(number) or {}) | patch
     table.rewrite(patches, target)
 
 
@@ -142,11 +148,13 @@ def _mirrored(mirrors: list[Mirror], record: Record, patch: Record) -> Record:
     return {column: value for mirror in mirrors for column, value in mirror.follow(record, patch).items()}
 
 
-def entries(original: Original, layout: Layout, items: Iterable[Item | None]) -> Iterator[OutputRow | None]:
+def entries(
+    original: Original, layout: Layout, items: Iterable[Item | None], correctors: Correctors
+) -> Iterator[OutputRow | None]:
     """Join each record's item, as it now stands, with what else the source holds. None stays None."""
     table, schema = _table_of(original, layout), schema_of(layout)
     mirrors = find_mirrors(table, schema.labels, schema.consulted)
-    for rows, item in zip(schema.groups(table, None), items, strict=True):
+    for number, (rows, item) in enumerate(zip(schema.groups(table, None), items, strict=True)):
         if item is None:
             yield None
             continue
@@ -155,4 +163,6 @@ def entries(original: Original, layout: Layout, items: Iterable[Item | None]) ->
                 patches = dict(schema.patches(rows, item.label, None))
                 followed = (_mirrored(mirrors, row.record, patches.get(row.number, {})) for row in rows)
                 rows = [row._replace(record=row.record | cells) for row, cells in zip(rows, followed, strict=True)]
+        if number in correctors and (signature := schema.signature(rows, correctors[number])):
+            rows = [row._replace(record=row.record | signature) for row in rows]
         yield schema.output_row(rows, item)

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 import sqlalchemy as sa
 from crawls import page, prose, write_bundle, write_crawl
+from shared_files import SharedFile
 from support import read_jsonl, require, topic_rows, write_jsonl
 
 from regild import Project
@@ -211,3 +212,18 @@ def test_the_command_purges_all_or_nothing(tmp_path, cli):
     (tmp_path / "ids.txt").write_text("d2\r\n\r\nd3\r\n", encoding="utf-8-sig")
     assert "Purged 3 items" in cli("purge", tmp_path / "p", "d1", "--ids-from", tmp_path / "ids.txt").out
     assert json.loads(cli("status", tmp_path / "p", "--json").out)["items"] == 6
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+@pytest.mark.parametrize("purged", [True, False])
+def test_sentences_with_one_number_stay_apart_when_the_one_between_goes(tmp_path, suffix, purged):
+    sentences = [(1, "Ann left"), (2, "Bo came"), (1, "Cy sang")]
+    tagged = ((n, zip(text.split(), ["B-PER", "O"], strict=True)) for n, text in sentences)
+    rows = [{"sentence_id": n, "word": word, "tag": tag} for n, pairs in tagged for word, tag in pairs]
+    project = SharedFile(tmp_path / f"a.{suffix}", rows).project()
+    project.purge("2") if purged else project.exclude(project.case("2"))
+    project.answer(project.case("1#2", [0]), ["B-ORG"])
+    for name in (f"out.{suffix}", "out.jsonl"):
+        project.export(tmp_path / name)
+        again = Project.create(None, tmp_path / name, encoder=None)
+        assert [hit.case.text for hit in again.search(label="B-ORG").hits] == ["Cy sang"]

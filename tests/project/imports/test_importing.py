@@ -1,6 +1,7 @@
 import pytest
 from support import read_jsonl, topic_rows, write_jsonl
 
+import regild
 from regild import InputError, Project
 from regild.project.imports import labels
 
@@ -159,3 +160,23 @@ def test_later_pages_are_cleaned_as_the_first_were():
     project = create([{"id": "a", "html": "<p>First PAGE 1</p>"}], clean=True)
     project.add([{"id": "b", "html": "<p>Second PAGE 2</p>"}])
     assert [project.case(name).text for name in "ab"] == ["first page", "second page"]
+
+
+def test_a_new_file_is_read_with_the_columns_that_were_named_before(tmp_path):
+    def batch(name, numbers, **more):
+        rows = [
+            {"key": f"k{n}", "left": f"a {n}", "right": f"b {n}", "kind": "xy"[n % 2], "who": "kim"} for n in numbers
+        ]
+        return write_jsonl(tmp_path / name, [row | {"label": "other"} | more for row in rows])
+
+    columns = {"id_column": "key", "text_column": "left,right", "label_column": "kind", "annotator_column": "who"}
+    project = Project.create(None, batch("a.jsonl", range(4), llm="y"), encoder=None, opinion_column="llm", **columns)
+    project.add(batch("b.jsonl", [4]))
+    project.add(batch("c.jsonl", [6], llm="y"))
+    project.add(batch("d.jsonl", [8], llm="y"), label_column="llm")
+    cases = [project.case(f"k{n}") for n in (4, 6, 8)]
+    assert [(case.label, case.annotator, list(case.fields)) for case in cases] == [
+        (label, "kim", ["left", "right"]) for label in "xxy"
+    ]
+    assert [case.other_labels for case in cases] == [{}, {"llm": "y"}, {}]
+    assert regild.check(batch("e.jsonl", [10]), against=project).of_kind("unknown_label") == []

@@ -1,8 +1,11 @@
 """Renaming and merging labels, with answers given in between."""
 
+import numpy as np
 import pytest
+from shared_files import SharedFile, row
 from support import topic_rows
 
+import regild
 from regild import InputError, Project
 
 
@@ -88,3 +91,28 @@ def test_the_command_says_when_entity_kinds_merge(tmp_path, cli):
     rows = [{"tokens": ["Ada", "of", "Kent"], "tags": ["B-PER", "O", "B-LOC"]}]
     Project.create(tmp_path / "p", rows, encoder=None, prepare=False).close()
     assert "Merged 'PER' into 'LOC'" in cli("labels", tmp_path / "p", "--rename", "PER", "LOC").err
+
+
+def test_the_alias_of_a_reused_name_is_never_shown(tmp_path, cli):
+    def rated(number, label):
+        return row(number, label, llm=label, votes=[label, label, "a"])
+
+    file = SharedFile(tmp_path / "a.jsonl", [rated(number, "ab"[number % 2]) for number in range(4)])
+    project = file.project(tmp_path / "p", opinion_column="llm")
+    project.rename_label("b", "c")
+    project.rename_label("a", "b")
+    project.export(file.path, overwrite=True)
+    file.append(rated(4, "b"), rated(5, "b") | {"text": row(4)["text"]})
+    shown = [project.add(file.path), project.case("d4"), project.search(), project.duplicates()]
+    shown += [vars(case) for case in project.next(9)]
+    project.answer(project.case("d4"), "c")
+    project.exclude(project.case("d5"))
+    shown += [project.history(), project.overview(), project.changes(), project.label_errors(), project.agreement()]
+    shown += [project.status(), project.label_table(), regild.check(project).to_dict(), project.predict(["elm"])]
+    for name, options in (("out.csv", {}), ("out.jsonl", {}), ("new.jsonl", {"apply_to": file.path})):
+        shown += [project.export(tmp_path / name, keep_excluded=True, **options).notes, (tmp_path / name).read_text()]
+    shown += [cli("report", tmp_path / "p", "-o", tmp_path / "r.html").err, (tmp_path / "r.html").read_text()]
+    with pytest.raises(InputError) as refusal:
+        project.attach(probabilities=np.full((6, 5), 0.2))
+    assert "b (2)" in project.workspace.ledger.renames.aliases
+    assert [text for text in map(repr, [*shown, refusal.value]) if "b (2)" in text] == []

@@ -22,11 +22,14 @@ MISSING = "_"
 _USUAL = {1: ["word"], 2: ["word", "tag"], 3: ["word", "pos", "tag"], 4: ["word", "pos", "chunk", "ner"]}
 _DOCUMENT_START = "-DOCSTART-"
 _SENTENCE_ID = re.compile(r"#\s*(?:sent_id|id)\s*[=\s]\s*(\S.*)")
+_WORD_NUMBER = re.compile(r"\d{1,9}(?=\s)")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 _OUTLIVES_SENTENCE = re.compile(r"#\s*(newdoc|newpar|global\.\w+)|" + _DOCUMENT_START)
 _TOO_BLANK = f"the blank lines from here on are over the limit of {limits.RECORD_LINES:,}. Remove them."
 _TOO_SHORT = "fewer than {} columns. The last ones were read as empty."
 _SPACED_WORD = "the word was read as holding white space, since the columns would not add up otherwise."
+_BAD_NUMBER = "the first column is not a word's number. The line was read as the word that the numbers lack."
+_NO_WORD = "neither a numbered word nor a comment, which starts with #. It was not read, and exports as it came."
 _FIELD = re.compile(r"[^ \t]+")
 
 
@@ -150,12 +153,15 @@ class Conll(Table):
                 if found := _SENTENCE_ID.match(line):
                     sentence_id = found[1].strip()
                 continue
-            if len(cells) < width or "".join(cells[width:]).strip():
-                cells, self._uneven[start + position] = self._fitted(line, cells)
             if universal and not cells[0].strip().isdigit():
                 if _NOT_A_WORD.fullmatch(cells[0].strip()):
                     continue
-                raise self.error(start + position, f"{cells[0][:30]!r} is not a word's number. Comments start with #.")
+                is_missed = len(cells) == width and _next_number(block[position + 1 :]) != len(rows) + 1
+                self._uneven[start + position] = _BAD_NUMBER if is_missed else _NO_WORD
+                if not is_missed:
+                    continue
+            if len(cells) < width or "".join(cells[width:]).strip():
+                cells, self._uneven[start + position] = self._fitted(line, cells)
             positions.append(position)
             rows.append(cells[:width])
         if universal and rows and rows[-1][0] != str(len(rows)):
@@ -166,7 +172,7 @@ class Conll(Table):
 
     @cached_property
     def _uneven(self) -> dict[int, str]:
-        """What was made of each line that has another number of columns than the rest."""
+        """What was made of each line that is unlike the rest."""
         return {}
 
     def _word_surplus(self, line: str, count: int) -> int:
@@ -201,6 +207,8 @@ class Conll(Table):
                     lines[0],
                     f"{len(lines):,} lines lack some of the {len(self.columns)} columns. Fill each with {MISSING}.",
                 )
+            if remark in (_BAD_NUMBER, _NO_WORD) and self.refuses(len(lines), words):
+                raise self.error(lines[0], f"{len(lines):,} lines do not start with a word's number, or with #.")
             self.note_places(lines, remark)
 
     def rewrite(self, patches: Patches, target: Path) -> None:
@@ -257,6 +265,10 @@ class Conll(Table):
             )
             return gap.join([body, *[MISSING] * (number - len(cells)), value]) + line_end
         return body[: cells[number].start()] + value + body[cells[number].end() :] + line_end
+
+
+def _next_number(lines: list[str]) -> int | None:
+    return next((int(found[0]) for line in lines if (found := _WORD_NUMBER.match(line))), None)
 
 
 def _has_first_word(block: list[str], format: str) -> bool:

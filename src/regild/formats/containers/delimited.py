@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -119,39 +120,72 @@ class Delimited(Table):
             return False
         return True
 
-    def _pieces(self) -> Iterator[tuple[int, str, list[str]]]:
-        """Each row of the file: its line, its text as written, and its cells."""
+    def _pieces(self) -> Iterator[tuple[int, str, list[str], bool]]:
+        """Each row of the file: its line, its text as written, its cells, and whether it leaves a quote open."""
         taken: list[str] = []
-        line = 1
+        swallowed: deque[str] = deque()
+        line, is_open = 1, False
 
-        def feed(lines: Iterable[str]) -> Iterator[str]:
-            for text in lines:
-                if len(taken) == limits.RECORD_LINES:
-                    raise self.error(line, _STRAY_QUOTE)
+        def feed(file: IO[str]) -> Iterator[str]:
+            nonlocal is_open
+            while len(taken) < limits.RECORD_LINES and (text := swallowed.popleft() if swallowed else file.readline()):
                 taken.append(text)
                 yield text.removeprefix(BOM)
+            is_open = bool(taken)
 
         with self._open() as file:
-            try:
-                for cells in self._reader(feed(file)):
-                    # A stray quote within a line harms nothing. One that swallows the next lines would hide rows.
-                    if len(taken) > 1 and not self._well_quoted([taken[0].removeprefix(BOM), *taken[1:]]):
-                        raise self.error(line, _STRAY_QUOTE)
-                    yield line, "".join(taken), cells
-                    line += len(taken)
-                    taken.clear()
-            except csv.Error as error:
-                raise limits.too_long(f"{self.name}, line {line}") from error
+            while True:
+                try:
+                    for cells in self._reader(feed(file)):
+                        # A stray quote within a line harms nothing. One that swallows the next lines would hide rows.
+                        if is_open or (taken[1:] and not self._well_quoted([taken[0].removeprefix(BOM), *taken[1:]])):
+                            break
+                        yield line, "".join(taken), cells, False
+                        line += len(taken)
+                        taken.clear()
+                except csv.Error as error:
+                    if len(taken) < 2:
+                        raise limits.too_long(f"{self.name}, line {line}") from error
+                if not taken:
+                    return
+                if line <= self.settings["first"] or not self._stand_alone(taken[1:]):
+                    raise self.error(line, _STRAY_QUOTE)
+                yield line, taken[0], self._cells_of_line(taken[0]), True
+                swallowed.extendleft(reversed(taken[1:]))
+                line, is_open = line + 1, False
+                taken.clear()
+
+    def _stand_alone(self, lines: list[str]) -> bool:
+        """Whether each is plainly a row, and not the rest of a cell."""
+        return len(self.columns) > 1 and all(
+            len(self._cells_of_line(line)) == len(self.columns)
+            and not (line.count('"') % 2 and self._well_quoted([line]))
+            for line in lines
+            if line.strip()
+        )
+
+    def _cells_of_line(self, line: str) -> list[str]:
+        """A quote that is not closed ends with its cell."""
+        written = self._written_cells(split_line_end(line.removeprefix(BOM))[0])
+        return ["".join(next(self._reader([cell]))) for cell in written]
+
+    @cached_property
+    def _mended(self) -> dict[int, bool]:
+        """By line that leaves a quote open: whether its cells fit the columns."""
+        return {}
 
     def _classified(self) -> Iterator[tuple[int, str, list[str], str]]:
-        """Each piece with its kind: "record", "header", "too wide", or "" for a title or a blank row."""
+        """Each piece with its kind: "record", "header", "too wide", "unclosed", or "" for a title or a blank row."""
         first, header_row, width = self.settings["first"], self.settings["header"], len(self.columns)
         header, markdown = None, len(self.columns) > 1
-        for number, (line, raw, cells) in enumerate(self._pieces()):
+        for number, (line, raw, cells, is_open) in enumerate(self._pieces()):
             if number == header_row:
                 header = cells
             decor = markdown and (_FENCE.fullmatch(raw) or (number == header_row + 1 and _RULE.fullmatch(raw)))
-            if number < header_row or decor or not "".join(cells).strip():
+            if is_open:
+                self._mended[line] = len(cells) == width
+                yield line, raw, cells, "record" if len(cells) == width else "unclosed"
+            elif number < header_row or decor or not "".join(cells).strip():
                 yield line, raw, cells, ""
             elif number >= first and cells != header and len(cells) > width and "".join(cells[width:]).strip():
                 yield line, raw, cells, "too wide"
@@ -162,25 +196,26 @@ class Delimited(Table):
         columns = self.columns
         width = len(columns)
         named = max((number for number, name in enumerate(columns, 1) if name != f"column {number}"), default=0)
-        short, headers, wide, joined, good, last = [], [], [], [], 0, (0, "")
+        short, headers, bad, joined, good = [], [], [], [], 0
         delimiter = self.settings["delimiter"]
         for line, raw, cells, kind in self._classified():
             if kind == "header":
                 headers.append(line)
             elif kind == "too wide":
                 cause = f"this row has {len(cells)} cells and the table has {width} columns."
-                wide.append((line, f"{cause} Put quotes around a cell that holds {delimiter!r}."))
+                bad.append((line, f"{cause} Put quotes around a cell that holds {delimiter!r}."))
+            elif kind == "unclosed":
+                bad.append((line, _STRAY_QUOTE))
             elif kind:
                 good += 1
                 if "\n" in raw[:-1] and _are_whole_rows(raw.splitlines(), cells, delimiter):
                     joined.append(line)
                 if len(cells) < named:
                     short.append(line)
-                last = (line, raw)
                 yield line, dict(zip(columns, cells, strict=False))
-        if self.settings["quoted"] and last[1].count('"') % 2 and len(list(self._reader([last[1], "x"]))) == 1:
-            raise self.error(last[0], _STRAY_QUOTE)
-        self.skip_bad(wide, good)
+        self.skip_bad(bad, good)
+        mended = [line for line, fits in self._mended.items() if fits]
+        self.note_places(mended, "a quote is opened and not closed. Its cell was read without it.")
         self.note_places(joined, "quotes join several lines that each look like a row. They were read as one item.")
         self.note_places(short, "fewer cells than the table has columns. The missing cells were read as empty.")
         self.note_places(headers[1:], "the column names come again, and were not read as an item.")
@@ -191,7 +226,7 @@ class Delimited(Table):
         blanks = dict.fromkeys(added, "")
         row = -1
         with create_text(target, self.settings["encoding"]) as file:
-            for _, raw, _, kind in self._classified():
+            for line, raw, cells, kind in self._classified():
                 row += kind == "record"
                 patch = patches.get(row, {}) if kind == "record" else {name: name for name in added if kind == "header"}
                 if patch is None:
@@ -199,6 +234,8 @@ class Delimited(Table):
                 if patch or (added and kind == "record"):
                     shift = kind == "header" and self.settings.get("row_names", False)
                     values = {positions[name] - shift: value for name, value in (blanks | patch).items()}
+                    if line in self._mended:  # or a new quote would close the stray one
+                        raw = self._patched(raw, dict(enumerate(cells)))
                     raw = self._patched(raw, values)
                 elif added and kind == "too wide":  # its surplus must not be taken for the new columns
                     cells, width = self._written_cells(raw), len(self.columns)

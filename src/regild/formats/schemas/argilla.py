@@ -18,7 +18,7 @@ from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.spans import SpanList, span_keys
 from regild.formats.schemas.stored import stored_as
 from regild.formats.schemas.texts import is_chat
-from regild.formats.schemas.votes import Vote, person
+from regild.formats.schemas.votes import Vote, is_same, person
 
 _RESPONSES = ".responses"
 _KEYS = ("value", "status", "user_id")
@@ -30,6 +30,8 @@ _USER = "00000000-0000-4000-8000-726567696c64"
 @dataclass
 class Responses(Wrapper):
     """Argilla: parallel lists of responses, users and statuses. Only submitted responses count."""
+
+    of_tool = True
 
     @property
     def columns(self) -> list[str]:
@@ -64,18 +66,21 @@ class Responses(Wrapper):
     def write(self, record: Record, label: Any) -> Record:
         """Correct the only response. Where there are several, or none, add one."""
         listed = self._listed(record)
-        if sum(_is_vote(one, record) for one in listed) != 1 or any(map(_is_correction, listed)):
-            return self._added(record, label)
+        if sum(_is_vote(one, record) for one in listed) != 1:
+            return self.write_unsigned(record, label)
+        if any(map(_is_correction, listed)):
+            is_taken_back = any(is_same(vote.label, label) for vote in self.votes(record))
+            return self.clear(record) if is_taken_back else self.write_unsigned(record, label)
         value = self.inner.write({}, label)[""]
         return self._cells(record, [one | {"value": value} if _is_vote(one, record) else one for one in listed])
 
     def write_predicted(self, record: Record, label: Any, confidence: float) -> Record:
-        return self._added(record, label) | model_marks(confidence)
+        return self.write_unsigned(record, label) | model_marks(confidence)
 
     def clear(self, record: Record) -> Record:
         return self._cells(record, list(filterfalse(_is_correction, self._listed(record))))
 
-    def _added(self, record: Record, label: Any) -> Record:
+    def write_unsigned(self, record: Record, label: Any) -> Record:
         """It comes first, because of the responses by users whom a server does not know, Argilla keeps only that."""
         added = {"value": self.inner.write({}, label)[""], "status": "submitted", "user_id": _USER}
         return self._cells(record, [added, *filterfalse(_is_correction, self._listed(record))])

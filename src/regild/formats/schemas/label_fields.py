@@ -28,6 +28,7 @@ class LabelField(ABC):
     holds_lists: bool = True
 
     spans: ClassVar[bool] = False
+    of_tool: ClassVar[bool] = False  # the record is an annotation tool's, where every label is some person's
 
     @property
     def holds_spans(self) -> bool:
@@ -58,6 +59,10 @@ class LabelField(ABC):
     @abstractmethod
     def write(self, record: Record, label: Any) -> Record:
         """The cells that must change for the record to have this label."""
+
+    def write_unsigned(self, record: Record, label: Any) -> Record:
+        """Where a label holds its author's name: the cells that add this one, with none, and keep the others."""
+        return {}
 
     def clear(self, record: Record) -> Record:
         """The cells that must change for the record to be unlabelled."""

@@ -25,7 +25,7 @@ from regild.formats.schemas.profile import TableProfile
 from regild.formats.schemas.schema import Schema
 from regild.formats.schemas.spans import CharSpan, SpanList, read_span, relabelled
 from regild.formats.schemas.stored import stored_as
-from regild.formats.schemas.votes import Vote, person
+from regild.formats.schemas.votes import Vote, is_same, person
 
 PATH_SEPARATOR = " > "
 _CONTROLS = ("choices", "taxonomy", "labels")
@@ -39,6 +39,8 @@ class Control(LabelField):
 
     control: str = "choices"
     ancestors: bool = True  # a child implies its parent
+
+    of_tool = True
 
     def names(self, value: Any) -> list[str]:
         listed = value.get(self.control) if isinstance(value, dict) else None
@@ -110,14 +112,26 @@ class Annotations(Control):
 
     def write(self, record: Record, label: Any) -> Record:
         """Correct the only annotation. Where there are several, add a ground truth and keep what they said."""
-        annotations, deciding = _objects(record.get(self.column)), self._deciding(record)
-        if deciding is not None and (_is_correction(deciding) or len(_live(record, self.column)) == 1):
-            corrected = deciding | {"result": self._results(_objects(deciding.get("result")), label)}
-            return {self.column: [corrected if other is deciding else other for other in annotations]}
+        deciding, live = self._deciding(record), _live(record, self.column)
+        if deciding is None or len(live) > 1:
+            return self.write_unsigned(record, label)
+        return self._rewritten(record, deciding, label)
+
+    def write_unsigned(self, record: Record, label: Any) -> Record:
+        deciding, live = self._deciding(record), _live(record, self.column)
+        cast = [one for one in live if one is not deciding]
+        if deciding is not None and _is_correction(deciding):
+            is_taken_back = len(cast) == 1 and is_same(self._read(cast[0]), label)
+            return self.clear(record) if is_taken_back else self._rewritten(record, deciding, label)
+        annotations = _objects(record.get(self.column))
         others = [other | {"ground_truth": False} if other.get("ground_truth") else other for other in annotations]
-        return {
-            self.column: [*others, {"result": self._results([], label), "was_cancelled": False, "ground_truth": True}]
-        }
+        before = _objects(live[0].get("result")) if len(live) == 1 else []  # its other controls' results still hold
+        added = {"result": self._results(before, label), "was_cancelled": False, "ground_truth": True}
+        return {self.column: [*others, added]}
+
+    def _rewritten(self, record: Record, annotation: Record, label: Any) -> Record:
+        corrected = annotation | {"result": self._results(_objects(annotation.get("result")), label)}
+        return {self.column: [corrected if other is annotation else other for other in _objects(record[self.column])]}
 
     def clear(self, record: Record) -> Record:
         deciding = self._deciding(record)
@@ -194,6 +208,8 @@ class FlatControl(Control):
 @stored_as("FlatSpans")
 @dataclass
 class FlatSpans(SpanList):
+    of_tool = True
+
     def own(self, record: Record) -> list[Any] | None:
         spans = super().own(record)
         return [] if spans is None and not is_blank(record.get("annotation_id")) else spans

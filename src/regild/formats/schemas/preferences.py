@@ -72,7 +72,7 @@ class Preferences(Schema):
 
     def item(self, rows: list[Row]) -> Item:
         item = self._unlabelled(rows)
-        item.label, item.annotator = self._answers(rows[0].record)[2], self._author(rows[0].record)
+        item.label, item.annotator = self._answers(rows[0].record)[2], self._annotator(rows[0].record)
         if item.label is None:
             raise BadRecordError("the chosen and the rejected answer are the same.")
         return item

@@ -35,6 +35,8 @@ _MOST_OPTIONS = 100
 class AcceptedTask(Wrapper):
     """Prodigy: only an accepted task is labelled. A rejected label says what the text is not."""
 
+    of_tool = True
+
     @property
     def consulted(self) -> list[str]:
         return [*self.inner.consulted, "answer"]
@@ -56,6 +58,8 @@ class AcceptedTask(Wrapper):
 @dataclass
 class OneLabelTask(LabelField):
     """Prodigy, where every task asks about the same label: a rejection says that no label applies."""
+
+    of_tool = True
 
     @property
     def consulted(self) -> list[str]:

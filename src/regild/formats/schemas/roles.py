@@ -20,7 +20,7 @@ from regild.formats.schemas.missing import MissingLabels
 from regild.formats.schemas.opinions import OpinionColumn
 from regild.formats.schemas.spans import CharSpan, Sentence, SpanList, token_offsets
 from regild.formats.schemas.texts import fields_in, short_names, tokens_in
-from regild.formats.schemas.votes import CONSENSUS, CORRECTED, SOURCE, Vote, majority, person, settled
+from regild.formats.schemas.votes import CONSENSUS, CORRECTED, CORRECTED_BY, SOURCE, Vote, majority, person, settled
 
 
 class Row(NamedTuple):
@@ -72,6 +72,7 @@ class ColumnRoles:
             *others,
             *opinions,
             CORRECTED,
+            CORRECTED_BY,
             CONSENSUS,
             SOURCE,
         }
@@ -144,10 +145,10 @@ class ColumnRoles:
         else:
             item = self._bare(row)
         item.label = None if own is None else self._label(own, item.tokens)
-        if votes:
+        if votes and not (len(votes) == 1 and own is not None and row.record.get(CORRECTED_BY)):
             self._add_votes(item, votes, voted=voted or item.label is None)
         elif item.label is not None:
-            item.annotator = self._author(row.record)
+            item.annotator = self._annotator(row.record)
         if self.opinions:
             found = ((column.name, self._opinion(column, rows, item.tokens, sentence)) for column in self.opinions)
             item.opinions = {name: opinion for name, opinion in found if opinion is not None} or None
@@ -183,6 +184,10 @@ class ColumnRoles:
     def _author(self, record: Record) -> str | None:
         name = person(cell(record, self.annotator_column)) if self.annotator_column else self.labels.author(record)
         return name and intern(name)
+
+    def _annotator(self, record: Record) -> str | None:
+        """The author, unless the label has been corrected since."""
+        return None if record.get(CORRECTED_BY) else self._author(record)
 
     def _opinion(
         self, column: OpinionColumn, rows: list[Row], tokens: list[str] | None, sentence: Sentence | None

@@ -1,6 +1,6 @@
 """A table's schema: how its records are read, and how a new label goes back into their cells."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,14 +8,24 @@ from typing import Any
 from regild.corpus.item import Consensus, Item, Label
 from regild.errors import InputError
 from regild.formats import names
-from regild.formats.base import BLANK, OutputRow, Record
+from regild.formats.base import BLANK, OutputRow, Record, by_model
 from regild.formats.cells import BadRecordError, as_text, cell
+from regild.formats.containers.base import Table
 from regild.formats.names import quoted
 from regild.formats.schemas.label_fields import LabelColumn
 from regild.formats.schemas.roles import ColumnRoles, Row
 from regild.formats.schemas.stored import stored_as
 from regild.formats.schemas.texts import is_chat
-from regild.formats.schemas.votes import CONSENSUS, CORRECTED, SOURCE, Vote, consensus_cells, settled
+from regild.formats.schemas.votes import (
+    CONSENSUS,
+    CORRECTED,
+    CORRECTED_BY,
+    SOURCE,
+    Vote,
+    consensus_cells,
+    person,
+    settled,
+)
 
 
 @stored_as("Shape")
@@ -81,6 +91,30 @@ class Schema(ColumnRoles):
         for number, _, record in rows:
             changed = {name: value for name, value in cells.items() if as_text(record.get(name)) != as_text(value)}
             yield number, patches.get(number, {}) | changed
+
+    def signature(self, rows: list[Row], corrector: str | None) -> Record:
+        """The cell that keeps a correction from passing as the work of an annotator whom the record names."""
+        record = rows[0].record
+        name = cell(record, self.annotator_column) if self.annotator_column else None
+        is_named = bool(person(name)) and not isinstance(name, list) and not self._are_votes(rows)
+        # In a tool's own export a reviewer edits the annotation, as one does in that tool.
+        is_due = by_model(corrector) if self.labels.of_tool else is_named
+        before = record.get(CORRECTED_BY) or None
+        return {CORRECTED_BY: corrector} if (is_due or before) and before != corrector else {}
+
+    def signed(
+        self, rows: list[Row], patches: dict[int, Record], label: Label | None, corrector: str | None
+    ) -> dict[int, Record]:
+        """An item's patches, with its corrector's name. A model's label goes into no person's annotation."""
+        signature, first = self.signature(rows, corrector), rows[0]
+        signed = {row.number: patches.get(row.number, {}) | signature for row in rows}
+        if label is not None and by_model(corrector) and self.labels.of_tool and first.number in patches:
+            signed[first.number] |= self.labels.write_unsigned(first.record, self._value(rows, label))
+        return signed
+
+    def kept_apart(self, table: Table, removed: Container[int]) -> dict[int, Record]:
+        """The cells to change so that no two items become one when those between them are removed."""
+        return {}
 
     def is_labelled(self, row: Row) -> bool:
         own, votes = self._given_or_none([row])

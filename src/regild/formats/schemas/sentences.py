@@ -121,9 +121,11 @@ def _tags_each_token(profile: TableProfile, tokens: str, column: str, *, surely:
         return False
     matched = [words for words, tags in pairs if len(words) == len(tags) and words != tags]
     if surely or profile.options.task:
-        return 2 * len(matched) >= len(pairs) and (
-            any(len(words) > 1 for words in matched) or len(matched) == len(pairs)
-        )
+        # Any short value fits a sentence of one word.
+        is_meant = names.is_named(column, names.TAGS) or column in profile.taken
+        is_meant = is_meant or any(isinstance(decoded(value), list) for value in profile.examples(column))
+        telling = any(len(words) > 1 for words in matched) or (is_meant and len(matched) == len(pairs))
+        return 2 * len(matched) >= len(pairs) and telling
     # A label of several words may match a short text's length by chance, but not for texts of many lengths.
     entities = iob_like(tag for _, tags in pairs for tag in tags) and any(len(words) > 1 for words in matched)
     telling = entities or len({len(words) for words in matched}) > 4

@@ -1,7 +1,8 @@
 """A table with one token in each row."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass
+from itertools import count
 
 from regild.corpus.item import Item, Label
 from regild.formats import limits
@@ -47,7 +48,7 @@ class TokenRows(Schema):
             raise BadRecordError(f"a row of this sentence has no {self.tokens_column!r}. Add it, or remove the row.")
         item = self._unlabelled(rows)
         item.label = self._label([(self.labels.own(row.record) or [None])[0] for row in rows], item.tokens)
-        item.annotator = self._author(rows[0].record)
+        item.annotator = self._annotator(rows[0].record)
         found = ((one.name, [(one.given(row.record) or [None])[0] for row in rows]) for one in self.opinions)
         item.opinions = {name: self._named(tags) for name, tags in found if any(tags)} or None
         return item
@@ -62,6 +63,21 @@ class TokenRows(Schema):
             if tag is not None and [tag] != (self.labels.own(record) or [BLANK]):
                 patch = self.labels.clear(record) if tag == BLANK else self.labels.write(record, tag)
                 yield number, patch | ({} if confidence is None else model_marks(confidence))
+
+    def kept_apart(self, table: Table, removed: Container[int]) -> dict[int, Record]:
+        if not self.group_by:
+            return {}
+        column, patches, before = self.group_by[0], dict[int, Record](), None
+        used = {as_text(record.get(column)) for _, record in table.rows([column])}
+        unused = (number for number in count(len(used)) if str(number) not in used)
+        for number, rows in enumerate(self.groups(table, self.consulted)):
+            if number not in removed:
+                key = rows[0].record.get(column)
+                if key == before and not is_blank(key):
+                    key = str(next(unused)) if isinstance(key, str) else next(unused)
+                    patches |= {row.number: {column: key} for row in rows if not is_blank(row.record.get(column))}
+                before = key
+        return patches
 
     def extras(self, rows: list[Row]) -> Record:
         columns = (column for column in rows[0].record if column not in (*self.own_columns, *self.group_by))

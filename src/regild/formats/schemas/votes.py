@@ -8,6 +8,7 @@ from regild.formats.base import Record
 from regild.formats.cells import as_text
 
 CORRECTED = "corrected_label"  # in a table with a row for each vote; it overrules them
+CORRECTED_BY = "corrected_by"  # says that the label is not that of the annotator whom the record names
 CONSENSUS, CONFIDENCE = "consensus", "consensus_confidence"
 SOURCE = "label_source"  # says CONSENSUS where the label is no more than that
 
@@ -37,8 +38,17 @@ def settled(own: list[Any] | None, votes: list[Vote]) -> list[Any]:
     return _agreed([vote.label for vote in votes]) if own is None else own
 
 
+def is_same(given: list[Any], label: Any) -> bool:
+    """Whether a label that is about to be written has the names or spans of one that was read."""
+    return set(map(_key, given)) == set(map(_key, [label] if isinstance(label, str) else label))
+
+
 def consensus_cells(label: Any, confidence: float) -> Record:
     return {CONSENSUS: label, CONFIDENCE: round(confidence, 4)}
+
+
+def _key(value: Any) -> Any:
+    return value[:3] if isinstance(value, tuple) else value
 
 
 def _commonest(values: list[Any]) -> Any:
@@ -52,7 +62,7 @@ def _agreed(votes: list[list[Any]]) -> list[Any]:
     weights: Counter[Any] = Counter()
     chosen: dict[Any, Any] = {}
     for number, vote in enumerate(votes):
-        keyed = {value[:3] if isinstance(value, tuple) else value: value for value in vote}
+        keyed = {_key(value): value for value in vote}
         weights.update(dict.fromkeys(keyed, 2 if number else 3))
         chosen |= keyed
     return [value for key, value in chosen.items() if weights[key] > len(votes)]

@@ -10,6 +10,8 @@ from regild.project import Project
 from regild.project.check.health import Health
 from regild.project.check.service import check_workspace
 from regild.project.folder import is_project
+from regild.project.imports.reread import known_columns
+from regild.store import sources
 
 
 def check(source: Any, *, against: Project | str | os.PathLike[str] | None = None, **options: Any) -> Health:
@@ -36,6 +38,8 @@ def check(source: Any, *, against: Project | str | os.PathLike[str] | None = Non
         with judge.synced():
             settings, fields = judge.settings, judge.content.field_names
             _check_batch_options(options, settings.task, own_vectors=judge.pool.features.own_embeddings)
+        with judge.database.read() as connection:
+            columns = known_columns(sources.load(connection))
         # The project's encoder makes the batch's vectors, so the batch needs none of its own.
         inherited: dict[str, Any] = {
             "task": settings.task,
@@ -43,6 +47,7 @@ def check(source: Any, *, against: Project | str | os.PathLike[str] | None = Non
             "labels": project.labels,
             "keep_label_variants": settings.keep_label_variants,
             "text_column": fields or None,
+            "known_columns": columns,
             **settings.page_options,
         }
         batch = stack.enter_context(Project.create(None, source, **inherited | options))

@@ -176,7 +176,8 @@ def _write_archive(parts: list[ExportPlan], target: Path, format: str | None, ta
 
 def _rewrite(part: ExportPlan, target: Path, original: bytes | None = None) -> None:
     assert part.original is not None
-    writer.rewrite(original or part.original(), part.layout, part.edits, target, part.predicted, part.consensus)
+    data = original or part.original()
+    writer.rewrite(data, part.layout, part.edits, target, part.predicted, part.consensus, part.correctors)
 
 
 def _append_all(parts: list[ExportPlan], target: Path) -> None:

@@ -39,6 +39,7 @@ class ExportPlan:
     labels: dict[int, Label | None] = field(default_factory=dict)  # by record, where they are not those of `items`
     predicted: dict[int, float] = field(default_factory=dict)  # the edits that are a model's, with its confidence
     consensus: dict[int, Consensus] = field(default_factory=dict)
+    correctors: dict[int, str | None] = field(default_factory=dict)
     path: Path | None = None  # where the source's own file is
     in_place: bool = False
     version: Version = field(default_factory=Version)  # what the written file will show
@@ -54,7 +55,7 @@ class ExportPlan:
                 None if item is None else OutputRow(item, {"url": item.page and item.page.url}) for item in edited
             )
         else:
-            found = writer.entries(self.original(), self.layout, edited)
+            found = writer.entries(self.original(), self.layout, edited, self.correctors)
         for record, entry in enumerate(found):
             if entry is not None:
                 yield entry._replace(confidence=self.predicted[record]) if record in self.predicted else entry
@@ -129,6 +130,8 @@ class Planner:
             label, out.predicted[record], forced = prediction.label, prediction.confidence, True
         if consensus := self._consensus.get(row):
             out.consensus[record] = replace(consensus, label=respelled_label(consensus.label, ledger.present_name))
+        if (corrector := self._outgoing.corrector(speaker, yielding=yielding)) or row in read.labels:
+            out.correctors[record] = corrector
         out.labels[record] = label
         if shown is None and not self._outgoing.decided[speaker] and not prediction:
             label = None  # a label from another source is no correction

@@ -12,6 +12,7 @@ from regild.corpus.item import Item, Label
 from regild.corpus.tasks import names_in
 from regild.project.exports.plan import ExportPlan
 from regild.project.imports.batch import Batch
+from regild.project.sources.outgoing import Outgoing
 from regild.project.sources.vocabulary import respelled_label
 from regild.project.state.workspace import Workspace
 from regild.store.sources import Source
@@ -52,7 +53,7 @@ def transplant(
                 records_by_text[item.text].append((out, record, item))
     ids = {item.id for batch in batches for item in batch.items}
 
-    misfits = []
+    misfits, outgoing = [], Outgoing(ledger)
     for row in np.flatnonzero(corrected).tolist():
         old = known[row]
         same_text, by_id = records_by_text.get(old.text, []), not numbered[row] and ids != {None}
@@ -73,6 +74,8 @@ def transplant(
                 reason = _apply(out, record, was, ours, new.label, tokenised=workspace.task.tokenised)
                 if record in out.edits:
                     out.labels[record] = out.version.labels[row] = out.edits[record]
+                    if corrector := outgoing.corrector(row):
+                        out.correctors[record] = corrector
         if reason:
             misfits.append(Misfit(str(old.id), reason))
     return planned, misfits

@@ -17,7 +17,7 @@ from regild.progress import step
 from regild.project.folder import digest_of
 from regild.store.values import storable, storable_all
 
-_FROM_THE_PROJECT = ("task", "known_labels", "known_fields")
+_FROM_THE_PROJECT = ("task", "known_labels", "known_fields", "known_columns")
 
 
 @dataclass

@@ -10,6 +10,7 @@ from regild.corpus.tasks import Task, names_in
 from regild.errors import InputError
 from regild.project.imports.batch import Batch
 from regild.project.imports.label_variants import merge_variants
+from regild.project.sources.vocabulary import Vocabulary
 from regild.project.state.workspace import Workspace
 from regild.wording import listing
 
@@ -47,13 +48,12 @@ def fit_labels(workspace: Workspace, batches: list[Batch], notes: list[str]) -> 
     return variants
 
 
-def small_classes(workspace: Workspace, new: Sequence[Item]) -> list[str]:
-    ledger = workspace.ledger
-    counts = Counter(name for item in new for name in names_in(item.label))
+def small_classes(workspace: Workspace, new: Sequence[Item], vocabulary: Vocabulary) -> list[str]:
+    ledger, counts = workspace.ledger, Counter[str]()
+    for name, count in Counter(name for item in new for name in names_in(item.label)).items():
+        counts[vocabulary.present_name(name)] += count
     earlier = dict(zip(ledger.space.names, ledger.space.counts(ledger.current).tolist(), strict=True))
-    return sorted(
-        name for name, count in counts.items() if count + earlier.get(ledger.present_name(name), 0) <= SMALL_CLASS
-    )
+    return sorted(name for name, count in counts.items() if count + earlier.get(name, 0) <= SMALL_CLASS)
 
 
 def _fit_task(batch: Batch, task: Task) -> None:

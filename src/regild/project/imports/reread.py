@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from regild.formats.base import ReadOptions
+from regild.formats.base import COLUMN_OPTIONS, ReadOptions
 from regild.project.folder import digest_of
 from regild.project.imports.batch import Batch, read_batches
 from regild.project.read_options import checked_read_options
@@ -40,7 +40,8 @@ def read_changed(
         if others or not paths:
             inherited = {name: value for one in locations.sources[-1:] for name, value in remembered(one).items()}
             names = {"label_names": inherited["label_names"]} if "label_names" in inherited else {}
-            batches += read_batches(others, options_for(workspace, names | given))
+            columns = {"known_columns": known_columns(locations.sources)}
+            batches += read_batches(others, options_for(workspace, names | columns | given))
     return batches, unchanged
 
 
@@ -50,6 +51,12 @@ def remembered(source: Source, *, elsewhere: bool = False) -> dict[str, Any]:
 
     asked = {name: value for name, value in source.options.items() if not (elsewhere and name in _OF_THE_CONTAINER)}
     return asked | options_of(source.layout)
+
+
+def known_columns(known: list[Source]) -> tuple[tuple[str, str], ...]:
+    """The columns that the user has named so far, each with its option."""
+    named = (source.layout.get("options", {}) for source in reversed(known))
+    return tuple(dict.fromkeys((option, one[option]) for one in named for option in COLUMN_OPTIONS if option in one))
 
 
 def options_for(workspace: Workspace, options: dict[str, Any]) -> ReadOptions:

@@ -255,7 +255,7 @@ def _remarks(workspace: Workspace, merge: Merge, left: list[int]) -> list[str]:
     new = [new.item for new in merge.new]
     if blank := sum(not item.text.strip() for item in new):
         notes.append(f"{plural(blank, 'item')} with a blank text: loaded like the rest.")
-    if small := labels.small_classes(workspace, new):
+    if small := labels.small_classes(workspace, new, merge.vocabulary):
         notes.append(
             f"Classes too small to judge ({labels.SMALL_CLASS} {workspace.task.noun}s or fewer), all kept: "
             f"{listing(map(repr, small))}."

@@ -121,6 +121,8 @@ class Merge:
         return now != before
 
     def _keep(self, item: Item, row: int, known: Item, base: Version, own: bool) -> tuple[int, Item]:
+        if row in base.labels and item.annotator is None and not item.votes:  # the correction has another author
+            item = replace(item, annotator=known.annotator)
         if _evidence_of(item) != _evidence_of(known) and row < self.first_row:
             spelled = self._as_spelled(known)
             if _evidence_of(item if own else _completed(item, spelled)) != _evidence_of(spelled):

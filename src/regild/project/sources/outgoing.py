@@ -5,6 +5,7 @@ import numpy as np
 from regild.arrays import Bools, Ints
 from regild.corpus.index import NO_ROW, CorpusIndex
 from regild.corpus.item import Label
+from regild.formats.base import MODEL
 from regild.project.state.ledger import Ledger
 
 
@@ -44,3 +45,14 @@ class Outgoing:
             for unit in ledger.index.units(row)
         )
         return ledger.task.join(list(map(ledger.space.decode, codes)))
+
+    def corrector(self, row: int, *, yielding: bool = False) -> str | None:
+        """Who made that label differ from the imported one."""
+        ledger = self._ledger
+        units = (unit for unit in ledger.index.units(row) if self._codes[unit] != ledger.given[unit])
+        names = (
+            ledger.reviewers.get(unit) if self._codes[unit] == ledger.current[unit] else MODEL
+            for unit in units
+            if not (yielding and unit in self.conflicts)
+        )
+        return ", ".join(filter(None, dict.fromkeys(names))) or None

@@ -62,6 +62,10 @@ class Vocabulary:
             self._taken.add(name)
         return self._stored[dated]
 
+    def present_name(self, stored: str) -> str:
+        dated = self.new_aliases.get(stored)
+        return self._renames.follow(*dated) if dated else self._renames.present_name(stored)
+
     def present_dates(self) -> dict[str, int]:
         """For a file that regild writes now."""
         return {name: self.dated(name, {}).since for name in self._labels}
