@@ -7,21 +7,45 @@ import logging
 import os
 import pkgutil
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from regild import progress
 from regild.cli import commands, output
 from regild.errors import RegildError
 
-# The help lists these first, in the order of a project's life.
-_FIRST = ("demo", "check", "find", "review", "auto_correct", "init", "status", "export", "predict", "report")
+# Every command, as the help and the reference list them.
+JOBS = {
+    "Fix wrong labels": ("review", "auto-correct", "export", "demo"),
+    "Judge a corpus": ("check", "find", "audit", "status", "report"),
+    "Manage a project": ("init", "add", "labels", "ask", "detach", "backup"),
+    "Work as a team": ("invite", "invitations", "revoke", "label-studio"),
+    "Grow a classifier": ("predict", "save-classifier", "curve", "drift", "loop"),
+    "Clean a crawl": ("duplicates", "uninformative", "purge"),
+    "Compare methods": ("methods", "experiment"),
+}
+
+
+class _CommandsByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, names in JOBS.items():
+            with formatter.section(job):
+                # The list wraps a long summary, which Typer would cut short.
+                rows = [(name.ljust(width), (self.commands[name].help or "").partition("\n")[0]) for name in names]
+                formatter.write_dl(rows)
 
 
 def build_app() -> typer.Typer:
-    # Plain help: rendering it with Rich would take longer than everything else together.
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        cls=_CommandsByJob,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # rendering the help with Rich would take longer than everything else together
+    )
 
     @app.callback(context_settings={"help_option_names": ["-h", "--help"]})
     def regild(
@@ -31,11 +55,8 @@ def build_app() -> typer.Typer:
     ) -> None:
         """Find the wrong labels in a text corpus, fix them in the fewest reviews, and know how many remain."""
 
-    names = {module.name for module in pkgutil.iter_modules(commands.__path__)}
-    for name in [*(name for name in _FIRST if name in names), *sorted(names.difference(_FIRST))]:
-        importlib.import_module(f"{commands.__name__}.{name}").register(app)
-    for command in app.registered_commands:  # the list of commands wraps these, and would cut a docstring short
-        command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     return app
 
 

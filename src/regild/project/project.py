@@ -61,13 +61,19 @@ from regild.store.settings import Settings
 
 
 class Project:
-    """A corpus, the answers about it, and the queues that they lead to. It can be shared between threads."""
+    """A corpus, the answers about it, and the queues that they lead to.
+
+    It can be shared between threads, and opened by several processes. Notes about an import go to the `regild` logger,
+    and to `last_import.notes`.
+    """
 
     def __init__(self, workspace: Workspace, last_import: ImportReport | None = None) -> None:
         if not isinstance(workspace, Workspace):
             raise InputError("Use Project.open(folder), or Project.create(folder, source) for a new project.")
         self.workspace = workspace  # what the services work on; not part of the documented API
         self.last_import = last_import  # what `create` or the latest `add` did
+
+    # Opening and adding
 
     @classmethod
     def create(
@@ -92,8 +98,18 @@ class Project:
     ) -> Self:
         """Make a project from a path, several paths, a data frame or an iterable of dicts.
 
-        With `folder=None` it lives in memory. With `prepare=False`, encoding and fitting wait until they are needed.
-        `read_options` are the fields of `regild.formats.base.ReadOptions`, such as `label_column`.
+        - `folder=None` keeps it in memory.
+        - `task` is "single", "multi" or "tokens". It is inferred if absent, and "single" when there are no labels.
+        - `labels` declares the label set. `answer` still accepts any label.
+        - `encoder` is a hub model, a folder, "auto" or None.
+        - `seed`: the same seed and answers give the same order.
+        - `db` is a PostgreSQL address for the store. `overlap` and `lease_seconds` are as in `configure_team`.
+        - `keep_label_variants` keeps document labels apart that differ only by case or spaces.
+        - `recipe="paper"` runs the learning loop as San Gil et al. do.
+        - `prepare=False` puts off encoding and fitting until they are needed.
+        - `model` is your own, for the named methods. It is not stored, so give it to `open` too.
+        - `embeddings` and `probabilities` are as in `attach`.
+        - `read_options` are the commands' reading options, as keywords such as `label_column`.
         """
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"A seed is a whole number, zero or more, not {seed!r}.")
@@ -135,7 +151,7 @@ class Project:
         embeddings: Any = None,
         probabilities: Any = None,
     ) -> Self:
-        """`embeddings` and `probabilities` are stored, as by `attach`."""
+        """Open a saved project. `embeddings` and `probabilities` are stored, as by `attach`."""
         found = ProjectFolder.load(Path(folder).expanduser())
         project = cls(Workspace(found.connect(), found, Overrides(model)))
         with ExitStack() as on_error:
@@ -176,19 +192,25 @@ class Project:
         """Encode and fit now, so that the next case comes quickly, here or in a later process."""
         self.workspace.prepare()
 
+    # Counts and labels
+
     @property
     def task(self) -> TaskName:
+        """One of "single", "multi" and "tokens"."""
         return self.workspace.task.name
 
     @property
     def folder(self) -> Path | None:
+        """None for a project in memory."""
         return self.workspace.folder.path
 
     @property
     def labels(self) -> list[str]:
+        """The labels' present names."""
         return [label.name for label in self.label_table()]
 
     def label_table(self) -> list[LabelInfo]:
+        """Each label with its definition and count."""
         with self.workspace.synced() as ledger:
             return ledger.label_table()
 
@@ -198,6 +220,7 @@ class Project:
             return group_sizes(self.workspace)
 
     def status(self) -> Status:
+        """How much is reviewed, corrected and disputed."""
         return status.status(self.workspace)
 
     # Cases
@@ -216,6 +239,16 @@ class Project:
 
         They are leased to the reviewer, in place of the ones that the reviewer last got in this mode.
         `split="test"` and `where={"vendor": "acme"}` keep to part of the corpus. A list allows any of its values.
+        `mode` chooses the queue:
+
+        - "fix": labels that no one has reviewed, most suspect first.
+        - "teach": the labels whose review most improves `auto_correct`.
+        - "audit": a random sample, with its labels hidden, for `estimate`.
+        - "learn": the unlabelled units that teach the classifier most.
+        - "holdout": test items, which no model trains on.
+        - "recheck": answers that may be slips, and items that changed under their label.
+        - "settle": disputes between reviewers.
+        - "skipped": the cases that this reviewer skipped.
         """
         return queue.next_cases(self.workspace, n, mode, method, reviewer, conditions(split, where))
 
@@ -271,7 +304,8 @@ class Project:
         """Documents, tokens or entity spans that pass every filter, in corpus order or most suspect first.
 
         `text` is an item's id, or words in any case; a "quoted phrase" must occur whole. In a tokenised corpus it
-        is a word or a phrase, and failing that, part of a word.
+        is a word or a phrase, and failing that, part of a word. `state` is "unreviewed", "reviewed", "corrected",
+        "auto-corrected", "confirmed", "labelled", "unlabelled", "skipped", "disputed" or "excluded".
         """
         within = conditions(split, where)
         return search.search(self.workspace, text, label, state, min_score, max_score, by_score, offset, limit, within)
@@ -288,7 +322,11 @@ class Project:
         difficult: bool = False,
         key: str | None = None,
     ) -> int:
-        """Record the right label for this case alone. To confirm its label, answer with that label."""
+        """Record the right label for this case alone. To confirm its label, answer with that label.
+
+        A label is a string, a list of strings (multi-label; `[]` says that none applies), or one tag for each of the
+        case's `positions` (tokens).
+        """
         return self.answer_all([(case, label)], reviewer=reviewer, note=note, difficult=difficult, key=key)
 
     def answer_all(
@@ -371,7 +409,11 @@ class Project:
         return labels.define_label(self.workspace, name, definition, reviewer, key)
 
     def rename_label(self, old: str, new: str, *, reviewer: str | None = None, key: str | None = None) -> int:
-        """Rename a label everywhere. If `new` exists, the two are merged. An entity kind renames all of its tags."""
+        """Rename a label everywhere. If `new` exists, the two are merged. An entity kind renames all of its tags.
+
+        It is not counted as corrections. Undoing it also restores the old name in later answers; after a merge, only
+        where they kept an imported label.
+        """
         return labels.rename_label(self.workspace, old, new, reviewer, key)
 
     def undo(self, action: int | None = None, *, reviewer: str | None = None, key: str | None = None) -> int | None:
@@ -431,7 +473,9 @@ class Project:
         """Give unreviewed units the model's label where that is expected to help, in place of any earlier run.
 
         It is one action, and no review: models do not learn from it, and any answer overrules it. `leave_out` names
-        kinds of correction, each (old, new). Test splits and held-out items are left alone unless `include_test`.
+        kinds of correction, each (old, new): entities go by kind, as in ("O", "PER"), and sets of labels as "a + b".
+        Test, dev and validation splits and held-out items are left alone unless `include_test`. `dry_run` records
+        nothing.
         """
         return corrections.auto_correct(
             self.workspace,
@@ -612,7 +656,7 @@ class Project:
             self.workspace, chosen, with_copies=with_copies, reviewer=queue.reviewer_name(reviewer)
         )
 
-    # Exports
+    # Exporting and closing
 
     def export(self, path: str | os.PathLike[str], **options: Any) -> ExportReport:
         """Write the corpus with its corrections, in its own shape unless the name or `format=` says otherwise.
@@ -639,6 +683,7 @@ class Project:
         return exporting.to_frame(self.workspace, "pandas", **options)
 
     def to_polars(self, **options: Any) -> Any:
+        """As `to_pandas`, for Polars."""
         return exporting.to_frame(self.workspace, "polars", **options)
 
     def to_dataset(self, **options: Any) -> Any:
@@ -655,6 +700,7 @@ class Project:
         back_up(self.workspace, Path(folder).expanduser().resolve())
 
     def close(self) -> None:
+        """Let go of the store, as the end of a `with` block does."""
         self.workspace.database.close()
 
     def __enter__(self) -> Self:
