@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PEER_PYTHON ?= $(abspath $(BIN))/python
 
-.PHONY: demo test lint lint-page bench test-label-studio test-ask
+.PHONY: demo test lint lint-page docs bench test-label-studio test-ask
 
 demo: $(VENV)/base.stamp
 	$(BIN)/regild demo $(ARGS)
@@ -22,8 +22,13 @@ lint: $(VENV)/dev.stamp
 lint-page:
 	npx --yes --package typescript@7.1.2 tsc
 
-# About 20 minutes. DATA names a folder of the public corpora (docs/performance.md), for the peers that need them.
-# PEER_PYTHON has sentence-transformers' other back ends, which need older libraries than ours (docs/encoders.md).
+# The reference, and the tutorial's pictures, which need Chromium.
+docs: $(VENV)/dev.stamp
+	$(BIN)/python scripts/reference.py
+	$(BIN)/python scripts/screenshots.py
+
+# About 20 minutes. DATA names a folder of the public corpora (docs/benchmarks.md), for the peers that need them.
+# PEER_PYTHON has sentence-transformers' other back ends, which need older libraries than ours (docs/benchmarks.md).
 bench: $(VENV)/dev.stamp
 	$(BIN)/python benchmarks/scale.py $(ARGS)
 ifdef DATA

@@ -1,4 +1,4 @@
-"""The figures of docs/check.md. cleanlab runs live beside regild, on the same vectors.
+"""The figures of `regild check`. cleanlab runs live beside regild, on the same vectors.
 
 Each corpus is sampled and encoded once, and faults are then planted in its gold labels or its texts.
 """

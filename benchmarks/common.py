@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def parser(description):
-    """A parser with `--data`: a folder of NAME.jsonl.gz corpora, as docs/performance.md describes."""
+    """A parser with `--data`: a folder of NAME.jsonl.gz corpora, as docs/benchmarks.md describes."""
     made = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     made.add_argument("--data", type=Path, required=True, help="the folder of corpora")
     return made
