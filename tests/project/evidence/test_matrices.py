@@ -152,3 +152,13 @@ def test_init_and_add_take_them(cli, tmp_path):
     assert cli("add", folder, tmp_path / "b.jsonl", "--probabilities", tmp_path / "b.npy").code == 0
     with Project.open(folder) as project:
         assert likeliest(project) == ["sport", "money", "science"] * 3
+
+
+@pytest.mark.parametrize("edit", ["reversed", "shorter", "retyped"])
+def test_rows_follow_the_file_as_it_now_is(tmp_path, edit):
+    rows, gold = topic_rows(30, noise=0.3)
+    project = Project.create(None, write_jsonl(tmp_path / "a.jsonl", rows), encoder=None)
+    rows = {"reversed": rows[::-1], "shorter": rows[1:], "retyped": [rows[0] | {"text": "a new text"}, *rows[1:]]}[edit]
+    chances = [[0.8 if name == gold[row["id"]] else 0.1 for name in project.labels] for row in rows]
+    project.add(write_jsonl(tmp_path / "a.jsonl", rows), probabilities=np.array(chances))
+    assert all(project.case(row["id"]).other_labels == {"probabilities": gold[row["id"]]} for row in rows)

@@ -11,6 +11,7 @@ from regild.corpus.evidence import EMBEDDINGS, PROBABILITIES
 from regild.corpus.labels import UNLABELLED
 from regild.errors import InputError
 from regild.project.evidence.loader import is_whole, stored_matrix, stored_probabilities
+from regild.project.sources.catalogue import load_sources
 from regild.project.state.ledger import Ledger
 from regild.project.state.workspace import Workspace
 from regild.store import log, matrices, replies
@@ -31,8 +32,10 @@ def attach(workspace: Workspace, embeddings: Any, probabilities: Any, added: ran
     notes = []
     for name, source in ((EMBEDDINGS, embeddings), (PROBABILITIES, probabilities)):
         if source is not None:
-            with workspace.folder.reshaping(), workspace.synced():
-                notes += _store(workspace, name, source, added)
+            with workspace.folder.reshaping():
+                in_order = np.concatenate([one.rows for one in load_sources(workspace).sources])
+                with workspace.synced():
+                    notes += _store(workspace, name, source, in_order, added)
         if added:
             notes += _gaps(workspace, name)
     for note in notes:
@@ -47,7 +50,8 @@ def detach(workspace: Workspace, name: str) -> None:
         log.append(connection, [Entry(kind=Kind.SETTINGS)])
 
 
-def _store(workspace: Workspace, name: str, source: Any, added: range) -> list[str]:
+def _store(workspace: Workspace, name: str, source: Any, in_order: Ints, added: range) -> list[str]:
+    """`in_order` are the items as their sources now have them, which after an edit is not as they were imported."""
     from regild.formats.matrices import load_matrix  # slow to import, and seldom needed
 
     ledger, index = workspace.ledger, workspace.ledger.index
@@ -55,40 +59,45 @@ def _store(workspace: Workspace, name: str, source: Any, added: range) -> list[s
     hashed = xxh3_128(repr((values.shape, columns)).encode())
     hashed.update(np.ascontiguousarray(values).data)
     digests = [hashed.hexdigest()]
-    new_units = int(index.offsets[added.stop] - index.offsets[added.start])
-    is_part = len(values) == new_units != len(index.rows)
+    sizes, new = np.diff(index.offsets), np.arange(added.start, added.stop)
+    size, new_units = int(sizes[in_order].sum()), int(sizes[new].sum())
+    is_part = len(values) == new_units and new_units not in (size, len(index.rows))
+    rows = new if is_part else in_order if len(values) == size else np.arange(len(index))
     with workspace.database.read() as connection:
         header = matrices.header(connection, name)
     if header is not None and digests[0] in header.digests and not is_part:
         return []  # it is bound already, whatever was renamed or added since
-    if not is_part and len(values) != len(index.rows):
-        also = f", of which {new_units:,} were just added" if new_units not in (0, len(index.rows)) else ""
+    if len(values) != sizes[rows].sum():
+        also = f", of which {new_units:,} were just added" if new_units not in (0, size) else ""
         raise InputError(
-            f"The {name} have {len(values):,} rows, and the corpus has {plural(len(index.rows), ledger.task.noun)}"
-            f"{also}. Give one row for each, in the corpus's order."
+            f"The {name} have {len(values):,} rows, and the corpus has {plural(size, ledger.task.noun)}"
+            f"{also}. Give one row for each, in the order of its sources."
         )
-    units = np.arange(len(values)) + (index.offsets[added.start] if is_part else 0)
+    units = np.arange(len(values)) + np.repeat(index.offsets[rows + 1] - np.cumsum(sizes[rows]), sizes[rows])
     labels, notes = list[str](), list[str]()
     if name == PROBABILITIES:
         labels = list(ledger.space.names)
         values, notes = _bound(ledger, values, columns, units)
-    present = ~index.purged
+    earlier = None
     if is_part:
-        earlier = (
-            stored_matrix(workspace.corpus, name)
-            if name == EMBEDDINGS
-            else stored_probabilities(workspace.corpus, ledger)
+        corpus, digests = workspace.corpus, [*(header.digests if header else ()), *digests]
+        earlier = stored_matrix(corpus, name) if name == EMBEDDINGS else stored_probabilities(corpus, ledger)
+    if earlier is not None:
+        whole = earlier.values
+    elif np.array_equal(rows, np.arange(len(index))):
+        whole = values  # which may be too large to copy
+    else:
+        whole = np.zeros((len(index.rows), values.shape[1]), np.float32)
+    if whole.shape[1] != values.shape[1]:
+        raise InputError(
+            f"The {name} have {values.shape[1]} columns, and the project's have {whole.shape[1]}. The items were "
+            "added. Make theirs with the same model, or give new ones for the whole corpus."
         )
-        whole = np.zeros((len(index.rows), values.shape[1]), np.float32) if earlier is None else earlier.values
-        if whole.shape[1] != values.shape[1]:
-            raise InputError(
-                f"The {name} have {values.shape[1]} columns, and the project's have {whole.shape[1]}. The items were "
-                "added. Make theirs with the same model, or give new ones for the whole corpus."
-            )
-        whole[units], present = values, np.zeros(len(index), bool) if earlier is None else earlier.present
-        present[added.start : added.stop] = True
-        values, digests = whole, [*(header.digests if header else ()), *digests]
-    matrix = Matrix(Header(values.shape[1], digests, labels, ledger.entries[-1].seq), values, present)
+    present = np.zeros(len(index), bool) if earlier is None else earlier.present
+    present[rows] = ~index.purged[rows]
+    if whole is not values:
+        whole[units] = values
+    matrix = Matrix(Header(values.shape[1], digests, labels, ledger.entries[-1].seq), whole, present)
     with workspace.database.write() as connection:
         matrices.save(connection, name, matrix, index.offsets)
         log.append(connection, [Entry(kind=Kind.SETTINGS)])
