@@ -117,3 +117,8 @@ def test_a_split_is_never_the_tag_of_a_one_word_sentence(load):
 def test_a_word_for_each_sentence_is_not_its_tags(load, name):
     file = load("a.jsonl", [{"tokens": [word], name: "train"} for word in ("Hello", "Yes", "No")])
     assert file.labels == [None] * 3
+
+
+def test_a_short_field_that_repeats_is_still_half_of_its_pair(load):
+    rows = [{"query": "cheap flights", "passage": f"Fly to city {n} for less", "label": "ab"[n % 2]} for n in range(9)]
+    assert list(load("a.jsonl", rows).items[0].fields) == ["query", "passage"]

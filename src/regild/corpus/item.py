@@ -31,6 +31,7 @@ class Consensus:
 
     label: Label
     confidence: float  # the chance that the whole label is right
+    renamed: bool = False  # for an export: the votes still use an earlier name, so they no longer give this label
 
 
 @dataclass(slots=True)

@@ -105,7 +105,7 @@ def _record(entry: OutputRow, columns: Columns) -> Record:
         own["votes"] = named or item.votes
     if item.consensus:
         extras |= consensus_cells(typed(item.consensus.label), item.consensus.confidence)
-        if item.voted and item.label == item.consensus.label:
+        if item.voted and item.label == item.consensus.label and not item.consensus.renamed:
             extras[SOURCE] = CONSENSUS
         elif extras.get(SOURCE) == CONSENSUS:
             extras[SOURCE] = None

@@ -38,6 +38,7 @@ FIELD_SETS = [
         "instruction+response context+response input+output",
     )
 ]
+REPLY = _tiers("answer output response completion")
 CHAT = _tiers("messages conversations conversation")
 TOKENS = _tiers("tokens", "words", "forms")
 LABEL = _tiers(

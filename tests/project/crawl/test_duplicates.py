@@ -218,3 +218,11 @@ def test_repeated_login_and_error_pages_are_not_for_labelling(tmp_path):
         with project.workspace.synced():
             total, groups = counted_groups(project.workspace, "bytes", limit=1)
         assert (total, len(groups)) == (4, 1)
+
+
+def test_a_conflict_is_in_the_labels_as_they_would_be_exported(model_says):
+    rows = [{"text": text, "label": label} for text, label in zip("ppqq", "abaa", strict=True)]
+    project = Project.create(None, rows, encoder=None)
+    model_says({0: "b"}, {2: "b"})
+    project.auto_correct()
+    assert [group.labels for group in project.duplicates(conflicts_only=True)] == [["b (the model's)", "a"]]

@@ -171,3 +171,12 @@ def test_weighing_raters_leaves_the_projects_cached_features_and_keeps_the_vecto
         cached = set((project.folder / "cache/features").rglob("*"))
         project.add(rated(ROWS[9:12]), prepare=False)
         assert set((project.folder / "cache/features").rglob("*")) == cached != set()
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+def test_a_rename_holds_when_the_export_is_read_though_the_votes_keep_the_old_name(tmp_path, name):
+    project = create(write_jsonl(tmp_path / "a.jsonl", rated(ROWS[:30])))
+    project.rename_label("sport", "games")
+    project.export(tmp_path / name)
+    again = labels(create(tmp_path / name), ROWS[:30])
+    assert {again[one] for one, label in labels(project, ROWS[:30]).items() if label == "games"} == {"games"}

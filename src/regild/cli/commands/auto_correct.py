@@ -79,7 +79,7 @@ def show_kinds(kinds: list[CorrectionKind], title: str = "Kinds of correction") 
     if rows:
         output.show_table(["from", "to", "count", "confidence"], rows, title)
     if len(kinds) > _KINDS_SHOWN:
-        output.say(f"  and {len(kinds) - _KINDS_SHOWN:,} more kinds: --json lists them all")
+        output.say(f"  and {len(kinds) - _KINDS_SHOWN:,} more: --json lists them all")
 
 
 def _show_corrections(listed: list[ModelCorrection]) -> None:

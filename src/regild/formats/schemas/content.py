@@ -90,6 +90,8 @@ def _holds_text(profile: TableProfile, column: str) -> bool:
     if not all(isinstance(value, str) or is_chat(value) for value in examples):
         return any(isinstance(value, str) and " " in value for value in examples)
     texts = list(map(as_text, examples))
+    if not names.is_named(column.rpartition(".")[2], names.REPLY):  # a query may come once for each passage or rater
+        return not texts or not all(map(str.isdigit, texts))
     return not texts or 2 * len(set(texts)) > len(texts) or holds_prose(profile, column)
 
 

@@ -86,6 +86,8 @@ class Schema(ColumnRoles):
         marked = record.get(SOURCE) == CONSENSUS
         if has_cell and confidence is None and label in (None, BLANK, consensus.label) and self.item(rows).voted:
             patches, cells = dict(self.patches(rows, consensus.label, None)), cells | {SOURCE: CONSENSUS}
+            if consensus.renamed:
+                cells[SOURCE] = None
         elif marked and confidence is None:
             cells |= {SOURCE: None}
         for number, _, record in rows:

@@ -96,7 +96,7 @@ def _conflict(workspace: Workspace, kind: DuplicateKind, rows: list[int]) -> boo
     if kind == "tree":
         return False  # pages that share only a layout rightly differ
     ledger = workspace.ledger
-    labels = [ledger.current[units.start : units.stop] for units in map(ledger.index.units, rows)]
+    labels = [ledger.exported[units.start : units.stop] for units in map(ledger.index.units, rows)]
     if workspace.task.tokenised and (kind == "near" or len(set(map(len, labels))) > 1):
         return False  # other words rightly have other tags
     codes = np.stack(labels)
@@ -105,4 +105,6 @@ def _conflict(workspace: Workspace, kind: DuplicateKind, rows: list[int]) -> boo
 
 def _label_in_words(workspace: Workspace, row: int) -> str:
     ledger = workspace.ledger
-    return " ".join(ledger.space.describe(ledger.current[unit]) for unit in ledger.index.units(row))
+    units = ledger.index.units(row)
+    is_models = (ledger.exported[units] != ledger.current[units]).any()
+    return " ".join(map(ledger.space.describe, ledger.exported[units])) + " (the model's)" * bool(is_models)

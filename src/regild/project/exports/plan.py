@@ -129,7 +129,9 @@ class Planner:
         if prediction := self._predictions.get(speaker):
             label, out.predicted[record], forced = prediction.label, prediction.confidence, True
         if consensus := self._consensus.get(row):
-            out.consensus[record] = replace(consensus, label=respelled_label(consensus.label, ledger.present_name))
+            now = respelled_label(consensus.label, ledger.present_name)
+            renamed = now != respelled_label(consensus.label, ledger.renames.spelling)
+            out.consensus[record] = Consensus(now, consensus.confidence, renamed)
         if (corrector := self._outgoing.corrector(speaker, yielding=yielding)) or row in read.labels:
             out.correctors[record] = corrector
         out.labels[record] = label
