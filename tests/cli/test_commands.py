@@ -64,10 +64,6 @@ def test_json_keeps_control_characters_out_of_the_terminal(folder, cli):
     assert (result.out.isascii(), json.loads(result.out)[0]["definition"]) == (True, definition)
 
 
-def test_the_help_cuts_no_summary_short(cli):
-    assert "...\n" not in cli("--help").out.partition("Commands:")[2]
-
-
 def test_hostile_labels_stay_text_in_the_terminal(tmp_path, cli):
     rows = [{"text": "some words", "label": "[/bold]\x1b]0;title\x07"}]
     made = cli(

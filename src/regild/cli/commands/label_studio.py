@@ -22,7 +22,7 @@ RemoteOption = Annotated[
 ]
 CountOption = Annotated[int, typer.Option("--count", "-n", min=0, help="How many cases to keep waiting there.")]
 ModeOption = Annotated[
-    str | None, typer.Option(help="fix, learn, recheck, settle, audit or holdout. The default mixes them.")
+    str | None, typer.Option(help="fix, teach, learn, recheck, settle, audit or holdout. The default mixes them.")
 ]
 MethodOption = Annotated[str | None, typer.Option(metavar="NAME", help="One that `regild methods` lists.")]
 
@@ -87,7 +87,7 @@ def serve(
     split: SplitOption = None,
     where: WhereOption = None,
     host: Annotated[str, typer.Option(help="Any other address needs REGILD_BACKEND_SECRET.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535)] = 9090,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 9090,
     public_url: Annotated[str | None, typer.Option(metavar="URL", help="Where Label Studio finds this server.")] = None,
 ) -> None:
     """Be Label Studio's ML backend. With --url, also connect to it and keep its queue filled."""

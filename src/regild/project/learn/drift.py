@@ -90,7 +90,8 @@ def drift(workspace: Workspace, rows: Iterable[int] | None) -> Drift | None:
         unfamiliar, alarm, clusters = _unfamiliar(workspace, new, old, labelled & old)
         mix, disagreements = _label_mix(workspace, new, old), _disagreements(workspace)
         labels = batch_labels(workspace, new, old)
-    parts = [f"{unfamiliar:.0%} of the {plural(int(new.sum()), 'new item')} are unlike anything labelled,"]
+    noun = "distinct new item" if (batch & index.live & ~index.reviewable).any() else "new item"
+    parts = [f"{unfamiliar:.0%} of the {plural(int(new.sum()), noun)} are unlike anything labelled,"]
     parts.append("which is more than chance explains." if alarm else "which is no sign of drift in the texts.")
     if alarm and clusters and clusters[0].words:
         parts.append(f"The largest group of them is about: {', '.join(clusters[0].words)}.")
