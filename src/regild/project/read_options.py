@@ -14,6 +14,6 @@ def checked_read_options(
 ) -> ReadOptions:
     """The user's options, with what the project already knows."""
     known = [option.name for option in fields(ReadOptions) if not option.name.startswith("known_")]
-    if unknown := sorted(options.keys() - {*known, "known_columns"}):
+    if unknown := sorted(options.keys() - {*known, "known_columns", "known_fields"}):
         raise InputError(f"There is no option {unknown[0]!r}. The options for reading are: {', '.join(known)}.")
     return replace(ReadOptions(task=task, known_labels=tuple(labels), known_fields=tuple(field_names)), **options)

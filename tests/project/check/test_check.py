@@ -239,3 +239,24 @@ def test_a_model_that_learns_nothing_calls_no_label_clearly_wrong():
     [suspects] = health.of_kind("suspects")
     assert (suspects.detail["doubtful"], "clearly" in suspects.statement) == (True, False)
     assert health.of_kind("confusion") == []
+
+
+@pytest.mark.parametrize(("skills", "named"), [((0.85, 0.85, 0.85, 0), ["r3"]), ((0.8, 0.8, 0.8, 0.8), [])])
+def test_a_rater_who_guesses_is_named_though_the_consensus_outvotes_them(skills, named):
+    (rows, gold), rng = topic_rows(200), random.Random(0)
+    names = sorted(set(gold.values()))
+    votes = [
+        row | {"rater": f"r{rater}", "label": gold[row["id"]] if rng.random() < skill else rng.choice(names)}
+        for row in rows
+        for rater, skill in enumerate(skills)
+    ]
+    assert [one.detail["value"] for one in check(votes).of_kind("group")] == named
+
+
+def test_a_batch_of_chats_is_judged_against_a_project_of_chats():
+    def chat(row):
+        turns = [{"role": "user", "content": row["text"]}, {"role": "assistant", "content": "I see"}]
+        return {"messages": turns, "label": row["label"]}
+
+    rows = list(map(chat, topic_rows(90, noise=0)[0]))
+    assert regild.check(rows[60:], against=Project.create(None, rows[:60], encoder=None)).suspect_count == 0

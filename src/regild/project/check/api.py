@@ -46,7 +46,7 @@ def check(source: Any, *, against: Project | str | os.PathLike[str] | None = Non
             "encoder": None,
             "labels": project.labels,
             "keep_label_variants": settings.keep_label_variants,
-            "text_column": fields or None,
+            "known_fields": fields,
             "known_columns": columns,
             **settings.page_options,
         }

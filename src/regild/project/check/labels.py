@@ -33,7 +33,11 @@ def suspects(workspace: Workspace, scores: LabelScores, *, of_batch: bool) -> Fi
     still = "" if scores.waiting.all() else " and are not yet reviewed or corrected"
     share, one = f"{count:,} of {plural(total, 'label')} ({percent(count / total)})", "s" * (count == 1)
     if doubtful := scores.errors.rate >= _DOUBTFUL or (count > 0 and not of_batch and not scores.has_skill):
-        other = "the classifier cannot judge these texts" if of_batch else "the model cannot learn this task from these texts"
+        other = (
+            "the classifier cannot judge these texts"
+            if of_batch
+            else "the model cannot learn this task from these texts"
+        )
         parts = [
             f"About {share} disagree{one} with {judge}{still}. Either that many are wrong, or {other}: "
             f"only answers{' about the batch' * of_batch} can tell which."

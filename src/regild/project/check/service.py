@@ -30,6 +30,7 @@ def check_workspace(workspace: Workspace, against: Workspace | None = None) -> H
         if judged := total >= (FEWEST_LABELS if against is None else 1):
             findings.insert(0, labels.suspects(own, scores, of_batch=against is not None))
             findings += groups.bad_groups(own, scores)
+            findings += groups.bad_raters(own, scores) if against is None else ()
             if against is not None or scores.has_skill:  # or its confusions say nothing about the labels
                 findings += labels.confusions(own, scores)
         elif total:
