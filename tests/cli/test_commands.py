@@ -132,3 +132,9 @@ def test_redirected_output_is_utf8_in_any_locale(tmp_path, options):
     command = [sys.executable, "-m", "regild", "find", source, "--encoder", "none", *options]
     ran = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
     assert "天气" in ran.stdout.decode()
+
+
+def test_a_label_that_differs_only_by_case_is_remarked_on(folder, cli):
+    assert "second label beside 'sport'" in cli("labels", folder, "--define", "Sport", "Games").err
+    assert "second label beside 'art'" in cli("labels", folder, "--rename", "money", "ART").err
+    assert "second label" not in cli("labels", folder, "--rename", "science", "Science").err

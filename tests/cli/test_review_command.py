@@ -5,6 +5,7 @@ import webbrowser
 from pathlib import Path
 from urllib.request import url2pathname
 
+import numpy as np
 import pytest
 from support import write_jsonl
 from web.corpora import parts_of_speech, topics
@@ -151,3 +152,17 @@ def test_the_queue_keeps_to_a_split_that_exists(review, tmp_path):
     review(corpus, "--encoder", "none", "--split", "test", session=sites.append)
     assert sites[0].where == {"split": ["test"]}
     assert "Choose from: 'train', 'test'" in review(corpus, "--split", "dev").err
+
+
+def test_own_matrices_are_stored_and_serve_the_next_review_too(review, corpus, tmp_path):
+    labels = [row["label"] for row in topics()]
+    marks = np.array([[name == label for name in sorted(set(labels))] for label in labels], float)
+    np.save(tmp_path / "vectors.npy", marks)
+    np.save(tmp_path / "chances.npy", (marks + 0.1) / (marks + 0.1).sum(axis=1, keepdims=True))
+    own = ["--embeddings", tmp_path / "vectors.npy", "--probabilities", tmp_path / "chances.npy"]
+    assert review(corpus, "--encoder", "none", *own).code == 0
+    seen = []
+    review(
+        corpus, session=lambda site: seen.extend([site.project.case("1"), site.project.workspace.pool.features.dense])
+    )
+    assert (seen[0].other_labels, seen[1].tolist()) == ({"probabilities": labels[0]}, marks.tolist())

@@ -35,6 +35,8 @@ def convert(entries: Iterable[OutputRow], target: Path, format: str, task: TaskN
     kind = catalogue.load(format)
     if not kind.marks_predictions:
         entries = (_unmarked(entry, format) for entry in entries)
+    if len(layouts) > 1:
+        entries = map(_with_split, entries)
     if kind.write_items:
         label_column = schema_of(layouts[0]).labels.column if layouts and layouts[0] else ""
         kind.write_items(entries, Output(target, format, task, label_column))
@@ -49,6 +51,15 @@ def convert(entries: Iterable[OutputRow], target: Path, format: str, task: TaskN
         kind.write_records(list(found or columns.order), records, target, format)
     else:
         raise InputError(f"Only a source that came as {format} can be written so. Export to .jsonl or .parquet.")
+
+
+def _with_split(entry: OutputRow) -> OutputRow:
+    """In one file, only a column can tell the splits that the sources' names told."""
+    split, cells = entry.item.split, entry.extras if entry.record is None else entry.record
+    if not split or any(value == split and names.is_named(name, names.SPLIT) for name, value in cells.items()):
+        return entry
+    column = {"_split" if "split" in cells else "split": split}
+    return entry._replace(extras=entry.extras | column, record=entry.record and entry.record | column)
 
 
 def _unmarked(entry: OutputRow, format: str) -> OutputRow:

@@ -331,3 +331,11 @@ def test_a_text_that_its_files_encoding_cannot_hold_is_named(tmp_path):
     with Project.create(None, rows, encoder=None) as project, pytest.raises(InputError, match=r"'雨'.*cp1252.*\.jsonl"):
         project.export(tmp_path / "classes", format="folders")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all.parquet"])
+def test_merged_sources_keep_their_splits(tmp_path, name):
+    rows = topic_rows(9)[0]
+    files = [write_jsonl(tmp_path / "train.jsonl", rows[:6]), write_jsonl(tmp_path / "test.jsonl", rows[6:])]
+    Project.create(None, files, encoder=None).export(tmp_path / name)
+    assert Project.create(None, tmp_path / name, encoder=None).groups() == {"split": {"train": 6, "test": 3}}

@@ -180,3 +180,13 @@ def test_a_new_file_is_read_with_the_columns_that_were_named_before(tmp_path):
     ]
     assert [case.other_labels for case in cases] == [{}, {"llm": "y"}, {}]
     assert regild.check(batch("e.jsonl", [10]), against=project).of_kind("unknown_label") == []
+
+
+def test_a_pair_under_other_names_joins_the_projects_fields_and_a_note_names_its_file(tmp_path):
+    first = write_jsonl(tmp_path / "a.jsonl", [{"premise": "It rains", "hypothesis": "It is wet", "label": "yes"}])
+    second = write_jsonl(tmp_path / "b.jsonl", [{"sentence1": "It snows", "sentence2": "It is hot", "label": "no"}])
+    project = Project.create(None, [first, second], encoder=None)
+    assert project.case("b.jsonl:1").fields == {"premise": "It snows", "hypothesis": "It is hot"}
+    assert project.last_import.notes[0].startswith("b.jsonl: The fields sentence1, sentence2 were read as premise")
+    project.export(tmp_path / "out")
+    assert (tmp_path / "out/b.jsonl").read_text() == second.read_text()

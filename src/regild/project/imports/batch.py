@@ -1,7 +1,7 @@
 """A source, read to its end."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from hashlib import blake2b
@@ -16,6 +16,7 @@ from regild.formats.base import Reading, ReadOptions
 from regild.progress import step
 from regild.project.folder import digest_of
 from regild.store.values import storable, storable_all
+from regild.wording import listing
 
 _FROM_THE_PROJECT = ("task", "known_labels", "known_fields", "known_columns")
 
@@ -72,6 +73,18 @@ def read_batches(source: Any, options: ReadOptions) -> list[Batch]:
         notes = [note for batch in batches for note in batch.reading.notes]
         raise InputError(" ".join([f"{names} holds no items. Give a source with at least one text.", *notes]))
     return batches
+
+
+def align_fields(batches: list[Batch], known: Sequence[str]) -> None:
+    """Fields that have other names than the project's, such as sentence1 for premise, take its names in order."""
+    for batch in batches:
+        names = list(dict.fromkeys(name for item in batch.items for name in item.fields or ()))
+        known = known or names
+        if names and len(names) == len(known) and set(names).isdisjoint(known):
+            renamed = dict(zip(names, known, strict=True))
+            for item in batch.items:
+                item.fields = item.fields and {renamed[name]: text for name, text in item.fields.items()}
+            batch.reading.notes.append(f"The fields {listing(names)} were read as {listing(known)}.")
 
 
 def _clean_and_digest(found: list[Item]) -> str:

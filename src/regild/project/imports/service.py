@@ -15,7 +15,7 @@ from regild.arrays import Bools
 from regild.corpus.index import NO_ROW
 from regild.progress import step
 from regild.project.imports import labels
-from regild.project.imports.batch import Batch, without_garbage_collection
+from regild.project.imports.batch import Batch, align_fields, without_garbage_collection
 from regild.project.imports.placement import Placed, Placement
 from regild.project.imports.reread import read_changed
 from regild.project.read_options import checked_read_options
@@ -82,7 +82,8 @@ def merge_batches(workspace: Workspace, batches: list[Batch], locations: Locatio
         if not fresh and not emptied:
             return report
         as_imported = [legacy.is_as_imported(batch, source) for batch, source in fresh]
-        report.notes += [note for batch, _ in fresh for note in batch.reading.notes]
+        align_fields([batch for batch, _ in fresh], workspace.content.field_names)
+        report.notes += _reading_notes([batch for batch, _ in fresh])
         variants = labels.fit_labels(workspace, [batch for batch, _ in fresh], report.notes)
         placement = Placement(workspace, locations.sources, several=len(fresh) > 1)
         placed = [placement.place(*pair, complete=same) for pair, same in zip(fresh, as_imported, strict=True)]
@@ -111,6 +112,17 @@ def merge_batches(workspace: Workspace, batches: list[Batch], locations: Locatio
         _count(report, merge, placed, len(left), back)
         report.notes += [*placement.notes, *_remarks(workspace, merge, left)]
     return report
+
+
+def _reading_notes(batches: list[Batch]) -> list[str]:
+    """Each once. Among several sources, a note says which it is about."""
+    about: dict[str, list[str]] = {}
+    for batch in batches:
+        for note in batch.reading.notes:
+            about.setdefault(note, []).append(batch.reading.name)
+    return [
+        note if len(batches) == 1 or names[0] in note else f"{listing(names)}: {note}" for note, names in about.items()
+    ]
 
 
 def _find_sources(

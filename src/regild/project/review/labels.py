@@ -1,6 +1,9 @@
 """The label set: which labels there are, what they mean, and renaming or merging them."""
 
+import logging
+
 from regild.corpus.iob import OUTSIDE, Scheme, split_tag
+from regild.corpus.labels import variant_key
 from regild.corpus.segments import lone_tag, plain_name
 from regild.corpus.tasks import label_name
 from regild.errors import InputError
@@ -12,11 +15,14 @@ from regild.store.log import Entry, Kind
 from regild.store.values import storable
 from regild.wording import listing
 
+logger = logging.getLogger("regild")
+
 
 def define_label(workspace: Workspace, name: str, definition: str, reviewer: str | None, key: str | None) -> int:
     name = storable(label_name(name))
     with workspace.synced() as ledger:
         entry = _definition(ledger, name, definition, reviewer)
+        _warn_of_twin(name, [label.name for label in ledger.label_table()])
     return workspace.append([entry], key)
 
 
@@ -37,10 +43,16 @@ def rename_label(
             )
             for was, now in _renamings(names, old, new, ledger.scheme)
         ]
+        _warn_of_twin(new, [name for name in names if name != old])
         is_merge = any(new in (name, plain_name(name, ledger.scheme)) for name in names) and new != old
         if definition is not None and (definition.strip() or not is_merge):
             entries.append(_definition(ledger, new, definition, reviewer))
         return workspace.append(entries, key)
+
+
+def _warn_of_twin(name: str, names: list[str]) -> None:
+    if name not in names and (twins := [other for other in names if variant_key(other) == variant_key(name)]):
+        logger.warning("%r is a second label beside %r. To make them one, rename it to %r.", name, twins[0], twins[0])
 
 
 def _definition(ledger: Ledger, name: str, definition: str, reviewer: str | None) -> Entry:
