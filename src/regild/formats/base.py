@@ -92,6 +92,7 @@ class OutputRow(NamedTuple):
     by_spans: bool = False  # the source marks spans, and `item.text` is the text that they index
     confidence: float | None = None  # set when the label is a model's
     record: Record | None = None  # for a table: the whole row, where no one column holds the label
+    consensus_spans: list[tuple[int, int, str]] | None = None
 
 
 def by_model(corrector: str | None) -> bool:

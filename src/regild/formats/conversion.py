@@ -1,7 +1,7 @@
 """Writing items in a format other than their source's."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -115,7 +115,9 @@ def _record(entry: OutputRow, columns: Columns) -> Record:
         named = [{"annotator": who, "label": vote} for who, vote in zip(item.voters or (), item.votes, strict=False)]
         own["votes"] = named or item.votes
     if item.consensus:
-        extras |= consensus_cells(typed(item.consensus.label), item.consensus.confidence)
+        as_spans = entry._replace(item=replace(item, label=item.consensus.label), spans=entry.consensus_spans)
+        agreed = span_objects(as_spans) if entry.by_spans else typed(item.consensus.label)
+        extras |= consensus_cells(agreed, item.consensus.confidence)
         if item.voted and item.label == item.consensus.label and not item.consensus.renamed:
             extras[SOURCE] = CONSENSUS
         elif extras.get(SOURCE) == CONSENSUS:

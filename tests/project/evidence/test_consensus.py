@@ -180,3 +180,23 @@ def test_a_rename_holds_when_the_export_is_read_though_the_votes_keep_the_old_na
     project.export(tmp_path / name)
     again = labels(create(tmp_path / name), ROWS[:30])
     assert {again[one] for one, label in labels(project, ROWS[:30]).items() if label == "games"} == {"games"}
+
+
+def test_label_studios_spans_by_several_annotators_export_with_their_consensus(tmp_path):
+    value = {"start": 0, "end": 3, "text": "Ann", "labels": ["PER"]}
+    result = [{"id": "r", "from_name": "ner", "to_name": "text", "type": "labels", "value": value}]
+    annotations = [{"id": person, "completed_by": person, "result": result} for person in (1, 2)]
+    task = {"id": 1, "data": {"text": "Ann left"}, "annotations": annotations}
+    project = create(write_jsonl(tmp_path / "a.jsonl", [task]))
+    project.export(tmp_path / "out.parquet")
+    assert create(tmp_path / "out.parquet").case("1").label == ["B-PER", "O"]
+    project.export(tmp_path / "out.jsonl")
+    [written] = read_jsonl(tmp_path / "out.jsonl")
+    assert (written["annotations"], written["consensus"]) == (annotations, [{"start": 0, "end": 3, "label": "PER"}])
+
+
+def test_a_rejected_question_is_not_converted_into_a_vote(tmp_path):
+    answers = [("a", "reject"), ("b", "accept")]
+    tasks = [{"text": "one text", "label": a, "answer": b, "_session_id": who} for who in "pq" for a, b in answers]
+    create(write_jsonl(tmp_path / "a.jsonl", tasks)).export(tmp_path / "out.parquet")
+    assert create(tmp_path / "out.parquet").case("1").votes == [("p", "b"), ("q", "b")]

@@ -75,3 +75,11 @@ def test_a_models_label_goes_beside_a_persons_annotation(tmp_path, model_says, r
     project.undo(run.action)
     project.export(path, overwrite=True)
     assert read_jsonl(path)[0] == records[0] | {"corrected_by": None}
+
+
+def test_every_row_of_a_corrected_sentence_says_who_corrected_it(tmp_path):
+    words = [(1, "Ann", "B-PER"), (1, "left", "O"), (2, "Bo", "B-PER")]
+    rows = [{"sentence_id": number, "word": word, "tag": tag, "annotator": "kim"} for number, word, tag in words]
+    file = SharedFile(tmp_path / "a.csv", rows)
+    file.project(answers={"1": ["B-ORG", "O"]}).export(file.path, overwrite=True)
+    assert [one["corrected_by"] for one in file.read()] == ["reviewer", "reviewer", None]

@@ -9,6 +9,7 @@ import typer
 
 from regild.cli import options, output
 from regild.cli.commands.report import check_page_name, write_page
+from regild.cli.evidence_options import EmbeddingsOption
 from regild.cli.read_options import with_read_options
 
 if TYPE_CHECKING:
@@ -40,9 +41,7 @@ def check(
         bool, typer.Option("--no-text", help="Leave the corpus's text, ids and file names out of that page.")
     ] = False,
     encoder: Annotated[str | None, typer.Option(metavar="MODEL", help="As for `regild find`.")] = None,
-    embeddings: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your own vectors, a row for each item: .npy, .csv, .parquet.")
-    ] = None,
+    embeddings: EmbeddingsOption = None,
     keep_label_variants: options.KeepVariantsOption = False,
     as_json: options.JsonOption = False,
     *,

@@ -8,14 +8,15 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from regild.errors import InputError
-from regild.formats import limits, names
+from regild.formats import limits
 from regild.formats.base import ReadOptions, Record
 from regild.formats.cells import as_text
 from regild.formats.containers.base import Patches, Table
-from regild.formats.containers.header import LOOK_AHEAD, Header, explain, find_header
+from regild.formats.containers.delimiters import DELIMITERS, looks_like_table, row_reader, try_delimiter
+from regild.formats.containers.header import explain
 from regild.formats.protocol import Format, Head
 from regild.formats.streams import (
     BOM,
@@ -27,7 +28,6 @@ from regild.formats.streams import (
     split_line_end,
 )
 
-_DELIMITERS = ",;\t|"
 _NAMED_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\s*$', re.IGNORECASE)
 _BACKSLASHED = re.compile(r'\\([\\"])')
@@ -49,8 +49,8 @@ class Delimited(Table):
             self.notes.append(STRAY_RETURNS)
             head = [line + "\n" for line in "".join(head).replace("\r", " ").split("\n")]
         head[:1] = [line.removeprefix(BOM) for line in head[:1]]
-        limits.check_columns(self.name, max((head[0].count(mark) for mark in _DELIMITERS if head), default=0))
-        trials = {mark: _try_delimiter(head, mark, options) for mark in self._delimiters(head, options)}
+        limits.check_columns(self.name, max((head[0].count(mark) for mark in DELIMITERS if head), default=0))
+        trials = {mark: try_delimiter(head, mark, options) for mark in self._delimiters(head, options)}
         delimiter = max(trials, key=lambda mark: trials[mark].score)
         _, header, padded, row_names = trials[delimiter]
         self.settings = {
@@ -77,7 +77,7 @@ class Delimited(Table):
             return chosen
         if head and (hint := _EXCEL_HINT.match(head[0])) and hint[1] not in '"\r':
             return hint[1]
-        return "\t" + _DELIMITERS if self.format == "tsv" else _DELIMITERS
+        return "\t" + DELIMITERS if self.format == "tsv" else DELIMITERS
 
     def _open(self) -> AbstractContextManager[IO[str]]:
         newline = "\n" if self.settings.get("stray_returns") else ""
@@ -111,7 +111,7 @@ class Delimited(Table):
             lines = (re.sub(r"\r(?!\n)", " ", line) for line in lines)
         if self.settings.get("backslashes"):
             lines = map(_doubled, lines)
-        return _reader(lines, self.settings["delimiter"], self.settings["padded"], self.settings["quoted"], strict)
+        return row_reader(lines, self.settings["delimiter"], self.settings["padded"], self.settings["quoted"], strict)
 
     def _well_quoted(self, lines: Iterable[str]) -> bool:
         try:
@@ -275,7 +275,7 @@ class Delimited(Table):
 
 def _is_one_row(line: str, head: list[str]) -> bool:
     """Whether a line with a carriage return inside it, and no quotes, has as many cells as the first."""
-    delimiter = max(_DELIMITERS, key=head[0].count)
+    delimiter = max(DELIMITERS, key=head[0].count)
     return '"' not in line and 0 < line.count(delimiter) == head[0].count(delimiter)
 
 
@@ -292,60 +292,6 @@ def _needlessly_quoted(cell: str, delimiter: str) -> bool:
     return bool(re.fullmatch(rf' *"[^"\r\n{re.escape(delimiter)}]*"', cell))
 
 
-def _reader(lines: Iterable[str], delimiter: str, padded: bool, quoted: bool, strict: bool) -> Iterator[list[str]]:
-    if csv.field_size_limit() < limits.RECORD_CHARACTERS:
-        csv.field_size_limit(limits.RECORD_CHARACTERS)
-    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=padded, quoting=quoting, strict=strict)
-
-
-class _Trial(NamedTuple):
-    score: tuple[float, ...]
-    header: Header
-    padded: bool  # spaces follow the delimiter
-    row_names: bool  # as R writes them: a first column that the header leaves out
-
-
-def _try_delimiter(head: list[str], delimiter: str, options: ReadOptions) -> _Trial:
-    """How well a delimiter explains the start of a file."""
-
-    def grid(padded: bool) -> list[list[str]]:
-        rows = islice(_reader(head, delimiter, padded, True, False), LOOK_AHEAD)
-        try:
-            return [row[: limits.COLUMNS] for row in rows]
-        except csv.Error:
-            return []
-
-    rows = grid(padded=False)
-    header = find_header(rows, options)
-    top = rows[max(header.row, header.first - (header.row >= 0))] if header.columns else []
-    padded = delimiter != " " and len(top) > 1 and all(value.startswith(" ") for value in top[1:])
-    if padded:
-        rows = grid(padded=True)
-        header = find_header(rows, options)
-    body = [row for row in rows[header.first :] if "".join(row).strip()]
-    row_names = header.roles > 0 and _has_row_names(header.columns, body)
-    if row_names:
-        header = header._replace(columns=["column 0", *header.columns])
-    fitting = sum(len(row) == len(header.columns) for row in body) / len(body) if body else 1
-    return _Trial((header.roles, len(header.columns) > 1 and fitting > 0.5, fitting), header, padded, row_names)
-
-
-def _has_row_names(columns: list[str], body: list[list[str]]) -> bool:
-    numbered = len(body) > 1 and all(len(row) == len(columns) + 1 and row[0].isdigit() for row in body)
-    return numbered and any(row[-1] for row in body) and not names.is_named(columns[0], names.ID)
-
-
-def _looks_like_table(lines: list[str]) -> bool:
-    """Whether lines with no telling file name are a table, rather than one text each."""
-    for delimiter in _DELIMITERS:
-        (roles, several_columns, fitting), header, *_ = _try_delimiter(lines, delimiter, ReadOptions())
-        labelled = delimiter != "," and fitting == 1 and header.row < 0 and len(lines) > 2
-        if several_columns and (roles or labelled or (delimiter == "\t" and fitting > 0.9)):
-            return True
-    return False
-
-
 def _write(columns: Sequence[str], records: Iterable[Record], target: Path, format: str) -> None:
     with create_text(target) as file:
         writer = csv.writer(file, delimiter="\t" if format == "tsv" else ",")
@@ -356,7 +302,7 @@ def _write(columns: Sequence[str], records: Iterable[Record], target: Path, form
 def _recognise(head: Head) -> str | None:
     if head.named in ("csv", "tsv"):
         return head.named
-    return None if not _looks_like_table(head.lines) else "tsv" if "\t" in head.text[:2000] else "csv"
+    return None if not looks_like_table(head.lines) else "tsv" if "\t" in head.text[:2000] else "csv"
 
 
 FORMAT = Format(Delimited, _recognise, write_records=_write)

@@ -13,7 +13,7 @@ from regild.formats.schemas.content import STRUCTURED, holds_prose
 from regild.formats.schemas.label_fields import LabelColumn, LabelField
 from regild.formats.schemas.label_syntax import LabelSyntax, ValueCounts
 from regild.formats.schemas.labels import span_field
-from regild.formats.schemas.labelstudio import Annotations
+from regild.formats.schemas.labelstudio_fields import Annotations
 from regild.formats.schemas.mirrors import find_mirrors
 from regild.formats.schemas.opinions import OpinionColumn, probability, scores_in
 from regild.formats.schemas.profile import TableProfile

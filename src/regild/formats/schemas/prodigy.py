@@ -151,7 +151,9 @@ class BinaryTasks(Schema):
         yield from patches.items()
 
     def extras(self, rows: list[Row]) -> Record:
-        return {key: value for key, value in super().extras(rows).items() if key not in ("answer", "_task_hash")}
+        # A row is a question and no vote. The item's own votes say what each person accepted.
+        left_out = {"answer", "_task_hash", *["votes"] * (self._are_votes(rows) and not self.labels.holds_spans)}
+        return {key: value for key, value in super().extras(rows).items() if key not in left_out}
 
 
 def _keys(values: list[Any]) -> list[Any]:

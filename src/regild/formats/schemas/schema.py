@@ -81,6 +81,8 @@ class Schema(ColumnRoles):
         """The same for an item with votes, which may have no edit. A label that is only the consensus says so."""
         patches = {} if label is None or label == BLANK else dict(self.patches(rows, label, confidence))
         agreed, record = self._value(rows, consensus.label), rows[0].record
+        if self.labels.holds_spans:  # without the ids and the nesting of one annotator's
+            agreed = [span._replace(raw=None) for span in agreed]
         cells = consensus_cells(self._consensus.write({}, agreed)[CONSENSUS], consensus.confidence)
         has_cell = self._are_votes(rows) or isinstance(self.labels, LabelColumn)
         marked = record.get(SOURCE) == CONSENSUS
@@ -131,9 +133,13 @@ class Schema(ColumnRoles):
             sentence = self._sentence(rows[0], *self._given_or_none(rows))
         except BadRecordError:  # it has no text
             return OutputRow(item, self.extras(rows), by_spans=True)
-        spans = None if item.label is None else self._value(rows, item.label)
-        points = spans and [(*sentence.points(span), span.kind) for span in spans]
-        return OutputRow(replace(item, text=sentence.text), self.extras(rows), points, by_spans=True)
+
+        def points(label: Label) -> list[tuple[int, int, str]]:
+            return [(*sentence.points(span), span.kind) for span in self._value(rows, label)]
+
+        spans, agreed = None if item.label is None else points(item.label), item.consensus
+        row = OutputRow(replace(item, text=sentence.text), self.extras(rows), spans, by_spans=True)
+        return row._replace(consensus_spans=points(agreed.label)) if agreed else row
 
     def extras(self, rows: list[Row]) -> Record:
         """The cells that the item does not stand for."""

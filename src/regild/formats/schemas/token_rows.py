@@ -43,6 +43,9 @@ class TokenRows(Schema):
         if rows:
             yield rows
 
+    def _are_votes(self, rows: list[Row]) -> bool:
+        return False
+
     def item(self, rows: list[Row]) -> Item:
         if any(self.tokens_column not in row.record for row in rows):
             raise BadRecordError(f"a row of this sentence has no {self.tokens_column!r}. Add it, or remove the row.")

@@ -8,7 +8,7 @@ from regild.corpus import iob
 from regild.errors import InputError
 from regild.formats.base import Record
 from regild.formats.names import quoted
-from regild.formats.schemas.labelstudio import PATH_SEPARATOR, Annotations
+from regild.formats.schemas.labelstudio_fields import PATH_SEPARATOR, Annotations
 from regild.project import Project
 
 NOTE = "regild_note"  # the field of a task that says why it is in the queue
