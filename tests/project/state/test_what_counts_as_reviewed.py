@@ -79,3 +79,13 @@ def test_a_multi_label_pattern_reviews_only_the_label_that_it_changes():
     assert estimate.low > 20
     project.undo(action)
     assert (project.status().partly_reviewed, len(project.changes())) == (0, 20)
+
+
+def test_patterns_can_be_weighed_after_an_answer_has_lapsed():
+    rows = [{"id": str(n), "text": f"text {n}", "labels": [name]} for n, name in enumerate("abcccc")]
+    project = Project.create(None, rows, encoder=None)
+    merge = project.rename_label("b", "a")
+    project.answer(project.case("2"), ["a"])
+    project.undo(merge)
+    project.answer(project.case("3"), ["a"])
+    assert {case.id for case in project.pattern_members(Pattern(old="c", new="a"))} == {"4", "5"}

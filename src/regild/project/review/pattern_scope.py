@@ -106,9 +106,8 @@ def pattern_evidence(workspace: Workspace, pattern: Pattern, selected: Ints | No
     ]
     is_decided = ledger.answered[starts] | (ledger.partly_reviewed[starts] & is_applied[ledger.current[starts]])
     for unit in starts[is_decided & applies[ledger.given[starts]]].tolist():
-        decisions.append(
-            PatternDecision(ledger.marks[unit][-1].entry.action, unit, bool(is_applied[ledger.current[unit]]))
-        )
+        mark = (ledger.marks if ledger.answered[unit] else ledger.partial_marks)[unit][-1]
+        decisions.append(PatternDecision(mark.entry.action, unit, bool(is_applied[ledger.current[unit]])))
 
     is_open = ~was_declined & applies[ledger.current[starts]] & _unreviewed(ledger, starts, stops, reviewer)
     return PatternEvidence(sorted(decisions), starts[is_open], stops[is_open])
