@@ -12,6 +12,7 @@ from support import require_module
 
 from regild import Project
 from regild.project.folder import FORMAT
+from regild.report import render_report
 
 SAVED = Path(__file__).with_name("saved")
 
@@ -65,3 +66,12 @@ def test_a_project_keeps_its_audit_and_definitions(tmp_path):
         project.export(tmp_path / "out.csv")
         assert (tmp_path / "out.csv").read_bytes() == (saved / "exported.csv").read_bytes()
         assert len(project.next(3)) == 3
+
+
+def test_the_model_leaves_an_old_projects_test_file_alone(tmp_path):
+    folder = restored(SAVED / "1", tmp_path / "p")
+    with closing(sqlite3.connect(folder / "store.sqlite")) as connection, connection:
+        connection.execute("UPDATE sources SET name = 'test.csv'")
+    with Project.open(folder) as project:
+        assert project.auto_correct().protected == 16  # of 24, six are reviewed, one disputed and one excluded
+        assert "test.csv" in render_report(project)

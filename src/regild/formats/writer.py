@@ -9,7 +9,7 @@ from regild.corpus.item import Consensus, Item, Label
 from regild.errors import InputError
 from regild.formats import catalogue
 from regild.formats.base import Correctors, Edits, Layout, Original, OutputRow, Record
-from regild.formats.cells import BadRecordError
+from regild.formats.cells import BadRecordError, as_text
 from regild.formats.containers.base import Table
 from regild.formats.schemas.mirrors import Mirror, find_mirrors
 from regild.formats.schemas.schema import Schema
@@ -96,6 +96,12 @@ def labels_in(original: Original, layout: Layout) -> Iterator[Label | None]:
     """Each record's label, as the source was read."""
     table, schema = _table_of(original, layout), schema_of(layout)
     return (item.label for _, item in schema.items(table))
+
+
+def cells_in(original: Original, layout: Layout, column: str) -> Iterator[str]:
+    """Each record's cell in one column."""
+    table, schema = _table_of(original, layout), schema_of(layout)
+    return (as_text(rows[0].record.get(column)) for rows in schema.groups(table, {*schema.consulted, column}))
 
 
 def rewrite(

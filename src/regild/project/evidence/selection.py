@@ -1,7 +1,7 @@
 """Keeping to a split, an annotator or a metadata value."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +12,7 @@ from regild.corpus.labels import variant_key
 from regild.corpus.tasks import label_name
 from regild.errors import InputError
 from regild.project.evidence.loader import evidence_index
+from regild.project.sources import legacy
 from regild.project.state.workspace import Workspace
 from regild.wording import listing
 
@@ -58,10 +59,17 @@ def units_where(workspace: Workspace, where: Where | None) -> Bools:
 
 def in_test_split(workspace: Workspace) -> Bools:
     """The units of a split that models are judged on: test, dev or validation, under any usual name."""
-    splits = groupings(workspace).get(SPLIT)
-    if splits is None:
-        return np.zeros(len(workspace.ledger.given), bool)
-    return units_where(workspace, {SPLIT: [name for name in splits.values if is_test_split(name)]})
+    return in_splits(workspace, is_test_split)
+
+
+def in_splits(workspace: Workspace, is_wanted: Callable[[str], bool]) -> Bools:
+    index, splits = workspace.ledger.index, groupings(workspace).get(SPLIT)
+    rows = np.zeros(len(index), bool)
+    if splits is not None:
+        rows = np.isin(splits.codes, [code for code, name in enumerate(splits.values) if is_wanted(name)])
+    for name, members in workspace.cached(legacy.rows_by_split).items():
+        rows[members] |= is_wanted(name)
+    return rows[index.rows]
 
 
 def is_test_split(name: str) -> bool:

@@ -10,9 +10,8 @@ import numpy as np
 from regild.arrays import Bools, Floats, Ints
 from regild.audit.shares import percent
 from regild.corpus import iob
-from regild.corpus.evidence import SPLIT
 from regild.progress import step
-from regild.project.evidence.selection import in_test_split, is_test_split, units_where
+from regild.project.evidence.selection import in_splits, in_test_split, is_test_split
 from regild.project.learn.curve import Interval
 from regild.project.learn.predictions import judge_units
 from regild.project.state.workspace import Workspace
@@ -84,9 +83,8 @@ def improvement(workspace: Workspace) -> Improvement | None:
 
 def _scored(workspace: Workspace, held: Bools) -> Bools:
     """The test split, or for want of one, the validation split."""
-    names = workspace.pool.evidence.groupings[SPLIT].values if held.any() else []
-    tests = [name for name in names if is_test_split(name) and "test" in name.lower()]
-    return units_where(workspace, {SPLIT: tests}) if tests else held
+    tests = in_splits(workspace, lambda name: is_test_split(name) and "test" in name.lower())
+    return tests if tests.any() else held
 
 
 def _guesses(pool: Pool, codes: Ints, train: Bools, test: Ints) -> Labels:

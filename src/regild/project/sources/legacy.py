@@ -1,8 +1,10 @@
 """Sources that release 0.1 saved. It did not record what their files showed, so their copies are read to find out."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import blake2b
+from itertools import repeat
 from pathlib import Path
 
 import orjson
@@ -46,6 +48,23 @@ def is_as_imported(batch: Batch, source: Source) -> bool:
     for item in batch.items:
         digest.update(orjson.dumps({name: getattr(item, name) for name in _OLD_PARTS}))
     return bool(digest.hexdigest() == source.layout[_OLD_DIGEST])
+
+
+def rows_by_split(workspace: Workspace) -> dict[str, list[int]]:
+    """0.1 stored no split with its items, but their file's name or its column still tells it."""
+    with workspace.database.read() as connection:
+        old = [source for source in sources.load(connection) if _OLD_DIGEST in source.layout]
+    found: dict[str, list[int]] = {}
+    for source in old:
+        from regild.formats import names, writer  # slow to import
+
+        columns = names.matching(source.layout.get("settings", {}).get("columns", ()), names.SPLIT)
+        cells: Iterable[str] = repeat("")
+        if columns and source.copy and writer.can_rewrite(source.layout):
+            cells = writer.cells_in(workspace.folder.read_copy(source.copy), source.layout, columns[0])
+        for row, split in zip(source.rows.tolist(), cells, strict=False):
+            found.setdefault(split or names.split_in(source.name) or "", []).append(row)
+    return found
 
 
 def _read_labels(workspace: Workspace, source: Source, version: Version) -> None:
