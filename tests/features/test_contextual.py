@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from support import ListContent
+from support import ListContent, require_module
 from tiny_encoders import TABLE, states, tiny_encoder
 
 from regild.corpus.item import Item
 from regild.defaults import ENGLISH_ENCODER
 from regild.features import Features, vectors
+from regild.features.projection import unit_length
 
 SENTENCES = [["the", "cats", "sat"], [], ["doggy", ""], ["ran"]]
 EXPECTED = [states(*pieces.split()).mean(axis=0) for pieces in ("the", "cat ##s", "sat", "dog ##gy", "-", "ran")]
@@ -84,3 +85,13 @@ def test_a_replaced_model_shares_nothing_with_the_old_one(model, tmp_path):
     new_identity, new_dense, new_contextual = views()
     assert new_identity != identity
     assert np.array_equal(new_dense, -dense) and np.array_equal(new_contextual, -contextual)
+
+
+def test_words_are_read_at_the_encoders_middle_layer():
+    transformers, words = require_module("transformers"), ["the", "bank", "raised", "its", "rates"]
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    pieces = transformers.AutoTokenizer.from_pretrained(name)(" ".join(words), return_tensors="pt")
+    layers = transformers.AutoModel.from_pretrained(name)(**pieces, output_hidden_states=True).hidden_states
+    found = unit_length(features_of([words], ENGLISH_ENCODER).contextual)
+    cosines = [(found * unit_length(layer[0, 1:-1].detach().numpy())).sum(axis=1).mean() for layer in layers]
+    assert np.argmax(cosines) == 3 and max(cosines) > 0.98

@@ -66,7 +66,8 @@ def test_another_design_runs_through_sentence_transformers(tmp_path):
     write_settings(tmp_path, pooled_by(pooling_mode="mean") | PROMPT)
     model = library.SentenceTransformer(folder)
     assert encode(folder, TEXTS) == pytest.approx(unit_length(model.encode(TEXTS)), abs=1e-4)
-    pieces = model.encode("the cats", prompt="", output_value="token_embeddings").numpy()
+    layers = model[0].auto_model(**model.tokenizer("the cats", return_tensors="pt"), output_hidden_states=True)
+    pieces = layers.hidden_states[len(layers.hidden_states) // 2][0].detach().numpy()
     assert encode_words(folder, [["the", "cats"]])[1] == pytest.approx(pieces[2:4].mean(axis=0), abs=0.01)
 
 

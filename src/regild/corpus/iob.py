@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise, product
+from itertools import accumulate, chain, pairwise, product
 from typing import Literal, NamedTuple, TypeAlias
 
 Scheme: TypeAlias = Literal["IOB1", "IOB2", "IOE2", "IOBES", "BILOU", "BMES", "BMEWO"]
@@ -95,9 +95,14 @@ def detect_scheme(sentences: Iterable[Tags]) -> Scheme | None:
 def transitions(tags: Sequence[str | None], scheme: Scheme) -> list[list[bool]]:
     """Whether each tag may be followed by each other. The edge of a sentence counts as OUTSIDE."""
     allowed = {(OUTSIDE, OUTSIDE, True)}
-    for first, gap, second, kind in product(range(1, 5), (0, 1), (1, 2), "XY"):
-        start = 1 + first + gap
-        written = write_spans([Span(1, 1 + first, "X"), Span(start, start + second, kind)], start + second + 1, scheme)
+    for sizes, gap, kind in product(product((1, 2, 4), repeat=3), (0, 1), "XY"):
+        first, second, third = accumulate(sizes)
+        entities = [
+            Span(1, 1 + first, "X"),
+            Span(1 + first, 1 + second, "X"),
+            Span(1 + second + gap, 1 + third + gap, kind),
+        ]
+        written = write_spans(entities, third + gap + 2, scheme)
         allowed |= {(a, b, x == y) for (a, x), (b, y) in pairwise(map(split_tag, written))}
     parts = [split_tag(tag) for tag in tags]
     return [[(a, b, x == y) in allowed for b, y in parts] for a, x in parts]

@@ -10,7 +10,7 @@ from regild.features.model_files import SAFETENSORS, ModelFiles, read_settings
 from regild.files import atomic_path
 from regild.progress import step
 
-_VERSION = 1  # raise it when the graph changes
+_VERSION = 2  # raise it when the graph changes
 _LARGEST_WEIGHT = 64  # without VNNI, two products of a weight and a byte are summed in 16 bits
 _BLOCK = 16_384  # rows of word vectors
 _RUNTIME = "com.microsoft"  # ONNX Runtime's own operators
@@ -95,7 +95,8 @@ class _Graph:
         return self._node("DynamicQuantizeMatMul", states, numbers.T, scales, "", bias, domain=_RUNTIME)
 
     def _norm(self, states: str, residual: str, name: str) -> str:
-        scale, bias = self._read(f"{name}.LayerNorm.weight"), self._read(f"{name}.LayerNorm.bias")
+        scale, bias = self._read(f"{name}.LayerNorm.weight"), f"{name}.LayerNorm.bias"
+        self._constant(self._read(bias), bias)  # under its own name, by which the end of a layer is found
         epsilon = float(self._config.get("layer_norm_eps", 1e-12))
         return self._node("LayerNormalization", self._node("Add", states, residual), scale, bias, epsilon=epsilon)
 
@@ -109,7 +110,7 @@ class _Graph:
         self._nodes.append(self._onnx.helper.make_node(operator, names, [output], **attributes))
         return output
 
-    def _constant(self, array: Any) -> str:
-        name = f"constant{len(self._constants)}"
+    def _constant(self, array: Any, name: str | None = None) -> str:
+        name = name or f"constant{len(self._constants)}"
         self._constants.append(self._onnx.numpy_helper.from_array(np.ascontiguousarray(array), name))
         return name

@@ -30,7 +30,7 @@ from regild.features.windows import window_hashes
 from regild.parallel import map_threads
 from regild.progress import step
 
-_VERSION = 2  # raise it when a view's definition changes, so that old caches are not read
+_VERSION = 3  # raise it when a view's definition changes, so that old caches are not read
 _VOCABULARY_SAMPLE = 100_000  # items
 _RELATION_SAMPLE = 256
 _MOST_KEPT_COUNTS = 50_000_000  # 400 MB
@@ -125,7 +125,7 @@ class Features:
     @property
     @once
     def contextual(self) -> Floats | None:
-        """Tokens by the encoder's width, float16: the mean of each word's pieces, as read in its sentence.
+        """Tokens by the encoder's width, float16: the mean of each word's pieces, at the middle layer if it has one.
 
         None for documents, without an encoder, and where it cannot be had. The user's own embeddings are `dense`.
         """

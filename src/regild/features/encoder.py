@@ -4,7 +4,7 @@ import os
 import shutil
 import threading
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from importlib.util import find_spec
 from typing import Any, Protocol
 
@@ -16,6 +16,7 @@ from regild.errors import InputError, RegildError, import_extra
 from regild.features.batches import Batcher
 from regild.features.bert import converted_bert
 from regild.features.conventions import Conventions
+from regild.features.middle_layer import MIDDLE, first_half
 from regild.features.model_files import SAFETENSORS, WAY_OUT, ModelFiles, find_model, unavailable
 from regild.features.projection import unit_length
 
@@ -87,7 +88,8 @@ class OnnxEncoder:
         self._name, self._conventions = files.name, Conventions.read(files)
         try:
             graph = converted_bert(files) if files.weights == SAFETENSORS else files.folder / str(files.weights)
-            self._session = onnxruntime.InferenceSession(str(graph), options, ["CPUExecutionProvider"])
+            self._open = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
+            self._graph, self._session = graph, self._open(str(graph))
             tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
         except Exception as error:  # these libraries have no base class for their errors
             raise InputError(
@@ -110,21 +112,30 @@ class OnnxEncoder:
         return self._batcher.map(partial(self._run, self._pooled) if self._pooled else self._pool, texts)
 
     def words(self, sentences: Sequence[Sequence[str]]) -> Floats:
+        with _loading:
+            half = self._first_half
+        if half is not None:
+            return self._batcher.map_words(partial(self._run, MIDDLE, session=half), sentences)
         if self._states is None:
             raise _pools_only(self._name)
         return self._batcher.map_words(partial(self._run, self._states), sentences)
+
+    @cached_property
+    def _first_half(self) -> Any:
+        graph = first_half(self._graph)
+        return graph and self._open(graph)
 
     def _pool(self, ids: Ints, mask: Ints) -> Floats:
         skipped = 0 if self._conventions.pools_prompt else self._batcher.prompt_tokens
         return self._conventions.pool(self._run(self._states, ids, mask), mask * (np.arange(ids.shape[1]) >= skipped))
 
-    def _run(self, output: str | None, ids: Ints, mask: Ints) -> Floats:
+    def _run(self, output: str | None, ids: Ints, mask: Ints, session: Any = None) -> Floats:
         zeros = np.zeros_like(ids)
         positions = zeros + np.arange(ids.shape[1]) + self._conventions.first_position
         known: dict[str, Any] = {"input_ids": ids, "attention_mask": mask, "position_ids": positions}
         feed = {name: known.get(name, zeros).astype(kind, copy=False) for name, kind in self._inputs.items()}
         try:
-            return np.asarray(self._session.run([output], feed)[0], np.float32)
+            return np.asarray((session or self._session).run([output], feed)[0], np.float32)
         except Exception as error:
             raise InputError(f"The encoder {self._name} failed ({error}). Choose another. {WAY_OUT}") from error
 
@@ -166,7 +177,7 @@ class TorchEncoder:
     def words(self, sentences: Sequence[Sequence[str]]) -> Floats:
         if self._batcher is None:
             raise _pools_only(self._name)
-        return self._batcher.map_words(partial(self._run, "token_embeddings"), sentences)
+        return self._batcher.map_words(partial(self._run, MIDDLE), sentences)
 
     def _own_batcher(self, batch_tokens: int) -> Batcher | None:
         from tokenizers import Tokenizer
@@ -175,7 +186,7 @@ class TorchEncoder:
             theirs, prompt = self.model.tokenizer, self.model.prompts.get(self.model.default_prompt_name) or ""
             tokenizer = Tokenizer.from_str(theirs.backend_tokenizer.to_str())
             batcher = Batcher(tokenizer, self.model.max_seq_length, batch_tokens, theirs.pad_token_id or 0, prompt)
-            batcher.map_words(partial(self._run, "token_embeddings"), [PROBES])
+            batcher.map_words(partial(self._run, MIDDLE), [PROBES])
         except (AttributeError, KeyError, TypeError, ValueError, OverflowError):  # not a plain transformer
             return None
         return batcher
@@ -184,7 +195,10 @@ class TorchEncoder:
         with self._busy, self._torch.inference_mode():
             feed = {"input_ids": ids, "attention_mask": mask}
             tensors = {name: self._torch.from_numpy(array).to(self.model.device) for name, array in feed.items()}
-            return np.asarray(self.model(tensors)[output].float().cpu())
+            if output != MIDDLE:
+                return np.asarray(self.model(tensors)[output].float().cpu())
+            layers = self.model[0].auto_model(**tensors, output_hidden_states=True).hidden_states
+            return np.asarray(layers[len(layers) // 2].float().cpu())
 
 
 def _valid(text: str) -> str:

@@ -216,7 +216,7 @@ def test_a_server_ranks_on_n_grams_until_the_encoder_is_done(monkeypatch):
 
     def embed(*_, **_options):
         encoded.append(True)
-        return np.eye(3, dtype="f4")[np.arange(240) % 3]
+        return np.eye(3, 384, dtype="f4")[np.arange(240) % 3]
 
     monkeypatch.setattr(bundle, "embed", embed)
     with Project.create(None, rows, prepare=False) as project:

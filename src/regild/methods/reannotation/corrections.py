@@ -13,7 +13,7 @@ from regild.models.label_noise.prior import NONE
 from regild.models.label_noise.uncertainty import Uncertainty
 
 LEAST_ANSWERS = 10
-RISK, TEMPER = 0.025, 1.0  # the chance, by the model's own account, that its corrections do more harm than good
+RISK, TEMPER = 0.025, 0.5  # the chance, by the model's own account, that its corrections do more harm than good
 _DRAWS, _SAMPLE = 400, 600
 _CHUNK = 50_000  # tokens
 

@@ -14,6 +14,7 @@ from regild.models.label_noise.posterior import Posterior
 from regild.models.label_noise.prior import NONE, best_columns
 
 _OPTIONS = 12  # of a token's likeliest tags
+DOUBTED = 0.6  # a tag whose chance is lower
 _REACH = 6  # tokens on each side that a suggested entity may take in
 _FORBIDDEN, _KEPT_BROKEN = -1e4, -4.0  # log chances. A break of the scheme that was imported may stay, at a price
 
@@ -28,8 +29,10 @@ class Entities:
         rows, own = self.pool.rows, self._entity(unit)
         window = np.arange(max(0, own[0] - _REACH), min(own[-1] + 1 + _REACH, len(rows)))
         window = window[rows[window] == rows[unit]]
-        tags, *_ = self.decode(window, ~self.pool.answered[window], window == unit)
-        changed = set(window[tags != self.pool.current[window]].tolist())
+        tags, _, kept = self.decode(window, ~self.pool.answered[window], window == unit)
+        # A slight doubt about one token does not bring in neighbours that are probably right.
+        joins = (kept < DOUBTED) | (kept[unit - window[0]] < DOUBTED)
+        changed = set(window[(tags != self.pool.current[window]) & joins].tolist())
         first, last = own[0], own[-1]
         # A change next to the case is part of it only if the scheme ties the two together.
         while first - 1 in changed and not self._stands_alone(window, tags, first):

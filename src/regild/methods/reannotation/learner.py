@@ -19,15 +19,16 @@ from regild.methods.reannotation.document_setup import DocumentSetup
 from regild.methods.reannotation.setup import Setup
 from regild.methods.reannotation.token_setup import TokenSetup
 from regild.models.label_noise.candidates import CandidateLabels
-from regild.models.label_noise.model import GENERATION, MOST_RECENT, Answers, Fit, NoiseModel
+from regild.models.label_noise.fit import Fit
+from regild.models.label_noise.model import ALL, GENERATION, MOST_RECENT, Answers, NoiseModel
 from regild.models.label_noise.posterior import Posterior
 from regild.models.label_noise.similarity import Weights
 from regild.models.linear_algebra import widen
 from regild.parallel import map_threads
 
+MODERATION = 0.88  # the most probable weights are surer than an average over all the plausible ones
 _CHUNK = 4096
 _FIRST_INTERVAL, _GROWTH = 10, 0.2
-_WORTH_SAVING = 100  # answers
 
 # What a method works out over the whole corpus at each checkpoint, from what it worked out at an earlier one.
 Scan: TypeAlias = Callable[["Checkpoint", Arrays | None], Arrays]
@@ -55,13 +56,13 @@ class Checkpoint:
     def posterior(self, units: Ints, recent: Recent | None = None) -> tuple[CandidateLabels, Posterior]:
         """Each unit's own answer is left out."""
         model, fit = self.model, self.fit
-        reading = model.read(units, taught=bool(self.answers))
+        reading = model.read(units, ALL if recent else len(self.answers))
         logits = model.logits(reading, fit)
         if recent:
             logits += model.carried(reading, recent.process) * ~np.isin(units, recent.units)[:, None]
         if len(own := np.flatnonzero(self._is_fitted[units])):
             logits[own] -= widen(fit.pulls[[fit.places[unit] for unit in units[own].tolist()]], logits.shape[1])
-        return reading.candidates, model.posterior(logits, reading.candidates, fit)
+        return reading.candidates, model.posterior(logits * MODERATION, reading.candidates, fit)
 
     def waiting(self) -> Bools:
         """The labelled units that these answers do not cover."""
@@ -133,10 +134,11 @@ class Learner:
         """A fit to every answer. It leaves the checkpoints, and so the order of the queues, as they are."""
         if self.setup.provisional:
             self._adopt(self._upgrade or _untaught(self._kind(self.pool)))
+            self._catch_up()
         for known in (self.checkpoint, self._latest):
             if known and known.answers == self.answers and known.model is self.checkpoint.model:
                 return known
-        self._latest = Checkpoint(self.setup, self.checkpoint.model, self.answers, self._fit(self.answers, False))
+        self._latest = Checkpoint(self.setup, self.checkpoint.model, self.answers, self._fit(self.answers, "latest"))
         return self._latest
 
     def _adopt(self, checkpoint: Checkpoint) -> None:
@@ -145,6 +147,7 @@ class Learner:
             self._counts = [0]  # of answers, at each checkpoint
             self._generation = checkpoint
             self._earlier_scans: dict[Scan, Arrays] = {}
+            self._noticed: Answers = []  # by this setup
             self._stale = True
 
     def _catch_up(self) -> None:
@@ -159,9 +162,11 @@ class Learner:
                 self._by_unit[unit] = int(pool.current[unit])
             else:
                 self._by_unit.pop(unit, None)
-        noticed = 0 if self._stale else len(self.answers)
-        earlier, self.answers = self.answers, list(self._by_unit.items())
-        for unit, code in self.answers[min(noticed, self._agreed(earlier)) :]:
+        earlier, self.answers = self._noticed, list(self._by_unit.items())
+        agreed, self._noticed = self._agreed(earlier), self.answers
+        self.setup.answer_places[[unit for unit, _ in earlier[agreed:]]] = ALL
+        for place, (unit, code) in enumerate(self.answers[agreed:], agreed):
+            self.setup.answer_places[unit] = place
             self.setup.focus.notice(unit, code)
         while (last := self._counts[-1]) <= len(self.answers):
             least = min(last // 2, self.setup.interval())
@@ -179,37 +184,37 @@ class Learner:
         try:
             self._earlier_scans |= self.checkpoint.scans
             # Beside a server's requests, it leaves the other cores to them.
-            checkpoint = Checkpoint(self.setup, self.checkpoint.model, answers, self._fit(answers), number, not scans)
+            checkpoint = Checkpoint(
+                self.setup, self.checkpoint.model, answers, self._fit(answers, "fit"), number, not scans
+            )
             for make in scans:
                 self._scan(checkpoint, make)
             self.checkpoint = checkpoint
         finally:
             self._working.release()
 
-    def _fit(self, answers: Answers, save: bool = True, slot: str = "fit") -> Fit:
+    def _fit(self, answers: Answers, slot: str) -> Fit:
         model = self.checkpoint.model
         if not answers:
             return model.untaught
         if self._generation.answers == answers:
             return self._generation.fit
 
-        def compute() -> Arrays:
+        def compute(_saved: Arrays | None = None) -> Arrays:
             whole = answers[: (len(answers) - 1) // GENERATION * GENERATION]
-            earlier = self._fit(whole, slot="generation")
+            earlier = self._fit(whole, "generation")
             self._generation = Checkpoint(self.setup, model, whole, earlier)
             return model.extend(earlier, answers[len(whole) :]).to_arrays()
 
-        worth_saving = save and len(answers) >= _WORTH_SAVING
-        return Fit.from_arrays(self._saved(slot, answers, lambda _: compute()) if worth_saving else compute())
+        arrays = self._saved(slot, answers, compute)
+        return Fit.from_arrays(arrays, self.setup.ngrams(arrays["units"]))
 
     def _scan(self, checkpoint: Checkpoint, make: Scan) -> Arrays:
         if make not in checkpoint.scans:
             earlier = self._earlier_scans.get(make)
-            if len(self.pool) > _CHUNK or len(checkpoint.answers) >= _WORTH_SAVING:
-                found = self._saved(make.__name__, checkpoint.answers, lambda saved: make(checkpoint, earlier or saved))
-            else:
-                found = make(checkpoint, earlier)
-            checkpoint.scans[make] = found
+            checkpoint.scans[make] = self._saved(
+                make.__name__, checkpoint.answers, lambda saved: make(checkpoint, earlier or saved)
+            )
         return checkpoint.scans[make]
 
     def _saved(self, slot: str, answers: Answers, compute: Callable[[Arrays | None], Arrays]) -> Arrays:
@@ -219,14 +224,15 @@ class Learner:
             return compute(None)
         # Labels that only answers use get their codes in the order of the log, undone answers included.
         sets = [self.pool.space.sets[code] for code in sorted({code for _, code in answers})]
-        key = xxh3_64(np.array(answers).tobytes() + repr((sets, list(setup.focus.places))).encode()).digest()
+        signals = [signal.name for signal in self.checkpoint.model.signals]
+        key = xxh3_64(np.array(answers).tobytes() + repr((sets, list(setup.focus.places), signals)).encode()).digest()
         name = f"{slot}-{setup.name}"
-        found = cache.load(name)
-        if found is None or found["key"].tobytes() != key:
-            found = compute(found and {name: array.copy() for name, array in found.items()})
+        # Copies, since Windows cannot replace a file that is mapped.
+        found = {part: array.copy() for part, array in (cache.load(name) or {}).items()}
+        if not found or found["key"].tobytes() != key:
+            found = compute(found or None)
             cache.save(name, found | {"key": np.frombuffer(key, np.uint8)})
-            return found
-        return {name: array.copy() for name, array in found.items()}  # Windows cannot replace a file that is mapped
+        return found
 
     def _agreed(self, earlier: Answers) -> int:
         """How many of the first answers are still these."""

@@ -14,6 +14,7 @@ from regild.models.label_noise.token_prior import fit_token_prior
 
 VERSION = 8  # raise it when the prior or the model changes, so that old caches are not read
 SAMPLE = 2500  # documents that a provisional prior judges, and units that starting weights are fitted to
+_QUICK_TOKENS, _TRUSTED_TAG = 100_000, 10  # that a provisional prior judges, and the log odds of the others
 _CELLS = 2_000_000  # units x labels that are held at once
 
 
@@ -33,13 +34,30 @@ def fitted_prior(pool: Pool) -> Prior:
 
 
 def provisional_prior(pool: Pool) -> Prior:
-    """A quick stand-in that judges a sample of the documents by n-grams alone, and takes the rest on trust."""
-    sample, labels = sample_of(pool, SAMPLE), pool.space.matrix(pool.given)
-    prior = fit_exactly(Space(pool.features, False), labels, sample)
-    others = np.setdiff1d(np.arange(len(pool)), sample)
+    """A quick stand-in that judges some units without the encoder, and takes the rest on trust."""
+    labels = pool.space.matrix(pool.given)
+    if pool.features.tokenised:
+        judged: Ints = np.arange(min(len(pool), _QUICK_TOKENS))
+        prior, train = Prior.blank(*labels.shape), pool.cached(witnessing)[judged]
+        first = fit_token_prior(
+            pool.features.windows[judged], pool.given[judged], max(1, labels.shape[1]), pool.rows[judged], train
+        )
+        for table, part in zip(prior, first, strict=True):
+            table[judged] = part
+        labels = labels * _TRUSTED_TAG
+    else:
+        judged = sample_of(pool, SAMPLE)
+        prior = fit_exactly(Space(pool.features, False), labels, judged)
+    others = np.setdiff1d(np.arange(len(pool)), judged, assume_unique=True)
     for units in np.array_split(others, 1 + len(others) * len(pool.space.names) // _CELLS):
         prior.record(units, labels[units].toarray())
     return prior
+
+
+def is_prior_quick(pool: Pool) -> bool:
+    """Whether the final prior is about as quick as the provisional one, once the encoder is done."""
+    few = _QUICK_TOKENS if pool.features.tokenised else SAMPLE
+    return len(pool) <= 2 * few or pool.cached(prior_name) in pool.cached_arrays
 
 
 def witnessing(pool: Pool) -> Bools:

@@ -14,8 +14,8 @@ from regild.methods.registry import DEFAULT, register
 from regild.models.label_noise.prior import NONE
 from regild.models.label_noise.uncertainty import Uncertainty
 
-TARGETS, CANDIDATES = 800, 250  # units that stand for the corpus, and that are considered for review
-CARRY, POWER, LENGTH = 1.5, 2.0, 0.5
+TARGETS, CANDIDATES = 1200, 500  # units that stand for the corpus, and that are considered for review
+CARRY = 1.5  # how much the gain on similar units counts, beside the gain on the unit itself
 _PLANNED, _MOST_PLANNED = 100, 500  # more than fit between checkpoints
 
 
@@ -60,7 +60,7 @@ def _plan(checkpoint: Checkpoint, scan: Arrays, available: Bools, count: int) ->
     """Each pick is the best one given that the earlier picks will have been answered."""
     units, (best, second), pool = scan["units"], scan["chances"], checkpoint.setup.pool
     rng, error = np.random.default_rng([pool.seed, len(checkpoint.answers)]), (1 - best).clip(1e-9).astype(float)
-    drawn = highest(error**POWER / rng.exponential(size=len(units)), max(CANDIDATES, 2 * count), available[units])
+    drawn = highest(error / rng.exponential(size=len(units)), max(CANDIDATES, 2 * count), available[units])
     asked = np.union1d(drawn, highest(error, count // 2, available[units]))
     if not len(asked):
         return units[:0]
@@ -75,7 +75,7 @@ def _plan(checkpoint: Checkpoint, scan: Arrays, available: Bools, count: int) ->
     shared = uncertainty.covariance(moving, moving)
     noise = (1 / best + 1 / second)[asked]
     starts = pool.cases[units[asked]]
-    costs = (pool.cases.searchsorted(starts, "right") - starts) ** LENGTH  # an entity is reviewed whole
+    costs = pool.cases.searchsorted(starts, "right") - starts  # an entity is reviewed whole
     own, picks = error[asked].copy(), list[int]()
     for _ in range(min(count, len(asked))):
         spreads = shared.diagonal().clip(0) + noise

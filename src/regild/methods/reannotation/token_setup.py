@@ -1,11 +1,9 @@
 """The label-noise model for tokens."""
 
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints
 from regild.features.cache import Arrays
@@ -13,87 +11,113 @@ from regild.features.hashes import Hashes, bucket, combine
 from regild.features.projection import unit_length
 from regild.features.windows import COLUMNS, TEMPLATES, shifted
 from regild.methods.pool import Pool
-from regild.methods.reannotation.prior import fitted_prior, sample_of
+from regild.methods.reannotation.prior import fitted_prior, is_prior_quick, provisional_prior, sample_of
 from regild.methods.reannotation.setup import Setup
 from regild.models.label_noise.candidates import CandidateLabels
-from regild.models.label_noise.linear_witness import LinearWitness
-from regild.models.label_noise.model import Witness
+from regild.models.label_noise.fold_regression import FoldRegression
+from regild.models.label_noise.signal import Group, Refit, Signal
+from regild.models.linear_algebra import softmax, widen
+from regild.parallel import map_threads
+from regild.progress import step
 
 # What a group's tokens share: the variances of its trust, and of its weight for each true tag.
 GROUPS: dict[tuple[str, ...], tuple[float, float]] = {
-    ("tag", "rival"): (0.75, 0.6),
-    ("doubt",): (0.75, 0),
-    ("word",): (0.3, 5),
-    ("word", "tag"): (2, 3),
-    ("form", "tag"): (0.75, 0.6),
-    ("shape",): (0, 0.8),
-    ("shape", "tag"): (0.6, 0.6),
-    ("last 2",): (0, 0.4),
-    ("last 3",): (0, 0.8),
-    ("last 4",): (0, 0.6),
-    ("first 4", "tag"): (0.5, 0.4),
-    ("previous",): (0, 0.6),
-    ("next",): (0, 0.6),
-    ("previous", "tag"): (0.75, 0.8),
-    ("next", "tag"): (0.75, 0.8),
-    ("previous pair", "tag"): (1.2, 0.6),
-    ("next pair", "tag"): (1.2, 0.6),
-    ("previous tag",): (0, 1.2),
-    ("next tag",): (0, 1.2),
-    ("previous tag", "tag"): (0.5, 0.4),
-    ("next tag", "tag"): (0.5, 0.4),
-    ("previous tag", "next tag", "tag"): (0.3, 0.2),
-    ("sentence",): (0.75, 0),
-    ("passage", "tag"): (0.5, 0.2),
+    ("tag", "rival"): (0.5, 0.4),
+    ("doubt",): (0.5, 0),
+    ("word",): (0.2, 3.5),
+    ("word", "tag"): (1.4, 2),
+    ("form", "tag"): (0.5, 0.4),
+    ("shape",): (0, 0.6),
+    ("shape", "tag"): (0.4, 0.4),
+    ("last 2",): (0, 0.6),
+    ("last 3",): (0, 1.1),
+    ("last 4",): (0, 0.8),
+    ("first 4", "tag"): (0.35, 0.6),
+    ("previous",): (0, 0.4),
+    ("next",): (0, 0.4),
+    ("previous", "tag"): (0.5, 0.6),
+    ("next", "tag"): (0.5, 0.6),
+    ("previous pair", "tag"): (0.8, 0.4),
+    ("next pair", "tag"): (0.8, 0.4),
+    ("previous tag",): (0, 0.8),
+    ("next tag",): (0, 0.8),
+    ("previous tag", "tag"): (0.35, 0.3),
+    ("next tag", "tag"): (0.35, 0.3),
+    ("previous tag", "next tag", "tag"): (0.2, 0.15),
+    ("verdicts",): (2, 0.3),
+    ("verdicts", "tag"): (0.8, 0.6),
+    ("previous answer",): (0.7, 4),
+    ("next answer",): (0.7, 4),
+    ("sentence",): (0.5, 0),
+    ("passage", "tag"): (0.35, 0.15),
 }
-SCALE, WORD_SCALE = (0.4, 0.4), 1.0
-DENSE, WIDTH = (1.0, 4.0), 128
-RIDGE, WEIGHTS, SPREAD = 3.0, (1.0, 1.5), 2.2
+DENSE, SCORES = (0.25, 1.3), (0.1, 1.2)  # the same variances, for the encoder's vectors and the prior's chances
+RIDGE, SPREAD = 3.0, 2.2
+_WIDTH = 128
+# Tokens whose vectors are nearest to the same one of so many others form a group. Together these make a local kernel.
+LANDMARKS, LANDMARK_VARIANCE = (100, 200, 400, 800, 1600, 3200), 0.4
+_SAME_CASE = 2  # an answer this shortly before a token's own may have come with it, so it was not known beforehand
 _SHAPES, _SHAPE_TRAITS = 60, ("shape", "previous shape", "next shape")
-_WITNESS_SAMPLE = 30_000
+_REGRESSION_SAMPLE = 30_000
 _PASSAGE = 500  # tokens
 _MOST_RELATED = 100
-_CHUNK = 20_000
-_TRAITS = (*TEMPLATES, "tag", "rival", "doubt", "previous tag", "next tag", "sentence", "passage", "")
+_CHUNK = 2048
+_AROUND = ("previous tag", "next tag", "previous answer", "next answer", "verdicts")
+_TRAITS = (*TEMPLATES, "tag", "rival", "doubt", *_AROUND, "sentence", "passage", "")
 
 
 class TokenSetup(Setup):
     shortlist_size, scan_size = 400, 300_000
+    dispute_variances = 1, 1
 
     def __init__(self, pool: Pool, provisional: bool = False) -> None:
-        super().__init__(pool, pool.cached(fitted_prior), provisional)
-        self._windows, self._sample = pool.features.windows, sample_of(pool, _WITNESS_SAMPLE)
+        super().__init__(pool, provisional_prior(pool) if provisional else pool.cached(fitted_prior), provisional)
+        self._windows, self._sample = pool.features.windows, sample_of(pool, _REGRESSION_SAMPLE)
         self._words = np.ascontiguousarray(self._windows[:, COLUMNS["word"]])
-        self._around = [shifted(pool.given, pool.rows, offset, -2) for offset in (-1, 1)]
+        self._around = [shifted(np.arange(len(pool), dtype=np.int32), pool.rows, offset, -1) for offset in (-1, 1)]
         self._parts = np.array([[_TRAITS.index(trait) for trait in (*group, "", "")[:3]] for group in GROUPS]).T
         self._factors = np.random.default_rng(0).integers(1 << 32, size=self._parts.shape, dtype=np.uint32) | 1
         self._vectors = np.zeros((len(pool), 0), np.float32)
+        self._landmarks: Ints = np.zeros((len(pool), 0), np.int16)
         if not provisional:
-            self._vectors = pool.cached_arrays(f"token-vectors-{WIDTH}", self._reduce_vectors)["vectors"]
+            found = pool.cached_arrays("token-vectors", self._reduce_vectors)
+            self._vectors, self._landmarks = found["vectors"], found["landmarks"]
 
     @staticmethod
     def is_quick(pool: Pool) -> bool:
-        return pool.features.contextual_is_ready
+        return pool.features.contextual_is_ready and is_prior_quick(pool)
 
-    def inputs(self, units: Ints, candidates: CandidateLabels) -> tuple[Floats, csr_array, Hashes]:
+    def vectors(self, units: Ints, candidates: CandidateLabels) -> Floats:
+        return np.hstack([self._vectors[units], widen(softmax(candidates.scores), self._labels)])
+
+    def keys(self, units: Ints, known: int) -> Hashes:
+        """A hash of what the token shares with the rest of each group."""
         tags, labels, scores = self.pool.given[units], self.prior.labels[units], self.prior.scores[units]
         own, second = labels == tags[:, None], min(1, labels.shape[1] - 1)
         rivals, rival_scores = (np.where(own[:, 0], table[:, second], table[:, 0]) for table in (labels, scores))
         doubts = (rival_scores - np.einsum("ij,ij->i", scores, own)).clip(-6, 6) // 1 + 6
-        others = [tags, rivals, doubts, *(side[units] for side in self._around), self.pool.rows[units]]
+        # The neighbours as they stood when this token was answered.
+        beside = np.stack([side[units] for side in self._around])
+        seen = (beside >= 0) & (self.answer_places[beside] < (self.answer_places[units] - _SAME_CASE).clip(max=known))
+        around = np.where(beside < 0, -2, np.where(seen, self.pool.current[beside], self.pool.given[beside]))
+        verdicts = seen * (1 + (around != self.pool.given[beside]))
+        answered = np.where(seen, around, -3)
+        others = [tags, rivals, doubts, *around, *answered, 3 * verdicts[0] + verdicts[1], self.pool.rows[units]]
         others += [units // _PASSAGE, np.zeros_like(units)]
         traits = np.vstack([self._windows[units].T, combine(np.array(others, np.int64).astype(np.uint32), 1)])
-        keys = (traits[self._parts] * self._factors[:, :, None]).sum(axis=0, dtype=np.uint32)
-        return self._vectors[units], csr_array(np.zeros((len(units), 1), np.float32)), keys.T
+        return np.asarray((traits[self._parts] * self._factors[:, :, None]).sum(axis=0, dtype=np.uint32).T)
 
     def variances(self) -> tuple[Sequence[tuple[float, float]], Floats, tuple[float, float]]:
-        own: Any = [np.multiply(v, SCALE) * (WORD_SCALE if k[0] in ("word", "form") else 1) for k, v in GROUPS.items()]
-        return own, np.tile(DENSE, (self._vectors.shape[1], 1)), (0, 0)
+        return [*GROUPS.values()], np.repeat([DENSE, SCORES], [self._vectors.shape[1], self._labels], axis=0), (0, 0)
 
-    def witnesses(self) -> list[Witness]:
-        """Its folds are by word, so that it does not repeat a mistake that is made on every use of one."""
+    def own_evidence(self) -> Iterator[Signal | Group]:
+
         if not self._vectors.size:
-            return []
+            return
+        for column in range(len(LANDMARKS)):
+            yield Group(
+                f"landmark {column}", partial(self._landmark_keys, column), LANDMARK_VARIANCE, LANDMARK_VARIANCE
+            )
         # The encoder may ignore letter case, so the commonest shapes are added.
         columns = np.array([COLUMNS[trait] for trait in _SHAPE_TRAITS])
         shapes, counts = np.unique(self._windows[self._sample[:, None], columns], return_counts=True)
@@ -107,7 +131,9 @@ class TokenSetup(Setup):
             found[rows, places[rows, traits]] = 0.5
             return found
 
-        return [Witness("context", LinearWitness(vectors, bucket(self._words), self._sample, RIDGE), WEIGHTS, SPREAD)]
+        # Folds are by word, so that it does not repeat a mistake that is made on every use of one.
+        regression = FoldRegression(vectors, bucket(self._words), self._sample, RIDGE)
+        yield from self._regression("context", Refit(regression, 1), 1, SPREAD)
 
     def interval(self) -> int:
         return min(len(self.pool), self.scan_size) // 1000
@@ -134,16 +160,32 @@ class TokenSetup(Setup):
         order = np.argsort(self._words, kind="stable")
         return order, self._words[order]
 
+    def _landmark_keys(self, column: int, units: Ints) -> Ints:
+        return np.asarray((self.pool.given[units] << 16) + self._landmarks[units, column])
+
     def _reduce_vectors(self) -> Arrays:
-        """The encoder's vectors along their principal axes, which is quicker and smaller."""
+        """The encoder's vectors along their principal axes, which is quicker and smaller, and their nearest landmarks."""
         features = self.pool.features
         vectors = features.dense if features.own_embeddings else features.contextual
         if vectors is None:
-            return {"vectors": self._vectors}
-        sample = vectors[:: 1 + len(vectors) // _CHUNK].astype(np.float32)
+            return {"vectors": self._vectors, "landmarks": self._landmarks}
+        sample = vectors[:: 1 + len(vectors) // _REGRESSION_SAMPLE].astype(np.float32)
         centre = sample.mean(axis=0)
-        axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -WIDTH:]
-        found = np.empty((len(vectors), axes.shape[1]), np.float32)
-        for start in range(0, len(found), _CHUNK):
-            found[start : start + _CHUNK] = unit_length((vectors[start : start + _CHUNK] - centre) @ axes)
-        return {"vectors": found}
+        axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -_WIDTH:]
+        drawn = np.random.default_rng(0).integers(len(sample), size=sum(LANDMARKS))
+        marks = np.split(unit_length((sample[drawn] - centre) @ axes).T, np.cumsum(LANDMARKS)[:-1], axis=1)
+        found, nearest = (
+            np.empty((len(vectors), axes.shape[1]), np.float32),
+            np.empty((len(vectors), len(marks)), np.int16),
+        )
+
+        def fill(start: int) -> int:
+            rows = slice(start, start + _CHUNK)
+            found[rows] = unit_length((vectors[rows] - centre) @ axes)
+            nearest[rows] = np.column_stack([(found[rows] @ each).argmax(axis=1) for each in marks])
+            return len(found[rows])
+
+        with step("Comparing words", len(found)) as advance:
+            for count in map_threads(fill, range(0, len(found), _CHUNK)):
+                advance(count)
+        return {"vectors": found, "landmarks": nearest}

@@ -47,7 +47,7 @@ class NeighbourSmoother:
         views = np.hstack([dense, topics.transform(sparse)]) if semantic else dense
         centre = views.sum(axis=0) / (len(views) + 1)
         landmarks = _joined(views - centre, dense.shape[1])
-        (graph, closeness), smoothed = _graph(landmarks, landmarks), landmarks
+        (graph, closeness), smoothed = neighbour_graph(landmarks, landmarks), landmarks
         for _ in range(_STEPS - 1):
             smoothed = (1 - _PULL) * landmarks + _PULL * (graph @ smoothed)
         return cls(topics.columns, topics.axes, centre, landmarks, smoothed, np.array(np.quantile(closeness, _REMOTE)))
@@ -66,7 +66,7 @@ class NeighbourSmoother:
 
     def _pulled(self, views: Floats, width: int, fade: int) -> Points:
         own = _joined(views, width)
-        graph, closeness = _graph(own, self.landmarks)
+        graph, closeness = neighbour_graph(own, self.landmarks)
         # A text that is far from the whole corpus belongs to no cluster, and must not borrow one's certainty.
         pull = _PULL * (closeness / max(float(self.reach), 1e-3)).clip(0, 1)[:, None] ** fade
         return Points(unit_length(views[:, :width]), unit_length((1 - pull) * own + pull * (graph @ self.smoothed)))
@@ -78,7 +78,7 @@ def _joined(views: Floats, width: int) -> Floats:
     return unit_length(np.hstack([unit_length(views[:, :width]), _WORDING * topics / lengths]))
 
 
-def _graph(vectors: Floats, landmarks: Floats) -> tuple[csr_array, Floats]:
+def neighbour_graph(vectors: Floats, landmarks: Floats) -> tuple[csr_array, Floats]:
     """Vectors by landmarks, with equal weights on the nearest; and the cosine with the last of those.
 
     A small corpus gets fewer neighbours, so that its classes are not blurred together.

@@ -17,18 +17,28 @@ class Vectors(NamedTuple):
     sparse: csr_array
 
 
+class Centred:
+    """Vectors share a large common part, which says nothing about any one text. This hands them out without it."""
+
+    def __init__(self, vectors: Floats) -> None:
+        sample = vectors[:: 1 + len(vectors) // _CENTRE_SAMPLE]
+        self._vectors, self._centre = vectors, sample.sum(axis=0) / (len(sample) + 1)
+        self._last: tuple[Ints | None, Floats] = None, self._centre
+
+    def __call__(self, units: Ints) -> Floats:
+        last = self._last  # several signals in a row ask about the same units
+        if last[0] is not units:
+            last = self._last = units, unit_length(self._vectors[units] - self._centre)
+        return last[1]
+
+
 class Space:
     """Hands out the vectors of a few documents at a time, so that a large corpus is never copied."""
 
     def __init__(self, features: Features, use_dense: bool) -> None:
         self.sparse = features.sparse
         self.dense = features.dense if use_dense else np.zeros((self.sparse.shape[0], 0), np.float32)
-        # Encoder vectors share a large common part, which says nothing about any one text.
-        sample = self.dense[:: 1 + len(self.dense) // _CENTRE_SAMPLE]
-        self._centre = sample.sum(axis=0) / (len(sample) + 1)
-
-    def centred(self, units: Ints) -> Floats:
-        return unit_length(self.dense[units] - self._centre)
+        self.centred = Centred(self.dense)
 
     def __getitem__(self, units: Ints) -> Vectors:
         return Vectors(self.centred(units), self.sparse[units])

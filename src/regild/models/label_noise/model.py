@@ -6,17 +6,14 @@ A candidate label's log odds are a weighted sum of signals, plus a Gaussian proc
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints
-from regild.features.cache import Arrays
 from regild.models.label_noise.candidates import CandidateLabels, Focus, marks_of
-from regild.models.label_noise.linear_witness import LinearWitness
+from regild.models.label_noise.fit import Fit
 from regild.models.label_noise.posterior import Posterior, kind_of
 from regild.models.label_noise.signal import Signal
 from regild.models.label_noise.similarity import Inputs, Variances, Weights, kernels
@@ -25,23 +22,13 @@ from regild.models.linear_algebra import inverse_factor, widen
 
 Answers: TypeAlias = list[tuple[int, int]]  # (unit, code), oldest first
 
+ALL = 1 << 30  # as a number of answers
 GENERATION = 1200  # answers that are solved together; later ones fit what these leave over
 MOST_RECENT = 100  # answers that count between checkpoints
-ROUNDS = 2  # of correcting the labels and fitting the witnesses to them
-RECENT_SHARE = 1.0
+ROUNDS = 3  # of correcting the labels and fitting the regressions to them
 _LEAST_CURVATURE = 0.02
+_ANSWERS_A_PRECISION = 100  # what earlier generations tell about the signals' weights, roughly
 _CHUNK = 4096
-_ARRAYS = ("units", "weights", "spreads", "pulls", "directions", "factor")
-_WEIGHTS = ("dense", "keys", "groups", "counts", "duals")
-
-
-class Witness(NamedTuple):
-    """Gives two signals: what the imported labels predict, and what correcting them changes in that."""
-
-    name: str
-    regression: LinearWitness
-    weights: tuple[float, float]
-    spread: float
 
 
 class Reading(NamedTuple):
@@ -49,9 +36,9 @@ class Reading(NamedTuple):
 
     units: Ints
     candidates: CandidateLabels
-    signals: Floats  # by signal, unit and candidate; the witnesses' imported labels come last
+    signals: Floats  # by signal, unit and candidate
     inputs: Inputs
-    vectors: list[Floats]  # by witness
+    vectors: list[Floats]  # for each signal that is refitted
 
 
 class Margins(NamedTuple):
@@ -63,43 +50,6 @@ class Margins(NamedTuple):
     signals: Floats  # units by signals, each times the spread of its weight
 
 
-@dataclass(frozen=True)
-class Fit:
-    units: Ints  # answered, oldest first
-    weights: Floats  # of the signals, of the witnesses' corrections, and then the posterior's bonuses
-    spreads: Floats  # of those weights, before the last generation
-    process: Weights
-    corrected: list[Floats]  # by witness: its regression on the corrected labels
-    pulls: Floats  # by answer and candidate: how far it moved its own unit's log odds
-    # The last generation, as seen by the Laplace approximation: one margin for each answer
-    directions: Floats
-    factor: Floats  # F, where F.T @ F is the inverse of those margins' covariance and noise
-
-    @cached_property
-    def places(self) -> dict[int, int]:
-        return {unit: place for place, unit in enumerate(self.units.tolist())}
-
-    def to_arrays(self) -> Arrays:
-        ngrams = self.process.ngrams
-        arrays = {name: getattr(self, name) for name in _ARRAYS} | {
-            name: getattr(self.process, name) for name in _WEIGHTS
-        }
-        arrays |= {f"corrected {place}": weights for place, weights in enumerate(self.corrected)}
-        return arrays | {
-            "data": ngrams.data,
-            "indices": ngrams.indices,
-            "starts": ngrams.indptr,
-            "shape": np.array(ngrams.shape),
-        }
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Fit:
-        ngrams = csr_array((arrays["data"], arrays["indices"], arrays["starts"]), tuple(arrays["shape"]))
-        process = Weights(ngrams=ngrams, **{name: arrays[name] for name in _WEIGHTS})
-        corrected = [weights for name, weights in arrays.items() if name.startswith("corrected")]
-        return cls(process=process, corrected=corrected, **{name: arrays[name] for name in _ARRAYS})
-
-
 class NoiseModel:
     """It keeps no answers: a `Fit` depends on the answers that it is given, and on nothing that went before."""
 
@@ -107,42 +57,39 @@ class NoiseModel:
         self,
         focus: Focus,
         signals: Sequence[Signal],
-        witnesses: Sequence[Witness],
-        inputs: Callable[[Ints, CandidateLabels], Inputs],
-        variances: Variances,
         bonuses: Floats,
+        inputs: Callable[[Ints, CandidateLabels, int], Inputs],
+        variances: Variances,
     ) -> None:
-        self.focus, self.signals, self.witnesses, self.inputs, self.variances = (
-            focus,
-            signals,
-            witnesses,
-            inputs,
-            variances,
-        )
+        self.focus, self.signals, self.inputs, self.variances = focus, signals, inputs, variances
         self.kind, self.space = kind_of(focus.space.exclusive), focus.space
+        self._refits = {place: signal.refit for place, signal in enumerate(signals) if signal.refit}
         beliefs = [(signal.weight, signal.spread) for signal in signals]
-        beliefs += [(witness.weights[part], witness.spread) for part in (0, 1) for witness in witnesses]
+        beliefs += [(refit.weight, signals[place].spread) for place, refit in self._refits.items()]
+        self._bonuses = slice(len(beliefs), None)
         weights, spreads = np.array([*beliefs, *((bonus, 1) for bonus in bonuses)], np.float32).T
         nothing, none = np.zeros(0, int), np.zeros((0, 0), np.float32)
-        self.untaught = Fit(
-            nothing, weights, spreads, Weights.blank(inputs(nothing, focus.candidates(nothing))), [], none, none, none
-        )
-        # Witnesses that start with no weight are not fitted before the first answer.
-        self._needs_witnesses = any(witness.weights[0] for witness in witnesses)
+        process = Weights.blank(inputs(nothing, focus.candidates(nothing), 0))
+        self.untaught = Fit(nothing, weights, spreads, process, [], none, none, none)
+        self._sample: list[Reading] = []
 
-    def read(self, units: Ints, taught: bool = True) -> Reading:
-        candidates = self.focus.candidates(units)
-        rows = [signal.values(units, candidates) for signal in self.signals]
-        asked = self.witnesses if taught or self._needs_witnesses else []
-        vectors = [witness.regression.vectors(units) for witness in asked]
-        reading = Reading(units, candidates, np.array(rows, np.float32), self.inputs(units, candidates), vectors)
-        return reading._replace(
-            signals=np.vstack([reading.signals, self._testimony(reading, self._imported if asked else [])])
-        )
+    def read(self, units: Ints, known: int, *, whole: bool = False) -> Reading:
+        """Given this many first answers. Before any, only what starts with a weight is worked out, unless `whole`."""
+        candidates, whole = self.focus.candidates(units), whole or known > 0
+        signals = np.zeros((len(self.signals), *candidates.given.shape), np.float32)
+        for row, signal in zip(signals, self.signals, strict=True):
+            if whole or signal.weight:
+                row[:] = signal.values(units, candidates)
+        vectors = [refit.regression.vectors(units) for refit in self._refits.values() if whole]
+        return Reading(units, candidates, signals, self.inputs(units, candidates, known), vectors)
 
     def signals_of(self, reading: Reading, fit: Fit) -> Floats:
-        imported = reading.signals[len(self.signals) :]
-        changes = self._testimony(reading, fit.corrected) - imported if fit.corrected else np.zeros_like(imported)
+        """With the changes that refitting has made."""
+        changes = np.zeros((len(self._refits), *reading.candidates.given.shape), np.float32)
+        parts = zip(changes, self._refits.items(), fit.refitted, reading.vectors, strict=False)
+        for change, (place, refit), weights, vectors in parts:
+            scores = widen(refit.regression.predict(reading.units, weights, vectors), change.shape[1])
+            change[:] = self.kind.link(scores) - reading.signals[place]
         return np.vstack([reading.signals, changes])
 
     def logits(self, reading: Reading, fit: Fit) -> Floats:
@@ -157,7 +104,7 @@ class NoiseModel:
         return labels + self.kind.trust(given) * values[:, :1]
 
     def posterior(self, logits: Floats, candidates: CandidateLabels, fit: Fit) -> Posterior:
-        return self.kind.of_logits(logits, fit.weights[len(self.signals) + 2 * len(self.witnesses) :], candidates.given)
+        return self.kind.of_logits(logits, fit.weights[self._bonuses], candidates.given)
 
     def extend(self, earlier: Fit, answers: Answers) -> Fit:
         """The fit to one more generation of answers. `earlier` has whole generations."""
@@ -165,14 +112,16 @@ class NoiseModel:
         variances = self.variances.after(earlier.process, reading.inputs.keys)
         gram = kernels(reading.inputs, reading.inputs, variances)
         offsets = self.carried(reading, earlier.process)
-        spreads = self.untaught.spreads / np.sqrt(1 + len(earlier.units) * self.untaught.spreads**2 / 100)
+        spreads = self.untaught.spreads / np.sqrt(
+            1 + len(earlier.units) * self.untaught.spreads**2 / _ANSWERS_A_PRECISION
+        )
         fit = replace(earlier, units=np.append(earlier.units, reading.units), spreads=spreads)
-        for rounds_left in range(ROUNDS if self.witnesses else 0, -1, -1):
+        for rounds_left in range(ROUNDS if self._refits else 0, -1, -1):
             examples = Examples(reading.candidates, truth, self.signals_of(reading, fit), offsets)
             weights, duals = solve(self.kind, examples, earlier.weights, spreads, gram)
             fit = replace(fit, weights=weights, process=earlier.process.plus(reading.inputs, duals, variances))
             if rounds_left:
-                fit = replace(fit, corrected=self._refit_witnesses(fit, answers))
+                fit = replace(fit, refitted=self._refit(fit, answers))
 
         logits = self.logits(reading, fit)
         misses = self.posterior(logits, reading.candidates, fit).misses(truth)[0].astype(np.float32)
@@ -183,7 +132,7 @@ class NoiseModel:
         factor = inverse_factor(covariance(margins, margins, gram) + np.diag(noise))
         # Leaving an answer out takes back its dual, times its margin's variance given all the other answers.
         variance = (1 / np.einsum("ij,ij->j", factor, factor) - noise).clip(0)
-        size = np.maximum(np.abs(duals[:, 1:]).max(axis=1, initial=0), 0)
+        size = np.abs(duals[:, 1:]).max(axis=1, initial=0)
         pulls = directions * (variance * size / (directions**2).sum(axis=1).clip(1))[:, None]
         pulls = np.vstack([widen(earlier.pulls, pulls.shape[1]), pulls])
         return replace(fit, pulls=pulls, directions=directions, factor=factor)
@@ -192,12 +141,9 @@ class NoiseModel:
         """What a few answers since the fit add to it. It is quick enough to redo after each."""
         reading, truth = self._examples(answers[-MOST_RECENT:])
         variances = self.variances.after(fit.process, reading.inputs.keys)
-        variances = Variances(*(np.float32(RECENT_SHARE) * part for part in variances))
-        bonuses = fit.weights[len(self.signals) + 2 * len(self.witnesses) :]
+        gram, bonuses = kernels(reading.inputs, reading.inputs, variances), fit.weights[self._bonuses]
         examples = Examples(reading.candidates, truth, reading.signals[:0], self.logits(reading, fit))
-        duals = solve(
-            self.kind, examples, bonuses, 0 * bonuses, kernels(reading.inputs, reading.inputs, variances)
-        ).duals
+        duals = solve(self.kind, examples, bonuses, 0 * bonuses, gram).duals
         return self.untaught.process.plus(reading.inputs, duals, variances)
 
     def margins(self, reading: Reading, fit: Fit, directions: Floats) -> Margins:
@@ -209,38 +155,21 @@ class NoiseModel:
 
     def _examples(self, answers: Answers) -> tuple[Reading, Floats]:
         units, codes = np.array(answers).T
-        reading = self.read(units)
+        reading = self.read(units, ALL)
         return reading, marks_of(self.space, codes, reading.candidates.labels)
 
-    def _testimony(self, reading: Reading, regressions: Sequence[Floats]) -> Floats:
-        """By witness, unit and candidate."""
-        found = np.zeros((len(self.witnesses), *reading.candidates.given.shape), np.float32)
-        for row, witness, vectors, weights in zip(found, self.witnesses, reading.vectors, regressions, strict=False):
-            scores = witness.regression.predict(reading.units, weights, vectors)
-            row[:] = self.kind.link(widen(scores, row.shape[1]))
-        return found
-
-    @cached_property
-    def _imported(self) -> list[Floats]:
-        sample = self.witnesses[0].regression.sample
-        given = self.space.matrix(self.focus.given[sample])[:, : self.focus.imported].toarray()
-        return [witness.regression.fit(given) for witness in self.witnesses]
-
-    def _sample(self) -> list[Reading]:
-        sample, known = self.witnesses[0].regression.sample, getattr(self, "_readings", [])
-        if not known or known[0].candidates.in_focus != len(self.focus):
-            self._readings = [self.read(sample[start : start + _CHUNK]) for start in range(0, len(sample), _CHUNK)]
-        return self._readings
-
-    def _refit_witnesses(self, fit: Fit, answers: Answers) -> list[Floats]:
-        """Fit them to the labels that the model now believes in: a step of expectation maximisation."""
-        targets = np.vstack(
-            [self.posterior(self.logits(part, fit), part.candidates, fit).marginals() for part in self._sample()]
-        ).astype(np.float32)
-        units, codes = np.array(answers).T
-        _, in_sample, answered = np.intersect1d(self.witnesses[0].regression.sample, units, return_indices=True)
+    def _refit(self, fit: Fit, answers: Answers) -> list[Floats]:
+        """Fit the regressions to the labels that the model now believes in: a step of expectation maximisation."""
+        regressions = [refit.regression for refit in self._refits.values()]
+        sample, parts = regressions[0].sample, self._sample
+        if not parts or parts[0].candidates.in_focus != len(self.focus):
+            chunks = np.array_split(sample, 1 + len(sample) // _CHUNK)
+            parts = self._sample = [self.read(chunk, 0, whole=True) for chunk in chunks]
+        beliefs = (self.posterior(self.logits(part, fit), part.candidates, fit).marginals() for part in parts)
+        targets, (units, codes) = np.vstack(list(beliefs), dtype=np.float32), np.array(answers).T
+        _, in_sample, answered = np.intersect1d(sample, units, return_indices=True)
         targets[in_sample] = widen(self.space.matrix(codes[answered]).toarray(), targets.shape[1])
-        return [witness.regression.fit(targets) for witness in self.witnesses]
+        return [regression.fit(targets) for regression in regressions]
 
 
 def covariance(left: Margins, right: Margins, gram: Floats) -> Floats:

@@ -2,9 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from regild.arrays import Floats, Ints
 from regild.models.label_noise.candidates import CandidateLabels
+from regild.models.label_noise.fold_regression import FoldRegression
+
+
+class Refit(NamedTuple):
+    """A signal's regression, which is fitted again to the corrected labels. The change is a further signal."""
+
+    regression: FoldRegression
+    weight: float
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,8 @@ class Signal:
     reason: Callable[[int], str | None] = lambda _unit: None  # why it doubts a unit's label, in words
     # Above zero, `weight` is only a first guess. It becomes this share of the weight that predicts the imported labels.
     fitted_share: float = 0.0
+    needs_encoder: bool = False
+    refit: Refit | None = None
 
 
 @dataclass(frozen=True)

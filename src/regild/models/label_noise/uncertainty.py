@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from regild.arrays import Floats, Ints
-from regild.models.label_noise.model import Fit, Margins, NoiseModel, covariance
+from regild.models.label_noise.fit import Fit
+from regild.models.label_noise.model import Margins, NoiseModel, covariance
 from regild.models.label_noise.similarity import kernels
 
 
@@ -17,12 +18,12 @@ class Projected(NamedTuple):
 class Uncertainty:
     def __init__(self, model: NoiseModel, fit: Fit) -> None:
         self._model, self._fit = model, fit
-        answered = model.read(fit.units[len(fit.units) - len(fit.factor) :], taught=bool(len(fit.units)))
+        answered = model.read(fit.units[len(fit.units) - len(fit.factor) :], len(fit.units))
         self._answers = model.margins(answered, fit, fit.directions)
 
     def project(self, units: Ints, directions: Floats) -> Projected:
         """`directions` weighs each unit's candidates."""
-        margins = self._model.margins(self._model.read(units, taught=bool(len(self._fit.units))), self._fit, directions)
+        margins = self._model.margins(self._model.read(units, len(self._fit.units)), self._fit, directions)
         return Projected(margins, self._fit.factor @ self._before(self._answers, margins))
 
     def covariance(self, left: Projected, right: Projected) -> Floats:

@@ -12,7 +12,7 @@ from regild.models.label_noise.posterior import kind_of
 from regild.models.label_noise.prior import NONE, Prior
 from regild.models.label_noise.signal import Signal
 
-SPREAD, TOKEN_SPREAD = 2.0, 0.9
+SPREAD, TOKEN_SPREAD, SHARE, TOKEN_SHARE, KIN_SHARE = 2.0, 0.9, 0.5, 0.5, 1.0
 _CLEAR_SCORE = 0.5
 _RIVALS = 6  # of a unit's best labels, those that show which labels are akin
 _KINSHIP_SAMPLE = 20_000
@@ -33,10 +33,12 @@ def evidence(pool: Pool, focus: Focus) -> Iterator[Signal]:
         return f"{subject} are usually labelled “{pool.space.names[likeliest]}”." if is_clear else None
 
     if pool.features.tokenised:  # its scores are log odds
-        yield Signal("wording", lambda _, candidates: candidates.scores, 1, TOKEN_SPREAD, reason, fitted_share=0.55)
+        yield Signal(
+            "wording", lambda _, candidates: candidates.scores, 1, TOKEN_SPREAD, reason, fitted_share=TOKEN_SHARE
+        )
         return
-    yield Signal("wording", lambda _, candidates: link(candidates.scores), 3, SPREAD, reason, fitted_share=1)
-    yield Signal("kinship", _Kinship(prior), 0, 1, fitted_share=1)
+    yield Signal("wording", lambda _, candidates: link(candidates.scores), 3, SPREAD, reason, fitted_share=SHARE)
+    yield Signal("kinship", _Kinship(prior), 0, 1, fitted_share=KIN_SHARE)
     if not pool.space.exclusive:
         yield Signal("other labels", _explained_by_others, 0, SPREAD)
 

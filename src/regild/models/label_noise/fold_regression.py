@@ -13,10 +13,17 @@ from regild.arrays import Floats, Ints
 FOLDS = 6
 
 
-class LinearWitness:
+class FoldRegression:
     def __init__(self, vectors: Callable[[Ints], Floats], folds: Ints, sample: Ints, ridge: float) -> None:
         """`folds` has a number for every unit, and the regression is fitted to the `sample`."""
-        self.vectors, self.sample, self._folds, self._ridge = vectors, sample, folds, ridge
+        self.sample, self._vectors, self._folds, self._ridge = sample, vectors, folds, ridge
+        self._last: tuple[Ints | None, Floats] = None, np.zeros(0)
+
+    def vectors(self, units: Ints) -> Floats:
+        last = self._last  # they are asked for twice in a row: for the imported labels and for the corrected ones
+        if last[0] is not units:
+            last = self._last = units, self._vectors(units)
+        return last[1]
 
     def fit(self, targets: Floats) -> Floats:
         """Folds by columns, and a constant, by labels. `targets` has a row for each unit of the sample."""
@@ -35,7 +42,7 @@ class LinearWitness:
     def _parts(self) -> list[tuple[Ints, Floats]]:
         """Each fold's places in the sample, and its vectors."""
         places = (np.flatnonzero(self._folds[self.sample] % FOLDS == fold) for fold in range(FOLDS))
-        return [(own, np.pad(self.vectors(self.sample[own]), ((0, 0), (0, 1)), constant_values=1)) for own in places]
+        return [(own, np.pad(self._vectors(self.sample[own]), ((0, 0), (0, 1)), constant_values=1)) for own in places]
 
     @cached_property
     def _inverses(self) -> Floats:
