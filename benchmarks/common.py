@@ -21,9 +21,20 @@ def load(folder, name):
 
 
 def as_source(rows, label="silver"):
-    """What a user would have: ids, texts and one column of labels."""
+    """What a user would have: ids, texts, one column of labels, and who or what else labelled."""
     content, column = ("tokens", "tags") if "tokens" in rows[0] else ("text", "label")
-    return [{"id": row["id"], content: row[content], column: row.get(label)} for row in rows]
+    return [
+        {"id": row["id"], **(row.get("fields") or {content: row[content]}), column: row.get(label)}
+        | {name: row[name] for name in ("annotator", "llm") if name in row}
+        for row in rows
+    ]
+
+
+def project_options(rows):
+    """What that user would say about the columns."""
+    columns = {"annotator_column": "annotator", "opinion_column": "llm"}
+    options = {option: name for option, name in columns.items() if name in rows[0]}
+    return options | ({"text_column": list(rows[0]["fields"])} if "fields" in rows[0] else {})
 
 
 def timed(work):

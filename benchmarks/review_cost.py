@@ -3,11 +3,12 @@
 cleanlab is run live in each of its set-ups, and the best is kept. NAME:SETUP runs only one, and NAME:none skips it.
 """
 
+import random
 import statistics
 import warnings
 
 import numpy as np
-from common import load, parser, print_table
+from common import load, parser, print_table, project_options
 from noise import KINDS, with_noise
 from reviewers import Corpus, cleanlab_reviews, peer_setups, regild_reviews, until_found, wasted
 
@@ -33,9 +34,20 @@ def slips_offered(project, corpus, done):
     return f"{len(slips.intersection(offered[: len(done) // 10])) / len(slips):.0%}" if slips else ""
 
 
+def with_opinion(corpus, accuracy):
+    """The documents, each with a simulated second label. Its mistakes are random."""
+    rng = random.Random(1)
+    if not accuracy:
+        return [row | {"llm": rng.choice(corpus.rows)["gold"]} for row in corpus.rows]
+    labels = [label if rng.random() < accuracy else corpus.other(label, rng) for label in corpus.gold]
+    return [
+        row | {"llm": list(label) if corpus.multi else label} for row, label in zip(corpus.rows, labels, strict=True)
+    ]
+
+
 def measure(corpus, setups, batch):
     errors = int(corpus.wrong.sum())
-    with Project.create(None, corpus.source()) as project:
+    with Project.create(None, corpus.source(), **project_options(corpus.rows)) as project:
         done = until_found(corpus, regild_reviews(project, corpus, batch or max(1, errors // 1000)))
         second_looks = slips_offered(project, corpus, done)
     scored = [review for review in done[WARM_UP:] if review.score is not None]
@@ -58,6 +70,7 @@ def main():
     options.add_argument("names", nargs="*", default=CORPORA, metavar="NAME[:SETUP]")
     options.add_argument("--slips", type=float, default=0, help="the share of the reviewer's answers that are wrong")
     options.add_argument("--noise", nargs="+", choices=KINDS, default=[None], help="make the errors from gold labels")
+    options.add_argument("--opinion", type=float, help="add a second label that is right this often; 0 is random")
     options.add_argument("--rows", type=int, help="use only this many rows")
     options.add_argument("--batch", type=int, help="cases asked for at once (default: a thousandth of the errors)")
     arguments = options.parse_args()
@@ -67,6 +80,8 @@ def main():
         rows = load(arguments.data, name)[: arguments.rows]
         for kind in arguments.noise:
             corpus = Corpus(with_noise(rows, kind) if kind else rows, arguments.slips)
+            if arguments.opinion is not None:
+                corpus = Corpus(with_opinion(corpus, arguments.opinion), arguments.slips)
             setups = [] if setup == "none" else [setup] if setup else peer_setups(corpus)
             table.append([f"{name} {kind or ''}".strip(), *measure(corpus, setups, arguments.batch)])
             print(*table[-1], flush=True)

@@ -3,13 +3,15 @@
 A unit is a document or a token. Each order yields a `Review` for every unit that the reviewer is shown.
 """
 
+import math
 import random
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from common import as_source
 
-from regild.defaults import DEFAULT_ENCODER
+from regild.defaults import ENGLISH_ENCODER
 from regild.features.vectors import embed
 
 PEER_REFITS = 12
@@ -49,6 +51,9 @@ class Corpus:
     def units(self, case):
         return [self.starts[case.id] + position for position in case.positions or [0]]
 
+    def errors_in(self, labels):
+        return sum(label != right for label, right in zip(labels, self.gold, strict=True))
+
     def source(self):
         return as_source(self.rows)
 
@@ -57,8 +62,8 @@ def plain(label):
     return tuple(sorted(label)) if isinstance(label, list) else label
 
 
-def regild_reviews(project, corpus, batch):
-    while cases := project.next(batch):
+def regild_reviews(project, corpus, batch, mode="fix", batches=math.inf):
+    while (batches := batches - 1) >= 0 and (cases := project.next(batch, mode=mode)):
         for case in cases:
             units = corpus.units(case)
             answers = [corpus.answers[unit] for unit in units]
@@ -82,10 +87,13 @@ def peer_vectors(rows, setup):
         )
         vectors.indices, vectors.indptr = vectors.indices.astype(np.int32), vectors.indptr.astype(np.int32)
         return vectors
-    texts = [row["text"] for row in rows]
+    if "fields" in rows[0] and setup != "characters":
+        fields = [peer_vectors([{"text": row["fields"][name]} for row in rows], setup) for name in rows[0]["fields"]]
+        return np.hstack([*fields, *(part for a, b in combinations(fields, 2) for part in (a * b, abs(a - b)))])
+    texts = [row.get("text") or " ".join(row.get("fields", {}).values()) for row in rows]
     if setup == "characters":
         return TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), min_df=3, sublinear_tf=True).fit_transform(texts)
-    return embed(DEFAULT_ENCODER, lambda: texts)
+    return embed(ENGLISH_ENCODER, lambda: texts)
 
 
 def _window(tokens, position):
@@ -110,8 +118,8 @@ def cleanlab_reviews(corpus, setup, horizon):
             yield Review(unit, labels[unit])
 
 
-def _label_quality(corpus, vectors, labels, strength):
-    from cleanlab import multilabel_classification, rank
+def out_of_fold(corpus, vectors, labels, strength):
+    """Units by the labels in use, or by all of `corpus.names` for sets: five-fold logistic regression's chances."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import PredefinedSplit, cross_val_predict
     from sklearn.multiclass import OneVsRestClassifier
@@ -119,14 +127,21 @@ def _label_quality(corpus, vectors, labels, strength):
     folds = PredefinedSplit(np.repeat(np.random.default_rng(0).integers(5, size=len(corpus.rows)), corpus.sizes))
     model = LogisticRegression(C=strength)
     if corpus.multi:
-        marks = np.array([[name in label for name in corpus.names] for label in labels], int)
-        chances = cross_val_predict(OneVsRestClassifier(model), vectors, marks, cv=folds, method="predict_proba")
-        columns = [np.flatnonzero(row).tolist() for row in marks]
+        model, labels = (
+            OneVsRestClassifier(model),
+            np.array([[n in label for n in corpus.names] for label in labels], int),
+        )
+    return cross_val_predict(model, vectors, np.array(labels), cv=folds, method="predict_proba")
+
+
+def _label_quality(corpus, vectors, labels, strength):
+    from cleanlab import multilabel_classification, rank
+
+    chances = out_of_fold(corpus, vectors, labels, strength)
+    if corpus.multi:
+        columns = [[corpus.names.index(name) for name in label] for label in labels]
         return multilabel_classification.get_label_quality_scores(columns, chances)
-    codes = np.unique(labels, return_inverse=True)[1]
-    return rank.get_label_quality_scores(
-        codes, cross_val_predict(model, vectors, codes, cv=folds, method="predict_proba")
-    )
+    return rank.get_label_quality_scores(np.unique(labels, return_inverse=True)[1], chances)
 
 
 def until_found(corpus, reviews, share=0.8):

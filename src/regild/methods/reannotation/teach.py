@@ -16,7 +16,7 @@ from regild.models.label_noise.uncertainty import Uncertainty
 
 TARGETS, CANDIDATES = 1200, 500  # units that stand for the corpus, and that are considered for review
 CARRY = 1.5  # how much the gain on similar units counts, beside the gain on the unit itself
-_PLANNED, _MOST_PLANNED = 100, 500  # more than fit between checkpoints
+_FIRST_PLANNED, _PLANNED, _MOST_PLANNED = 30, 110, 500  # more than fit between checkpoints
 
 
 @register(DEFAULT, mode="teach", kind="ranker", summary="The answers that most improve the model's corrections.")
@@ -26,7 +26,8 @@ class ExpectedErrorReduction(ErrorRanker):
         scan = learner.scan(lessons)
         plan = scan["plan"][available[scan["plan"]]]
         if len(plan) < count:
-            plan = _plan(learner.checkpoint, scan, available, min(count, _MOST_PLANNED))
+            plan = _plan(learner.checkpoint, scan, available, int(np.clip(count, _PLANNED, _MOST_PLANNED)))
+            scan["plan"] = np.append(plan, scan["plan"][~np.isin(scan["plan"], plan)])
         if len(plan) < count:
             rest = available.copy()
             rest[plan] = False
@@ -42,7 +43,9 @@ def lessons(checkpoint: Checkpoint, _earlier: Arrays | None) -> Arrays:
     units = units[checkpoint.number % stride :: stride]
     chances = checkpoint.over(units, lambda chunk: _two_best(checkpoint, chunk)[1]).astype(np.float32)
     scan: Arrays = {"units": units, "chances": chances, "stride": np.array([stride])}
-    return scan | {"plan": _plan(checkpoint, scan, waiting, _PLANNED)}
+    return scan | {
+        "plan": _plan(checkpoint, scan, waiting, min(_PLANNED, _FIRST_PLANNED + len(checkpoint.answers) // 4))
+    }
 
 
 def _two_best(checkpoint: Checkpoint, units: Ints) -> tuple[Floats, Floats]:
@@ -61,7 +64,7 @@ def _plan(checkpoint: Checkpoint, scan: Arrays, available: Bools, count: int) ->
     units, (best, second), pool = scan["units"], scan["chances"], checkpoint.setup.pool
     rng, error = np.random.default_rng([pool.seed, len(checkpoint.answers)]), (1 - best).clip(1e-9).astype(float)
     drawn = highest(error / rng.exponential(size=len(units)), max(CANDIDATES, 2 * count), available[units])
-    asked = np.union1d(drawn, highest(error, count // 2, available[units]))
+    asked = np.union1d(drawn, highest(error, _FIRST_PLANNED + count // 4, available[units]))
     if not len(asked):
         return units[:0]
     # A shift in a margin changes the decision in proportion to how narrow the margin is.
@@ -77,9 +80,10 @@ def _plan(checkpoint: Checkpoint, scan: Arrays, available: Bools, count: int) ->
     starts = pool.cases[units[asked]]
     costs = pool.cases.searchsorted(starts, "right") - starts  # an entity is reviewed whole
     own, picks = error[asked].copy(), list[int]()
+    reach *= np.sqrt(stakes)[:, None]
     for _ in range(min(count, len(asked))):
         spreads = shared.diagonal().clip(0) + noise
-        picks.append(pick := int(np.argmax(own + stakes @ reach**2 / spreads / costs)))
+        picks.append(pick := int(np.argmax(own + np.einsum("ij,ij->j", reach, reach) / spreads / costs)))
         step = (shared[pick] / spreads[pick]).astype(np.float32)
         reach -= np.outer(reach[:, pick], step)
         shared -= np.outer(shared[:, pick], step)

@@ -164,7 +164,7 @@ class TokenSetup(Setup):
         return np.asarray((self.pool.given[units] << 16) + self._landmarks[units, column])
 
     def _reduce_vectors(self) -> Arrays:
-        """The encoder's vectors along their principal axes, which is quicker and smaller, and their nearest landmarks."""
+        """The encoder's vectors along their principal axes, and their nearest landmarks."""
         features = self.pool.features
         vectors = features.dense if features.own_embeddings else features.contextual
         if vectors is None:
