@@ -20,8 +20,9 @@ class Vectors(NamedTuple):
 class Centred:
     """Vectors share a large common part, which says nothing about any one text. This hands them out without it."""
 
-    def __init__(self, vectors: Floats) -> None:
-        sample = vectors[:: 1 + len(vectors) // _CENTRE_SAMPLE]
+    def __init__(self, vectors: Floats, first: int | None = None) -> None:
+        """The common part is that of the `first` vectors, or of all."""
+        sample = vectors[: first : 1 + len(vectors[:first]) // _CENTRE_SAMPLE]
         self._vectors, self._centre = vectors, sample.sum(axis=0) / (len(sample) + 1)
         self._last: tuple[Ints | None, Floats] = None, self._centre
 
@@ -35,10 +36,10 @@ class Centred:
 class Space:
     """Hands out the vectors of a few documents at a time, so that a large corpus is never copied."""
 
-    def __init__(self, features: Features, use_dense: bool) -> None:
+    def __init__(self, features: Features, use_dense: bool, first: int | None = None) -> None:
         self.sparse = features.sparse
         self.dense = features.dense if use_dense else np.zeros((self.sparse.shape[0], 0), np.float32)
-        self.centred = Centred(self.dense)
+        self.centred = Centred(self.dense, first)
 
     def __getitem__(self, units: Ints) -> Vectors:
         return Vectors(self.centred(units), self.sparse[units])

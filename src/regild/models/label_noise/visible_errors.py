@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from regild.arrays import Bools, Floats, Ints
-from regild.models.label_noise.prior import KEPT_LABELS, NONE, Prior, best_columns
+from regild.models.label_noise.prior import KEPT_LABELS, NONE, best_columns
 
 _TRUSTED = 0.75  # the surest share of the units, from which the rate is estimated
 _TRUSTED_OF_EACH = 0.3  # and at least this share of the units that read like each label
@@ -40,11 +40,6 @@ class VisibleErrors(NamedTuple):
     doubt: Floats  # by unit: from 0 where the model is surest; it is trusted below 1
     own_mistakes: Floats  # by unit: the chance that the model disputes a right label
     shares: Floats  # by unit: its expected part of the visible errors, which sums to one if there are any
-
-
-def visible_error_rate(prior: Prior, given: csr_array, units: Ints, exclusive: bool) -> float:
-    """Among these labelled units. `given` is all units by labels."""
-    return estimate(compare(prior.labels[units], prior.scores[units], given[units], exclusive), exclusive).rate
 
 
 def best_labels(probabilities: Floats) -> tuple[Ints, Floats]:
