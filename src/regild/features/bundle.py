@@ -205,6 +205,10 @@ class Features:
         """Two corpora with the same key agree, in every view, on all the rows that both have."""
         return _digest(self.identity, self._columns)
 
+    def kept(self, name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
+        """A fit to the first `basis` items, which outlives an `add`. Only the latest of each name stays on disk."""
+        return self._views.whole(name, _digest(self.basis_key, key), compute)
+
     @property
     @once
     def _revision(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
@@ -180,18 +181,23 @@ class _BaseFit:
         if isinstance(self.base, SgdLogistic):  # centroids are quick to make again
             names = np.array(pool.space.names[: len(self.base.bias)])
             extras = {"units": self.units, "stamps": self.stamps, "buckets": pool.features.vocabulary.buckets}
-            pool.lasting_arrays.save(_BASE_FILE, vars(self.base) | extras | {"names": names})
+            pool.lasting_arrays.save(_BASE_FILE, vars(self.base) | extras | {"names": names, "basis": _basis(pool)})
 
     @classmethod
     def load(cls, pool: Pool) -> "_BaseFit | None":
         arrays = pool.lasting_arrays.load(_BASE_FILE)
-        if arrays is None:
+        if arrays is None or arrays.pop("basis", "") != _basis(pool):
             return None
         names, units, stamps, buckets = (arrays.pop(key) for key in ("names", "units", "stamps", "buckets"))
         if not set(names.tolist()) <= pool.space.columns.keys() or units.max() >= len(pool):
             return None
         base = SgdLogistic(**arrays).moved(buckets, pool.features.vocabulary.buckets)
         return cls(base.relabelled([pool.space.columns[name] for name in names.tolist()]), units, stamps)
+
+
+def _basis(pool: Pool) -> NDArray[np.str_]:
+    """Without an encoder, the columns of the dense vectors change with the vocabulary."""
+    return np.array("" if pool.features.encoder else pool.features.basis_key)
 
 
 def oldest_first(state: Snapshot, units: Ints) -> Ints:

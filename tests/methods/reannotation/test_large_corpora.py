@@ -1,12 +1,16 @@
 """The short cuts that large corpora take, on small ones."""
 
+import shutil
+
 import numpy as np
 import pytest
 from support import topic_rows
 
 from regild import Project
+from regild.features import growth
 from regild.methods.reannotation import learner, prior
 from regild.methods.reannotation.document_setup import DocumentSetup
+from regild.models.label_noise import document_prior
 
 ROWS, GOLD = topic_rows(600)
 
@@ -49,3 +53,53 @@ def test_only_a_rename_that_merges_fits_again(folder, monkeypatch):
         project.rename_label(second, "new name")
         assert first_cases(folder) != expected
         assert fits == [1]
+
+
+@pytest.fixture
+def linear_fits(monkeypatch):
+    """Makes 400 documents a large corpus, and counts the fits of the prior's linear model."""
+    for module in (growth, document_prior):
+        monkeypatch.setattr(module, "LARGE", 400)
+    for name, value in (("EXACT_SIZE", 200), ("_SMALLEST_BLOCK", 100), ("_COMPANY", 200)):
+        monkeypatch.setattr(document_prior, name, value)
+    fits, fit = [], document_prior._Linear.fit
+    monkeypatch.setattr(document_prior._Linear, "fit", lambda *given: fits.append(1) or fit(*given))
+    return fits
+
+
+def prior_of(folder):
+    with Project.open(folder) as project, project.workspace.synced():
+        return prior.fitted_prior(project.workspace.pool)
+
+
+def grow(folder, batch):
+    with Project.create(folder, ROWS[:540], encoder=None) as project:
+        project.add(batch, prepare=False)
+    return folder
+
+
+def test_an_add_keeps_the_earlier_prior_and_gives_the_same_without_a_cache(tmp_path, linear_fits):
+    warm = [table.copy() for table in prior_of(grow(tmp_path / "p", ROWS[540:]))]
+    assert linear_fits == [1]
+    shutil.rmtree(tmp_path / "p" / "cache")
+    for kept, fresh in zip(warm, prior_of(tmp_path / "p"), strict=True):
+        np.testing.assert_allclose(kept, fresh, atol=1e-4)
+    assert linear_fits == [1, 1]
+
+
+def test_a_mistake_that_runs_through_an_added_batch_is_found(tmp_path, linear_fits):
+    first, second, *_ = sorted(set(GOLD.values()))
+    batch = [row | {"label": second if GOLD[row["id"]] == first else GOLD[row["id"]]} for row in ROWS[540:]]
+    folder = grow(tmp_path / "p", batch)
+    with Project.open(folder) as project, project.workspace.synced() as ledger:
+        best = [ledger.space.names[column] for column in prior_of(folder).labels[540:, 0]]
+    mislabelled = [label for label, row in zip(best, batch, strict=True) if GOLD[row["id"]] == first]
+    assert mislabelled.count(first) > 0.8 * len(mislabelled) > 0
+
+
+def test_an_item_that_was_excluded_before_an_add_leaves_the_kept_prior(tmp_path, linear_fits):
+    with Project.create(tmp_path / "p", ROWS[:540], encoder=None) as project:
+        project.exclude(project.case(ROWS[0]["id"]))
+        project.add(ROWS[540:], prepare=False)
+    assert 0 not in prior_of(tmp_path / "p").neighbours
+    assert len(list((tmp_path / "p" / "cache" / "features").glob("*/prior-*"))) == 1

@@ -1,5 +1,7 @@
 """A pool's prior, fitted once and cached."""
 
+from collections.abc import Callable
+
 import numpy as np
 from xxhash import xxh3_64
 
@@ -21,12 +23,15 @@ _CELLS = 2_000_000  # units x labels that are held at once
 def fitted_prior(pool: Pool) -> Prior:
     features, train = pool.features, pool.cached(witnessing)
 
+    def keep(key: str, fit: Callable[[], Arrays]) -> Arrays:
+        return features.kept("prior", f"{VERSION}-{key}", fit)
+
     def compute() -> Arrays:
         if features.tokenised:
             count = max(1, pool.given.max(initial=0) + 1)
             return fit_token_prior(features.windows, pool.given, count, pool.rows, train)._asdict()
         labels = pool.space.matrix(pool.given)
-        prior = fit_document_prior(features, labels, np.flatnonzero(train))
+        prior = fit_document_prior(features, labels, np.flatnonzero(train), keep)
         prior.carelessness[:] = carelessness(prior, labels, train)
         return prior._asdict()
 

@@ -2,17 +2,24 @@
 
 With A = K + ridge * I, the left-out prediction of Y is Y - inv(A) Y / diag(inv(A)). That needs no folds, and a class
 of one member is no trouble. Its cost is cubic, so a large corpus gets one linear model over all documents, and a
-kernel model of what is left over in each block of similar ones.
+kernel model of what is left over in each block of similar ones. Those are fitted to the features' basis and kept,
+so that added documents cost only a few blocks more.
 """
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
+from xxhash import xxh3_64
 
 from regild.arrays import Floats, Ints
 from regild.features import Features
-from regild.models.label_noise.kernel import Space
+from regild.features.cache import Arrays
+from regild.features.growth import LARGE
+from regild.models.label_noise.kernel import Centred, Space
 from regild.models.label_noise.prior import NEIGHBOURS, NONE, Prior, best_columns
 from regild.models.linear_algebra import inverse_factor, sparse_products
 from regild.parallel import map_threads
@@ -23,8 +30,12 @@ _BLOCK_WORK = 1e11  # blocks shrink as the corpus grows, to keep documents x blo
 _SMALLEST_BLOCK = 1024
 DENSE_SHARE, SHARPNESS, CONSTANT, RIDGE = 0.4, 2.0, 0.1, 2.0
 _LINEAR_RIDGE = 5.0
+_COMPANY = 10_000  # earlier documents that share the blocks of the added ones
 _CHUNK = 8192
 _RELATED = 0.1  # the least kernel value at which a document is shown as similar
+
+# Gives the arrays that were kept under a key, or else computes them.
+Keep: TypeAlias = Callable[[str, Callable[[], Arrays]], Arrays]
 
 
 def fit_exactly(space: Space, labels: csr_array, train: Ints) -> Prior:
@@ -35,33 +46,74 @@ def fit_exactly(space: Space, labels: csr_array, train: Ints) -> Prior:
     return prior
 
 
-def fit_document_prior(features: Features, labels: csr_array, train: Ints) -> Prior:
-    space, size = Space(features, features.semantic), labels.shape[0]
-    exact = len(train) <= EXACT_SIZE
-    prior = fit_exactly(space, labels, train if exact else train[:0])
-    if not len(train) or (exact and len(train) == size):
-        return prior
-    linear = _Linear(Space(features, True), labels, train)
-    others = np.setdiff1d(np.arange(size), train, assume_unique=True)
-    for units in _chunks(others):
-        prior.record(units, linear.vectors(units) @ linear.weights)
-    if not exact:
-        most = int(np.clip(np.sqrt(_BLOCK_WORK / len(train)), _SMALLEST_BLOCK, EXACT_SIZE))
-        import scipy.linalg  # noqa: F401 - `map_threads` can limit only a BLAS that is already loaded
+def fit_document_prior(features: Features, labels: csr_array, train: Ints, keep: Keep | None = None) -> Prior:
+    """With `keep`, every entry of `labels` must be 0 or 1."""
+    size, basis = labels.shape[0], features.basis
+    early, late = np.split(train, [train.searchsorted(basis)])
+    if keep is None or basis < LARGE or len(early) <= max(EXACT_SIZE, 2 * len(late)):
+        return _fit_whole(features, labels, train)
+    taught = labels[early]
+    key = xxh3_64(b"".join(part.astype(np.int32).tobytes() for part in (early, taught.indices, taught.indptr)))
 
-        with step("Comparing labels", len(train)) as advance:
-            blocks = _blocks(features.dense, train, most)
-            for count in map_threads(lambda units: _fit_block(prior, space, labels, units, linear), blocks):
-                advance(count)
+    def fit_basis() -> Arrays:
+        linear = _Linear(features, basis).fit(labels, early)
+        prior = Prior.blank(basis, labels.shape[1])
+        _fit_large(prior, linear, labels, early, _others(range(basis), early), _block_size(len(early)))
+        return prior._asdict() | {"inverse": linear.inverse, "weights": linear.weights}
+
+    kept, prior = keep(f"{key.hexdigest()}-{labels.shape[1]}", fit_basis), Prior.blank(*labels.shape)
+    linear = _Linear(features, basis)
+    linear.inverse, linear.weights = kept["inverse"], kept["weights"]
+    # By themselves, a batch's labels would bear out a mistake that runs all through it.
+    company = np.random.default_rng(0).choice(early, min(len(early), _COMPANY) if len(late) else 0, replace=False)
+    _fit_large(prior, linear, labels, np.union1d(company, late), _others(range(basis, size), late), _SMALLEST_BLOCK)
+    for name, table in prior._asdict().items():
+        table[:basis] = kept[name]
     return prior
 
 
-class _Linear:
-    """Ridge regression on the dense vectors."""
+def _fit_whole(features: Features, labels: csr_array, train: Ints) -> Prior:
+    size, exact = labels.shape[0], len(train) <= EXACT_SIZE
+    prior = fit_exactly(Space(features, features.semantic), labels, train if exact else train[:0])
+    if len(train) and not (exact and len(train) == size):
+        linear, others = _Linear(features, size).fit(labels, train), _others(range(size), train)
+        _fit_large(prior, linear, labels, train[:0] if exact else train, others, _block_size(len(train)))
+    return prior
 
-    def __init__(self, space: Space, labels: csr_array, train: Ints) -> None:
-        self.space = space
-        width = space.dense.shape[1] + 1
+
+def _fit_large(prior: Prior, linear: _Linear, labels: csr_array, train: Ints, others: Ints, most: int) -> None:
+    """The linear model alone judges the `others`."""
+    for units in _chunks(others):
+        prior.record(units, linear.vectors(units) @ linear.weights)
+    if len(train):
+        import scipy.linalg  # noqa: F401 - `map_threads` can limit only a BLAS that is already loaded
+
+        space = Space(linear.features, linear.features.semantic, linear.size)
+        with step("Comparing labels", len(train)) as advance:
+            blocks = _blocks(linear.features.dense, train, most)
+            for count in map_threads(lambda units: _fit_block(prior, space, labels, units, linear), blocks):
+                advance(count)
+
+
+def _others(units: range, train: Ints) -> Ints:
+    return np.setdiff1d(np.arange(units.start, units.stop), train, assume_unique=True)
+
+
+def _block_size(labelled: int) -> int:
+    return int(np.clip(np.sqrt(_BLOCK_WORK / labelled), _SMALLEST_BLOCK, EXACT_SIZE))
+
+
+class _Linear:
+    """Ridge regression on the dense vectors. It learns nothing from the documents after the first `size`."""
+
+    inverse: Floats
+    weights: Floats
+
+    def __init__(self, features: Features, size: int) -> None:
+        self.features, self.size, self._centred = features, size, Centred(features.dense, size)
+
+    def fit(self, labels: csr_array, train: Ints) -> _Linear:
+        width = self.features.dense.shape[1] + 1
         covariance, moments = _LINEAR_RIDGE * np.eye(width), np.zeros((width, labels.shape[1]))
         for units in _chunks(train):
             vectors = self.vectors(units)
@@ -69,13 +121,14 @@ class _Linear:
             moments += (labels[units].T @ vectors).T
         self.inverse = np.linalg.inv(covariance).astype(np.float32)
         self.weights = (self.inverse @ moments).astype(np.float32)
+        return self
 
     def vectors(self, units: Ints) -> Floats:
-        return np.pad(self.space.centred(units), ((0, 0), (0, 1)), constant_values=1)
+        return np.pad(self._centred(units), ((0, 0), (0, 1)), constant_values=1)
 
     def left_out(self, units: Ints, targets: Floats, columns: Ints) -> Floats:
         vectors = self.vectors(units)
-        leverage = np.einsum("ij,ij->i", vectors @ self.inverse, vectors)[:, None]
+        leverage = (np.einsum("ij,ij->i", vectors @ self.inverse, vectors) * (units < self.size))[:, None]
         return np.asarray((vectors @ self.weights[:, columns] - leverage * targets) / (1 - leverage))
 
 

@@ -24,6 +24,7 @@ from regild.store.log import Kind
 from regild.wording import listing, plural
 
 _MOST_NEW, _MOST_OLD, _MOST_FOR_MIX = 3000, 8000, 3000  # larger sets are sampled
+_MOST_TAUGHT = 10_000  # labels behind the guesses in a large corpus
 _FEWEST_OLD, _RECENT_ANSWERS, _NEAREST = 10, 200, 3
 _EXAMPLES, _WORDS, _TEXTS_FOR_WORDS, _CHARACTERS_FOR_WORDS = 3, 6, 500, 5000
 _MOVED_DEVIATIONS, _MOVED_SHARE = 3.5, 0.02
@@ -150,7 +151,8 @@ def _item_vectors(workspace: Workspace, sets: list[Ints]) -> list[Floats]:
 
     features, offsets = workspace.pool.features, workspace.ledger.index.offsets
     rows, places = np.unique(np.concatenate(sets), return_inverse=True)
-    views = [unit_length(np.array([features.dense[offsets[row] : offsets[row + 1]].sum(axis=0) for row in rows]))]
+    dense = features.dense
+    views = [unit_length(np.array([dense[offsets[row] : offsets[row + 1]].sum(axis=0) for row in rows]))]
     if features.semantic and not features.tokenised:
         sparse = features.sparse[rows]
         views.append(Projection.fit(sparse).transform(sparse))
@@ -181,7 +183,8 @@ def _word_counts(items: Iterable[Item]) -> tuple[Counter[str], int]:
 
 
 def _label_mix(workspace: Workspace, new: Bools, old: Bools) -> list[LabelShare]:
-    from regild.models.targets import indicators  # slow to import
+    from regild.features.growth import LARGE  # these are slow to import
+    from regild.models.targets import indicators
 
     pool, space = workspace.pool, workspace.ledger.space
     before, after = (_sample(np.flatnonzero(among[pool.rows] & pool.active), _MOST_FOR_MIX) for among in (old, new))
@@ -190,7 +193,8 @@ def _label_mix(workspace: Workspace, new: Bools, old: Bools) -> list[LabelShare]
     if unlabelled.any():
         if not pool.trainable.any() or not space.names:
             return []
-        marks[unlabelled] = indicators(judge_units(pool, units[unlabelled]).labels, len(space.names))
+        known = _sample(np.flatnonzero(pool.trainable), _MOST_TAUGHT) if len(new) >= LARGE else None
+        marks[unlabelled] = indicators(judge_units(pool, units[unlabelled], known).labels, len(space.names))
     was, now, both = marks[: len(before)].mean(axis=0), marks[len(before) :].mean(axis=0), marks.mean(axis=0)
     items = [len(np.unique(pool.rows[some])) for some in (before, after)]
     deviations = np.sqrt(both * (1 - both) * (1 / items[0] + 1 / items[1]))

@@ -11,6 +11,7 @@ from regild.arrays import Bools
 from regild.corpus.evidence import EMBEDDINGS
 from regild.features import Features
 from regild.features.cache import Arrays, cached_arrays, load_arrays, save_arrays
+from regild.features.growth import LARGE
 from regild.methods.pool import Pool
 from regild.project.evidence.loader import load_evidence, stored_matrix, stored_probabilities, whole_values
 from regild.project.overrides import Overrides
@@ -55,6 +56,8 @@ def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> P
     # A merge changes what the label codes mean. A new name alone does not, so the fits are kept.
     coding = "-".join(["labels", *map(str, ledger.merges(settings.labels))][-20:])
     fits = corpus.derived_path(coding)
+    # In a small corpus, dense vectors that are made from the n-grams change with every `add`.
+    lasting = features.encoder or (features.basis >= LARGE and not features.own_embeddings)
     return Pool(
         space=ledger.space,
         features=features,
@@ -69,8 +72,7 @@ def make_pool(state: LogFollower, cache: Path | None, overrides: Overrides) -> P
         groups=index.copies[index.rows],
         cases=index.cases,
         cached_arrays=ArrayFolder(fits, features),
-        # Dense vectors that are made from the n-grams change with every `add`, and fits to them do not carry over.
-        lasting_arrays=ArrayFolder(features.cache if fits and features.encoder else fits, features),
+        lasting_arrays=ArrayFolder(features.cache if fits and lasting else fits, features),
         scheme=ledger.scheme,
         votes=ledger.ballots.by_unit(),
         evidence=load_evidence(state, probabilities),
