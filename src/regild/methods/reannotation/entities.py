@@ -1,6 +1,6 @@
 """Entity tags as whole, valid spans: the likeliest path through each sentence that its scheme allows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -13,8 +13,8 @@ from regild.models.label_noise.candidates import CandidateLabels
 from regild.models.label_noise.posterior import Posterior
 from regild.models.label_noise.prior import NONE, best_columns
 
-_OPTIONS = 12  # of a token's likeliest tags
-DOUBTED = 0.6  # a tag whose chance is lower
+_TAGS_TRIED = 12  # of a token's likeliest
+_DOUBTED = 0.6  # a tag whose chance is lower
 _REACH = 6  # tokens on each side that a suggested entity may take in
 _FORBIDDEN, _KEPT_BROKEN = -1e4, -4.0  # log chances. A break of the scheme that was imported may stay, at a price
 
@@ -31,7 +31,7 @@ class Entities:
         window = window[rows[window] == rows[unit]]
         tags, _, kept = self.decode(window, ~self.pool.answered[window], window == unit)
         # A slight doubt about one token does not bring in neighbours that are probably right.
-        joins = (kept < DOUBTED) | (kept[unit - window[0]] < DOUBTED)
+        joins = (kept < _DOUBTED) | (kept[unit - window[0]] < _DOUBTED)
         changed = set(window[(tags != self.pool.current[window]) & joins].tolist())
         first, last = own[0], own[-1]
         # A change next to the case is part of it only if the scheme ties the two together.
@@ -42,22 +42,32 @@ class Entities:
         return list(range(first, last + 1))
 
     def suggest(self, cases: Sequence[Sequence[int]], found: Assessment) -> Assessment:
-        """For each doubted case, the likeliest other tags that fit between the tags around it."""
-        starts = np.cumsum([0, *map(len, cases)])
+        """For each doubted case, the likeliest other tags that fit between the tags around it.
+
+        They also fit what is suggested for the cases before it, so any of the suggestions can be taken, in any order.
+        """
+        starts, offered = np.cumsum([0, *map(len, cases)]), dict[int, int]()
         for case, (start, stop) in zip(cases, pairwise(starts), strict=True):
             units, part = np.asarray(case, int), slice(start, stop)
             if (found.suggestions[part] != self.pool.current[units]).any():
                 lead = np.arange(len(units)) == np.argmax(found.scores[part])
-                tags, chances, _ = self.decode(units, np.ones(len(units), bool), lead)
+                tags, chances, _ = self.decode(units, np.ones(len(units), bool), lead, offered)
                 found.suggestions[part], found.confidences[part] = tags, chances
+                changed = tags != self.pool.current[units]
+                offered.update(zip(units[changed].tolist(), tags[changed].tolist(), strict=True))
         return found
 
-    def decode(self, units: Ints, free: Bools, must_change: Bools | None = None) -> tuple[Ints, Floats, Floats]:
-        """Tags, their chances and those of the current tags. Tokens that are not among `units` keep theirs."""
-        current = self.pool.current[units]
+    def decode(
+        self, units: Ints, free: Bools, must_change: Bools | None = None, offered: Mapping[int, int] | None = None
+    ) -> tuple[Ints, Floats, Floats]:
+        """Tags, their chances and those of the current tags.
+
+        A token that is not among `units` keeps its tag, or may yet take the one that `offered` has for it.
+        """
+        current, rows = self.pool.current[units], self.pool.rows
         candidates, posterior = self._posterior(units)
         every = posterior.marginals() * (candidates.labels != NONE)
-        best = best_columns(every, _OPTIONS)
+        best = best_columns(every, _TAGS_TRIED)
         own = (every * (candidates.labels == current[:, None])).sum(axis=1)
         tags = np.column_stack([current, np.take_along_axis(candidates.labels, best, axis=1)])
         chances = np.column_stack([own, np.take_along_axis(every, best, axis=1)])
@@ -65,11 +75,15 @@ class Entities:
         scores[:, 1:][~free[:, None] | (tags[:, 1:] == current[:, None]) | (tags[:, 1:] == NONE)] = 2 * _FORBIDDEN
         if must_change is not None:
             scores[must_change, 0] = _FORBIDDEN / 2
+        for place, unit in enumerate(units.tolist() if offered else ()):
+            for other, allowed in ((unit - 1, self._allowed), (unit + 1, self._allowed.T)):
+                if offered and other in offered and rows[other] == rows[unit]:
+                    scores[place, ~allowed[offered[other], tags[place]]] += _FORBIDDEN
         chosen = np.arange(len(units)), self._best_path(units, tags, scores)
         return tags[chosen], chances[chosen], own
 
     def _best_path(self, units: Ints, tags: Ints, scores: Floats) -> Ints:
-        """Viterbi's algorithm, on all the runs of neighbouring tokens at once. The first option is the current tag."""
+        """Viterbi's algorithm, on all the runs of neighbouring tokens at once. Column 0 has the current tags."""
         rows, steps = self.pool.rows, np.arange(len(units))
         opens = np.append(True, (np.diff(units) != 1) | (np.diff(rows[units]) != 0))
         closes = np.append(opens[1:], True)
