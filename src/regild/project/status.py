@@ -34,7 +34,7 @@ class Status:
     skipped: int
     disputed: int
     recent_hit_rate: float | None  # the share of errors among the latest answers in "fix"
-    labels: dict[str, int]
+    labels: dict[str, int]  # as they would be exported: with the model's corrections
     small_classes: list[str]  # too few members to judge
 
 
@@ -47,7 +47,9 @@ def status(workspace: Workspace) -> Status:
         imported, changed = ledger.given != UNLABELLED, ledger.current != ledger.given
         skipped = {unit for units in ledger.skipped.values() for unit in units}
         hits = [found > 0 for found in ledger.recent_finds(RECENT_ANSWERS)]
-        labels = {label.name: label.count for label in ledger.label_table()}
+        table, exported = ledger.label_table(), ledger.space.counts(ledger.exported[active]).tolist()
+        labels = {label.name: 0 for label in table}
+        labels |= {name: count for name, count in zip(ledger.space.names, exported, strict=True) if count}
         return Status(
             task=workspace.task.name,
             encoder=workspace.settings.encoder,
@@ -67,5 +69,5 @@ def status(workspace: Workspace) -> Status:
             disputed=sum(bool(active[unit]) for unit in ledger.disputed),
             recent_hit_rate=float(np.mean(hits)) if hits else None,
             labels=labels,
-            small_classes=[name for name, count in labels.items() if 0 < count <= SMALL_CLASS],
+            small_classes=[label.name for label in table if 0 < label.count <= SMALL_CLASS],
         )

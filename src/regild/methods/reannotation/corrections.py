@@ -13,7 +13,8 @@ from regild.models.label_noise.prior import NONE
 from regild.models.label_noise.uncertainty import Uncertainty
 
 LEAST_ANSWERS = 10
-RISK, TEMPER = 0.025, 0.5  # the chance, by the model's own account, that its corrections do more harm than good
+RISK = 0.025  # the chance, by the model's own account, that its corrections do more harm than good
+TEMPER = 0.5  # of the model's uncertainty about its log odds, the share that counts in that
 _DRAWS, _SAMPLE = 400, 600
 _CHUNK = 50_000  # tokens
 
@@ -38,10 +39,8 @@ def propose(pool: Pool, among: Bools, min_confidence: float = 0.0) -> Proposal:
     """Corrections to the current labels of some unanswered, labelled units. With too few answers there are none."""
     checkpoint, units = Learner.of(pool).latest(), np.flatnonzero(among)
     codes, new, old = in_chunks(lambda chunk: _likeliest(checkpoint, chunk), units, on_all_cores=True)
-    errors, differs = (
-        float((1 - old).sum()),
-        (codes != pool.current[units]) & (len(checkpoint.answers) >= LEAST_ANSWERS),
-    )
+    errors = float((1 - old).sum())
+    differs = (codes != pool.current[units]) & (len(checkpoint.answers) >= LEAST_ANSWERS)
     changes = _Changes(units[differs], codes[differs].astype(int), new[differs], old[differs])
     entities = np.arange(len(changes.units))
     if pool.scheme and len(entities):
@@ -64,7 +63,7 @@ def _likeliest(checkpoint: Checkpoint, units: Ints) -> Floats:
         return np.stack([codes, *np.ones((2, len(units)))])
     marks, best = marks_of(pool.space, codes, candidates.labels), posterior.best(candidates.labels != NONE)
     other = (best != marks).any(axis=1)
-    codes[other] = codes_of(pool.space, best[other] > 0, candidates.labels[other])
+    codes[other] = codes_of(pool.space, best[other] > 0, candidates.labels[other], codes[other])
     return np.stack([codes, posterior.of(best), posterior.of(marks)], dtype=float)
 
 

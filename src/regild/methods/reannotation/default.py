@@ -80,7 +80,7 @@ class ErrorRanker(Method):
         scores = posterior.against(marks) * (codes != UNLABELLED)
         doubted = (scores >= _WORTH_A_SUGGESTION) | (codes == UNLABELLED)
         suggestions, other = codes.copy(), posterior.best_other(marks, candidates.labels != NONE)
-        suggestions[doubted] = codes_of(space, other[doubted], candidates.labels[doubted])
+        suggestions[doubted] = codes_of(space, other[doubted], candidates.labels[doubted], codes[doubted])
         confidences = np.where(doubted, posterior.of(other.astype(np.float32)), 1 - scores)
         return np.stack([scores, suggestions, confidences], dtype=float)
 

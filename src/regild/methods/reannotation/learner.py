@@ -23,7 +23,6 @@ from regild.models.label_noise.fit import Fit
 from regild.models.label_noise.model import ALL, GENERATION, MOST_RECENT, Answers, NoiseModel
 from regild.models.label_noise.posterior import Posterior
 from regild.models.label_noise.similarity import Weights
-from regild.models.linear_algebra import widen
 from regild.parallel import map_threads
 
 MODERATION = 0.88  # the most probable weights are surer than an average over all the plausible ones
@@ -61,7 +60,8 @@ class Checkpoint:
         if recent:
             logits += model.carried(reading, recent.process) * ~np.isin(units, recent.units)[:, None]
         if len(own := np.flatnonzero(self._is_fitted[units])):
-            logits[own] -= widen(fit.pulls[[fit.places[unit] for unit in units[own].tolist()]], logits.shape[1])
+            pulls = fit.pulls[[fit.places[unit] for unit in units[own].tolist()]]
+            logits[own] -= model.focus.aligned(pulls, units[own], reading.candidates.labels[own])
         return reading.candidates, model.posterior(logits * MODERATION, reading.candidates, fit)
 
     def waiting(self) -> Bools:
@@ -91,11 +91,11 @@ class Learner:
         self._by_unit: dict[int, int] = {}
         self._read = 0  # of pool.changes
         self._working = threading.Lock()  # held while a checkpoint is made
-        self._upgrade: Checkpoint | None = None
+        self._upgrade: Checkpoint | None = None  # the final model, until it replaces a provisional one
         self._latest: Checkpoint | None = None
         self._recent: Recent | None = None
         self._recent_of: tuple[Checkpoint | None, Answers] = None, []
-        self._kind = kind = TokenSetup if pool.features.tokenised else DocumentSetup
+        kind = TokenSetup if pool.features.tokenised else DocumentSetup
         provisional = pool.background is not None and not kind.is_quick(pool)
         self._adopt(_untaught(kind(pool, provisional)))
         if provisional and pool.background:
@@ -131,10 +131,10 @@ class Learner:
         return self._scan(self.checkpoint, make)
 
     def latest(self) -> Checkpoint:
-        """A fit to every answer. It leaves the checkpoints, and so the order of the queues, as they are."""
-        if self.setup.provisional:
-            self._adopt(self._upgrade or _untaught(self._kind(self.pool)))
-            self._catch_up()
+        """A fit to every answer. It leaves the checkpoints, and so the order of the queues, as they are.
+
+        A server asks it of a pool that has no background (`Workspace.aside`), so that it is never provisional.
+        """
         for known in (self.checkpoint, self._latest):
             if known and known.answers == self.answers and known.model is self.checkpoint.model:
                 return known
@@ -142,18 +142,18 @@ class Learner:
         return self._latest
 
     def _adopt(self, checkpoint: Checkpoint) -> None:
-        with self._working:
-            self.checkpoint, self._upgrade = checkpoint, None
-            self._counts = [0]  # of answers, at each checkpoint
-            self._generation = checkpoint
-            self._earlier_scans: dict[Scan, Arrays] = {}
-            self._noticed: Answers = []  # by this setup
-            self._stale = True
+        """Start again with another setup. No checkpoint may be under way."""
+        self.checkpoint, self._upgrade = checkpoint, None
+        self._counts = [0]  # of answers, at each checkpoint
+        self._generation = checkpoint  # the fit to the whole generations
+        self._earlier_scans: dict[Scan, Arrays] = {}
+        self._noticed: Answers = []  # by this setup
+        self._stale = True
 
     def _catch_up(self) -> None:
         pool, changed = self.pool, self.pool.changes[self._read :]
         self._read += len(changed)
-        if self._upgrade and self.setup.provisional and not self._working.locked():
+        if self._upgrade and not self._working.locked():
             self._adopt(self._upgrade)
         if not changed and not self._stale:
             return
@@ -162,8 +162,10 @@ class Learner:
                 self._by_unit[unit] = int(pool.current[unit])
             else:
                 self._by_unit.pop(unit, None)
-        earlier, self.answers = self._noticed, list(self._by_unit.items())
-        agreed, self._noticed = self._agreed(earlier), self.answers
+        if changed:  # `posterior` fits the recent answers again for each new list
+            self.answers = list(self._by_unit.items())
+        earlier, self._noticed = self._noticed, self.answers
+        agreed = self._agreed(earlier)
         self.setup.answer_places[[unit for unit, _ in earlier[agreed:]]] = ALL
         for place, (unit, code) in enumerate(self.answers[agreed:], agreed):
             self.setup.answer_places[unit] = place

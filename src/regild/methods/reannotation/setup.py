@@ -25,6 +25,7 @@ from regild.models.label_noise.solver import Examples, solve
 from regild.models.linear_algebra import widen
 
 _MOST_FITTED = 4.0  # spreads that a fitted weight may rise above its guess: a copy of the imported labels fits too well
+_FITTED_CELLS = 2_000_000  # units x labels that the starting weights are fitted to
 
 
 class Setup(ABC):
@@ -39,7 +40,7 @@ class Setup(ABC):
         self.focus = Focus(pool.space, pool.given, prior)
         self.answer_places = np.full(len(pool), ALL, np.int32)  # by unit: how many answers came before its own
         self._labels = 0 if self.focus.partial else self.focus.imported  # that have a column among the vectors
-        # Of whatever is fitted on this and cached.
+        # What is fitted on this setup is cached under this name.
         self.name = None if provisional else f"{pool.cached(prior_name)}-{pool.evidence.fingerprint}"
 
     def build(self) -> NoiseModel:
@@ -125,8 +126,10 @@ class Setup(ABC):
         fitted, exclusive = [signal for signal in named if signal.fitted_share], self.pool.space.exclusive
 
         def compute() -> Arrays:
-            units = sample_of(self.pool, SAMPLE)
-            candidates = self.focus.candidates(units)
+            # Among a few candidates, an unlikely label is there only if it is the given one, which gives it away.
+            focus = Focus(self.pool.space, self.pool.given, self.prior, whole=True)
+            units = sample_of(self.pool, min(SAMPLE, _FITTED_CELLS // max(1, len(focus))))
+            candidates = focus.candidates(units)
             blind = candidates._replace(given=0 * candidates.given)
             values = np.array([signal.values(units, blind) for signal in fitted], np.float32)
             guess = np.array([signal.weight for signal in fitted] + [0] * 3 * (not exclusive), np.float32)

@@ -111,7 +111,6 @@ class TokenSetup(Setup):
         return [*GROUPS.values()], np.repeat([DENSE, SCORES], [self._vectors.shape[1], self._labels], axis=0), (0, 0)
 
     def own_evidence(self) -> Iterator[Signal | Group]:
-
         if not self._vectors.size:
             return
         for column in range(len(LANDMARKS)):

@@ -9,8 +9,11 @@ import numpy as np
 from regild.arrays import Bools, Floats, Ints
 from regild.corpus.labels import LabelSpace
 from regild.models.label_noise.prior import NONE, Prior, best_columns
+from regild.models.linear_algebra import widen
 
-_MOST_IN_FOCUS, _ROOM, _EXTRA = 100, 8, 8
+_MOST_IN_FOCUS = 100
+_ROOM = 8  # in the focus, for labels that only answers use
+_EXTRA = 8  # candidates of a unit's own, when the focus cannot hold every label
 _new_sets = threading.Lock()  # units are scored on several threads, and a new set of labels takes the next code
 
 
@@ -26,16 +29,17 @@ class CandidateLabels(NamedTuple):
 class Focus:
     """The labels that the model keeps weights for: all of them, or else the first to turn up in corrections."""
 
-    def __init__(self, space: LabelSpace, given: Ints, prior: Prior) -> None:
+    def __init__(self, space: LabelSpace, given: Ints, prior: Prior, *, whole: bool = False) -> None:
+        """A `whole` one holds every imported label, however many there are."""
         self.space, self.given, self.prior = space, given, prior
         self.places: dict[int, int] = {}
         # Not the space's size, which depends on the answers that were in the log at the start.
         self.imported = 1 + int(label_table(space, np.flatnonzero(np.bincount(given + 1)) - 1).max(initial=NONE))
-        self.partial = self.imported > _MOST_IN_FOCUS
+        self.partial = self.imported > _MOST_IN_FOCUS and not whole
         # A corpus that is still being labelled can gain many labels.
         self.limit = _MOST_IN_FOCUS if self.partial or 2 * (given < 0).sum() > len(given) else self.imported + _ROOM
         if not self.partial:
-            self.add(range(self.imported))
+            self.places = {label: label for label in range(self.imported)}
 
     def __len__(self) -> int:
         return len(self.places)
@@ -51,8 +55,18 @@ class Focus:
         if code != given:
             self.add(sorted(set(self.space.sets[code]) ^ set(self.space.sets[given] if given >= 0 else ())))
 
-    def candidates(self, units: Ints) -> CandidateLabels:
-        focus, rows = list(self.places), np.arange(len(units))[:, None]
+    def aligned(self, values: Floats, units: Ints, labels: Ints) -> Floats:
+        """Values for the units' candidates of an earlier time, as values for these `labels`. The focus grows."""
+        if not self.partial or not len(units) or values.shape == labels.shape:
+            return widen(values, labels.shape[1])
+        earlier = self.candidates(units, values.shape[1] - _EXTRA).labels
+        by_label = np.zeros((len(units), len(self.space.names) + 1), values.dtype)
+        np.put_along_axis(by_label, earlier, values, axis=1)
+        return np.take_along_axis(by_label, labels, axis=1)
+
+    def candidates(self, units: Ints, in_focus: int | None = None) -> CandidateLabels:
+        """With `in_focus`, as they were when the focus had that many labels."""
+        focus, rows = list(self.places)[:in_focus], np.arange(len(units))[:, None]
         size = len(focus)
         places = np.full(len(self.space.names) + 1, size)  # the extra entry, for NONE, goes to a spare column
         places[focus] = np.arange(size)
@@ -95,9 +109,11 @@ def marks_of(space: LabelSpace, codes: Ints, labels: Ints) -> Floats:
     return np.asarray((labels[:, :, None] == table[:, None, :]).any(axis=2) & (labels != NONE), np.float32)
 
 
-def codes_of(space: LabelSpace, marks: Bools, labels: Ints) -> Ints:
-    """The inverse of `marks_of`."""
+def codes_of(space: LabelSpace, marks: Bools, labels: Ints, present: Ints) -> Ints:
+    """The inverse of `marks_of`. A set keeps those of its `present` labels that are not among the candidates."""
     if space.exclusive:
         return np.asarray(labels[marks])
+    parts = zip(labels, marks, label_table(space, present), strict=True)
+    sets = [{*row[kept].tolist(), *set(own.tolist()).difference(row.tolist(), [NONE])} for row, kept, own in parts]
     with _new_sets:
-        return np.array([space.code_of_columns(row[kept]) for row, kept in zip(labels, marks, strict=True)], int)
+        return np.array([space.code_of_columns(columns) for columns in sets], int)

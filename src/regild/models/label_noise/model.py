@@ -121,7 +121,7 @@ class NoiseModel:
             weights, duals = solve(self.kind, examples, earlier.weights, spreads, gram)
             fit = replace(fit, weights=weights, process=earlier.process.plus(reading.inputs, duals, variances))
             if rounds_left:
-                fit = replace(fit, refitted=self._refit(fit, answers))
+                fit = replace(fit, refitted=self._refit(fit, reading.units, truth))
 
         logits = self.logits(reading, fit)
         misses = self.posterior(logits, reading.candidates, fit).misses(truth)[0].astype(np.float32)
@@ -134,7 +134,8 @@ class NoiseModel:
         variance = (1 / np.einsum("ij,ij->j", factor, factor) - noise).clip(0)
         size = np.abs(duals[:, 1:]).max(axis=1, initial=0)
         pulls = directions * (variance * size / (directions**2).sum(axis=1).clip(1))[:, None]
-        pulls = np.vstack([widen(earlier.pulls, pulls.shape[1]), pulls])
+        labels = self.focus.candidates(earlier.units, reading.candidates.in_focus).labels
+        pulls = np.vstack([self.focus.aligned(earlier.pulls, earlier.units, labels), pulls])
         return replace(fit, pulls=pulls, directions=directions, factor=factor)
 
     def recent(self, fit: Fit, answers: Answers) -> Weights:
@@ -148,8 +149,8 @@ class NoiseModel:
 
     def margins(self, reading: Reading, fit: Fit, directions: Floats) -> Margins:
         """`directions` weighs each unit's candidates."""
-        signals, (_, given, _, size) = self.signals_of(reading, fit), reading.candidates
-        directions = widen(directions, given.shape[1])
+        signals, (labels, given, _, size) = self.signals_of(reading, fit), reading.candidates
+        directions = self.focus.aligned(directions, reading.units, labels)
         slopes = np.einsum("suc,uc->us", signals, directions) * fit.spreads[: len(signals)]
         return Margins(reading.inputs, directions[:, :size], (directions * self.kind.trust(given)).sum(axis=1), slopes)
 
@@ -158,7 +159,7 @@ class NoiseModel:
         reading = self.read(units, ALL)
         return reading, marks_of(self.space, codes, reading.candidates.labels)
 
-    def _refit(self, fit: Fit, answers: Answers) -> list[Floats]:
+    def _refit(self, fit: Fit, answered: Ints, truth: Floats) -> list[Floats]:
         """Fit the regressions to the labels that the model now believes in: a step of expectation maximisation."""
         regressions = [refit.regression for refit in self._refits.values()]
         sample, parts = regressions[0].sample, self._sample
@@ -166,9 +167,10 @@ class NoiseModel:
             chunks = np.array_split(sample, 1 + len(sample) // _CHUNK)
             parts = self._sample = [self.read(chunk, 0, whole=True) for chunk in chunks]
         beliefs = (self.posterior(self.logits(part, fit), part.candidates, fit).marginals() for part in parts)
-        targets, (units, codes) = np.vstack(list(beliefs), dtype=np.float32), np.array(answers).T
-        _, in_sample, answered = np.intersect1d(sample, units, return_indices=True)
-        targets[in_sample] = widen(self.space.matrix(codes[answered]).toarray(), targets.shape[1])
+        # In a server, an answer can bring a new label while the parts are read.
+        targets = np.vstack([widen(part, truth.shape[1]) for part in beliefs], dtype=np.float32)
+        _, in_sample, in_answers = np.intersect1d(sample, answered, return_indices=True)
+        targets[in_sample] = truth[in_answers]
         return [regression.fit(targets) for regression in regressions]
 
 

@@ -1,4 +1,4 @@
-"""What the model believes about some units' true labels. Rows are units, and columns are their `Options`."""
+"""What the model believes about some units' true labels. Rows are units, and columns are their candidates."""
 
 from __future__ import annotations
 
@@ -161,9 +161,9 @@ class LabelSets(Posterior):
         logits = np.where(usable, self.logits, -np.inf)
         ranks, likely = np.argsort(np.argsort(-logits, axis=1), axis=1), (logits > 0).sum(axis=1, keepdims=True)
         sets = [ranks < size for size in (0, 1, 2, likely - 1, likely, likely + 1)]
-        candidates = np.array([*sets, ranks == 1, (ranks == 0) | (ranks == 2), self.given > 0]) & usable
-        weights = [np.where((each == marks).all(axis=1), -np.inf, self._log_weight(each)) for each in candidates]
-        return np.asarray(candidates[np.argmax(weights, axis=0), np.arange(len(marks))])
+        rivals = np.array([*sets, ranks == 1, (ranks == 0) | (ranks == 2), self.given > 0]) & usable
+        weights = [np.where((each == marks).all(axis=1), -np.inf, self._log_weight(each)) for each in rivals]
+        return np.asarray(rivals[np.argmax(weights, axis=0), np.arange(len(marks))])
 
     def after(self, judged: Bools, answers: Floats, given: Floats) -> Posterior:
         slip = _at_random(answers) + ASSUMED_SLIP_RATE * (answers == given)

@@ -1,4 +1,4 @@
-"""What the rest of a corpus says about each token's tag, from four witnesses that never see the token's own.
+"""What the rest of a corpus says about each token's tag, from four sources that never see the token's own.
 
 A tagger trained on other sentences catches slips. It repeats any mistake that is made on every use of a word, so a
 second tagger is trained on other words. The word's other uses, and its uses in another letter case, vote as well.
@@ -15,7 +15,7 @@ from regild.models.linear_algebra import compact, one_hot, softmax
 from regild.parallel import map_threads
 from regild.progress import Advance, step
 
-# How much each witness's log probability counts.
+# How much each source's log probability counts.
 OTHER_SENTENCES, OTHER_WORDS, OTHER_USES, OTHER_CASES = 0.3, 0.35, 0.25, 0.15
 _RARE = 20  # uses of a word at which the tagger of other words counts half
 _LEAST_CHANCE = 1e-4
