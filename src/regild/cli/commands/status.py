@@ -75,7 +75,8 @@ def _show_counts(counts: Status) -> None:
         output.say(f"{counts.recent_hit_rate:.0%} of the latest suspects were errors.")
     commonest = sorted(counts.labels.items(), key=lambda pair: -pair[1])
     if commonest:
-        output.show_table(["label", noun.lower()], commonest[:_LABELS_SHOWN], "Labels")
+        title = "Labels, with the model's corrections" if counts.auto_corrected else "Labels"
+        output.show_table(["label", noun.lower()], commonest[:_LABELS_SHOWN], title)
     if len(commonest) > _LABELS_SHOWN:
         output.say(f"  and {len(commonest) - _LABELS_SHOWN:,} more: `regild labels` lists them all")
     if counts.small_classes:

@@ -7,6 +7,7 @@ from regild.store.log import Entry
 
 # By the model's own confidences, all of its changes are right with a chance under e^-30. Reviewers who are always
 # right stay well below that, and a script passes it at about the time that it has made some dozens of mistakes.
+# The exception is one large batch of plain errors, scored before any answer. The audit then only has more to sample.
 _MOST_SURPRISE, _SHORTEST = 30.0, 50
 
 
