@@ -37,6 +37,7 @@ def generate(folder, kind, size):
     (folder / "gold.json").write_text(json.dumps(list(gold.values())))
     unlabelled = (row | {"tags" if "tags" in row else "label": None} for row in rows(BATCH, seed=1))
     synthetic.write(unlabelled, folder / "batch.jsonl")
+    synthetic.write(rows(BATCH, seed=2), folder / "labelled.jsonl")
 
 
 def right_labels(folder):
@@ -54,6 +55,12 @@ def open_project(folder):
 def first_case(folder):
     with open_project(folder) as project:
         project.next()
+
+
+def add(folder):
+    with open_project(folder) as project:
+        record("library: `add` of labelled rows", lambda: project.add(folder / "labelled.jsonl"))
+        record("library: first case after that", project.next)
 
 
 def holdout(folder):
@@ -85,6 +92,7 @@ def library(folder):
         project.next()
         for step, *work in [
             ("`next` and `answer`", lambda: review("fix"), ANSWERS),
+            ("`next` and `answer` in `teach`", lambda: review("teach"), ANSWERS),
             ("`undo` and `next`", lambda: (project.undo(), project.next())),
             ("`next(100)` and `answer_all`", lambda: review("fix", 100)),
             ("`case` and `skip`", lambda: project.skip(project.case("s0-1"))),
@@ -164,5 +172,5 @@ def peer(folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (generate, first_case, library, page, holdout, learn, peer)}
+    parts = {part.__name__: part for part in (generate, first_case, add, library, page, holdout, learn, peer)}
     parts[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])

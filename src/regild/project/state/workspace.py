@@ -150,6 +150,9 @@ class Workspace:
             for mode, units in (("fix", labelled), ("learn", ~labelled)):
                 if len(waiting := np.flatnonzero(units & ledger.active & ~ledger.reviewed)):
                     self.method(mode).assess(waiting[:1])
+            features = self.pool.features
+        if labelled.any() and features.semantic and not features.tokenised:
+            _ = features.projected  # the first answer needs it, and the first case need not wait for it
 
     def items(self, rows: Iterable[int]) -> dict[int, Item]:
         """Items by row, with their imported labels."""
