@@ -6,7 +6,7 @@ import threading
 from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -209,7 +209,7 @@ class Learner:
             return model.extend(earlier, answers[len(whole) :]).to_arrays()
 
         arrays = self._saved(slot, answers, compute)
-        return Fit.from_arrays(arrays, self.setup.ngrams(arrays["units"]))
+        return Fit.from_arrays(arrays, partial(self.setup.ngrams, arrays["units"]))
 
     def _scan(self, checkpoint: Checkpoint, make: Scan) -> Arrays:
         if make not in checkpoint.scans:

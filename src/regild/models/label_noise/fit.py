@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -38,7 +39,7 @@ class Fit:
         return arrays | {f"refitted {place}": weights for place, weights in enumerate(self.refitted)}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, ngrams: csr_array) -> Fit:
+    def from_arrays(cls, arrays: Arrays, ngrams: Callable[[], csr_array]) -> Fit:
         process = Weights(ngrams=ngrams, **{name: arrays[name] for name in _OF_PROCESS})
         refitted = [weights for name, weights in arrays.items() if name.startswith("refitted")]
         return cls(process=process, refitted=refitted, **{name: arrays[name] for name in _OWN})

@@ -6,6 +6,7 @@ right, which is called trust. Arrays with both have trust first.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -71,13 +72,13 @@ class Weights:
     keys: Hashes  # ascending. The first is zero and has no weight: it stands for every group that no answer was in
     groups: Floats  # by key
     counts: Floats  # of the answers with each key, and of those before the last were added. The first counts all
-    ngrams: csr_array  # of the answered units
+    ngrams: Callable[[], csr_array]  # of the answered units; kept, they would take kilobytes for each answer
     duals: Floats  # by answered unit: what its n-grams add
 
     @classmethod
     def blank(cls, inputs: Inputs) -> Weights:
         dense, groups, duals = (np.zeros((size, 1), np.float32) for size in (inputs.dense.shape[1], 1, 0))
-        return cls(dense, np.zeros(1, np.uint32), groups, widen(groups, 2), inputs.sparse[:0], duals)
+        return cls(dense, np.zeros(1, np.uint32), groups, widen(groups, 2), lambda: inputs.sparse[:0], duals)
 
     def plus(self, inputs: Inputs, duals: Floats, variances: Variances) -> Weights:
         """With the mean of a process that has these duals at these inputs."""
@@ -94,15 +95,18 @@ class Weights:
         groups[old] += widen(self.groups, width)
         counts[old] += self.counts[:, :1]
         dense = widen(self.dense, width) + inputs.dense.T @ duals * variances.dense[:, part]
-        ngrams = csr_array(vstack([self.ngrams, inputs.sparse], format="csr"))
         duals = np.vstack([widen(self.duals, width), duals * variances.sparse[part]])
-        return Weights(dense, keys, groups, counts, ngrams, duals)
+        return Weights(
+            dense, keys, groups, counts, lambda: csr_array(vstack([self.ngrams(), inputs.sparse], "csr")), duals
+        )
 
     def predict(self, inputs: Inputs) -> Floats:
         found: Floats = inputs.dense @ self.dense + one_hot(self.slots(inputs.keys), len(self.keys)) @ self.groups
-        if self.ngrams.nnz and len(self.duals) <= _FEW_ANSWERS and len(found) <= 10 * _FEW_ANSWERS:
+        if not len(self.duals) or not inputs.sparse.nnz:
+            return found
+        if len(self.duals) <= _FEW_ANSWERS and len(found) <= 10 * _FEW_ANSWERS:
             found += (inputs.sparse @ self._by_ngram).toarray() @ self.duals
-        elif self.ngrams.nnz:
+        else:
             found += inputs.sparse @ self._ngram_weights
         return found
 
@@ -131,8 +135,8 @@ class Weights:
 
     @cached_property
     def _by_ngram(self) -> csr_array:
-        return self.ngrams.T.tocsr()
+        return self.ngrams().T.tocsr()
 
     @cached_property
     def _ngram_weights(self) -> Floats:
-        return np.asarray(self.ngrams.T @ self.duals)
+        return np.asarray(self.ngrams().T @ self.duals)
