@@ -74,6 +74,7 @@ def measure(kind, size, folder, brief):
         if size <= PEER_LIMIT:
             yield from part("peer", "peer of `find`: tf-idf and cleanlab")
         yield from command("uninformative", project)
+        yield from part("add")
         yield from part("holdout")
         yield from command("curve", project)
         yield from command("add", project, batch)

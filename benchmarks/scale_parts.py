@@ -34,10 +34,10 @@ def generate(folder, kind, size):
         "classes": partial(synthetic.documents, classes=5_000),
     }[kind]
     gold = synthetic.write(rows(int(size)), folder / "corpus.jsonl")
+    gold |= synthetic.write(rows(BATCH, seed=2), folder / "labelled.jsonl")  # the next rows to be added
     (folder / "gold.json").write_text(json.dumps(list(gold.values())))
     unlabelled = (row | {"tags" if "tags" in row else "label": None} for row in rows(BATCH, seed=1))
     synthetic.write(unlabelled, folder / "batch.jsonl")
-    synthetic.write(rows(BATCH, seed=2), folder / "labelled.jsonl")
 
 
 def right_labels(folder):
@@ -115,7 +115,9 @@ def page(folder):
     from review_server import reviewing
 
     right, start, actions, keys = right_labels(folder), time.perf_counter(), [], map(str, range(10**9))
-    with reviewing(folder / "project") as address, httpx2.Client(base_url=f"{address}/api", timeout=900) as client:
+    with reviewing(folder / "project") as link, httpx2.Client(timeout=900) as client:
+        address, token = link.split("/#token=")
+        client.base_url, client.headers["Authorization"] = f"{address}/api", f"Bearer {token}"
 
         def ask(path, body=None):
             return client.request("GET" if body is None else "POST", path, json=body).raise_for_status()
