@@ -1,6 +1,8 @@
 """Long work that is under way, for the page to show."""
 
+import ctypes
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -65,8 +67,15 @@ class Activity:
                     raise
                 self.problem = str(error) or "Out of memory."
                 logger.warning("%s", self.problem)
+            _release_freed_memory()
 
         threading.Thread(target=guarded, name=_THREAD_NAME, daemon=True).start()
+
+
+def _release_freed_memory() -> None:
+    """glibc keeps what a refit freed in that thread's own heap, so a server would grow by hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # musl has none
+        trim(0)
 
 
 def is_under_way() -> bool:
