@@ -137,12 +137,16 @@ class Setup(ABC):
             return {"weights": solve(kind_of(exclusive), examples, guess, np.full_like(guess, 2)).weights}
 
         found = (self.pool.cached_arrays(f"weights-{self.name}", compute) if self.name else compute())["weights"]
-        weights = {
-            signal.name: signal.fitted_share * min(float(weight), signal.weight + _MOST_FITTED * signal.spread)
-            for signal, weight in zip(fitted, found, strict=False)
-        }
-        named = [replace(signal, weight=weights.get(signal.name, signal.weight)) for signal in named]
+        started = {signal.name: _started(signal, float(weight)) for signal, weight in zip(fitted, found, strict=False)}
+        named = [started.get(signal.name, signal) for signal in named]
         if exclusive:
             return named, found[:0]
         empty, single, given = found[len(fitted) :]  # in that fit, the given set was the empty one
         return named, np.array([empty + given, single, WHOLE_SET])
+
+
+def _started(signal: Signal, fitted: float) -> Signal:
+    """Where signals say nearly the same, a fit can set one against another. Only a regression may start so."""
+    least = 0 if signal.weight > 0 and not signal.refit else -np.inf
+    most = signal.weight + _MOST_FITTED * signal.spread
+    return replace(signal, weight=signal.fitted_share * float(np.clip(fitted, least, most)))

@@ -15,10 +15,9 @@ from regild.methods.reannotation.prior import fitted_prior, is_prior_quick, prov
 from regild.methods.reannotation.setup import Setup
 from regild.models.label_noise.candidates import CandidateLabels
 from regild.models.label_noise.fold_regression import FoldRegression
+from regild.models.label_noise.landmarks import nearest_landmarks
 from regild.models.label_noise.signal import Group, Refit, Signal
 from regild.models.linear_algebra import softmax, widen
-from regild.parallel import map_threads
-from regild.progress import step
 
 # What a group's tokens share: the variances of its trust, and of its weight for each true tag.
 GROUPS: dict[tuple[str, ...], tuple[float, float]] = {
@@ -54,8 +53,10 @@ GROUPS: dict[tuple[str, ...], tuple[float, float]] = {
 DENSE, SCORES = (0.25, 1.3), (0.1, 1.2)  # the same variances, for the encoder's vectors and the prior's chances
 RIDGE, SPREAD = 3.0, 2.2
 _WIDTH = 128
-# Tokens whose vectors are nearest to the same one of so many others form a group. Together these make a local kernel.
-LANDMARKS, LANDMARK_VARIANCE = (100, 200, 400, 800, 1600, 3200), 0.4
+# Tokens form a group if the mean vector of so many words around them is nearest to the same one of so many landmarks.
+# Together these groups make a local kernel, on the word in its context and on the topic of its passage.
+LANDMARKS = [*((1, count) for count in (100, 200, 400, 800, 1600, 3200)), (60, 10), (40, 30), (20, 100)]
+LANDMARK_VARIANCE = 0.45
 _SAME_CASE = 2  # an answer this shortly before a token's own may have come with it, so it was not known beforehand
 _SHAPES, _SHAPE_TRAITS = 60, ("shape", "previous shape", "next shape")
 _REGRESSION_SAMPLE = 30_000
@@ -171,20 +172,7 @@ class TokenSetup(Setup):
         sample = vectors[:: 1 + len(vectors) // _REGRESSION_SAMPLE].astype(np.float32)
         centre = sample.mean(axis=0)
         axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -_WIDTH:]
-        drawn = np.random.default_rng(0).integers(len(sample), size=sum(LANDMARKS))
-        marks = np.split(unit_length((sample[drawn] - centre) @ axes).T, np.cumsum(LANDMARKS)[:-1], axis=1)
-        found, nearest = (
-            np.empty((len(vectors), axes.shape[1]), np.float32),
-            np.empty((len(vectors), len(marks)), np.int16),
-        )
-
-        def fill(start: int) -> int:
-            rows = slice(start, start + _CHUNK)
-            found[rows] = unit_length((vectors[rows] - centre) @ axes)
-            nearest[rows] = np.column_stack([(found[rows] @ each).argmax(axis=1) for each in marks])
-            return len(found[rows])
-
-        with step("Comparing words", len(found)) as advance:
-            for count in map_threads(fill, range(0, len(found), _CHUNK)):
-                advance(count)
-        return {"vectors": found, "landmarks": nearest}
+        found = np.empty((len(vectors), axes.shape[1]), np.float32)
+        for start in range(0, len(found), _CHUNK):
+            found[start : start + _CHUNK] = unit_length((vectors[start : start + _CHUNK] - centre) @ axes)
+        return {"vectors": found, "landmarks": nearest_landmarks(found, LANDMARKS)}

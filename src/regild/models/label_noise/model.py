@@ -26,6 +26,7 @@ ALL = 1 << 30  # as a number of answers
 GENERATION = 1200  # answers that are solved together; later ones fit what these leave over
 MOST_RECENT = 100  # answers that count between checkpoints
 ROUNDS = 3  # of correcting the labels and fitting the regressions to them
+RECENT_VARIANCE = 1.6  # the latest answers move no signal's weight, so the process is given more room
 _LEAST_CURVATURE = 0.02
 _ANSWERS_A_PRECISION = 100  # what earlier generations tell about the signals' weights, roughly
 _CHUNK = 4096
@@ -142,6 +143,7 @@ class NoiseModel:
         """What a few answers since the fit add to it. It is quick enough to redo after each."""
         reading, truth = self._examples(answers[-MOST_RECENT:])
         variances = self.variances.after(fit.process, reading.inputs.keys)
+        variances = Variances(*(np.float32(RECENT_VARIANCE) * part for part in variances))
         gram, bonuses = kernels(reading.inputs, reading.inputs, variances), fit.weights[self._bonuses]
         examples = Examples(reading.candidates, truth, reading.signals[:0], self.logits(reading, fit))
         duals = solve(self.kind, examples, bonuses, 0 * bonuses, gram).duals
