@@ -53,12 +53,12 @@ def peer(back_end, folder):
 
 def measure(texts, python, back_ends):
     """Yields (encoder, texts a second, regild's speed-up, mean cosine with regild's vectors)."""
-    from regild.defaults import DEFAULT_ENCODER
+    from regild.defaults import ENGLISH_ENCODER
     from regild.features.encoder import has_gpu
     from regild.features.vectors import embed
 
-    embed(DEFAULT_ENCODER, lambda: texts[:WARM_UP])
-    ours, vectors = timed(lambda: embed(DEFAULT_ENCODER, lambda: texts))
+    embed(ENGLISH_ENCODER, lambda: texts[:WARM_UP])
+    ours, vectors = timed(lambda: embed(ENGLISH_ENCODER, lambda: texts))
     yield f"regild ({'GPU' if has_gpu() else 'CPU'})", f"{len(texts) / ours:.0f}", "", ""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "texts.json").write_text(json.dumps(texts))

@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 from regild import Project
-from regild.defaults import DEFAULT_ENCODER
+from regild.defaults import ENGLISH_ENCODER
 from regild.features import vectors
 
 BATCH = 50
@@ -37,7 +37,7 @@ def marks(labels, names):
 def recipe_f1(pool, test, names, budget):
     multi = isinstance(pool[0]["gold"], list)
     known, unseen = (
-        vectors.embed(DEFAULT_ENCODER, lambda rows=rows: [r["text"] for r in rows]) for rows in (pool, test)
+        vectors.embed(ENGLISH_ENCODER, lambda rows=rows: [r["text"] for r in rows]) for rows in (pool, test)
     )
     truth, chosen = marks([row["gold"] for row in pool], names), np.random.default_rng(0).permutation(len(pool))[:BATCH]
     everything = np.vstack([known, unseen])

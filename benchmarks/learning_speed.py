@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from regild import Project
-from regild.defaults import DEFAULT_ENCODER
+from regild.defaults import ENGLISH_ENCODER
 from regild.features import vectors
 
 SHOWN = (0, 100, 500, 1000, 2000)
@@ -28,7 +28,7 @@ def peer_batch(dense, truth, chosen):
 def main():
     rows = load(parser(__doc__).parse_args().data, "goemotions")
     gold, names = {row["id"]: row["gold"] for row in rows}, sorted({name for row in rows for name in row["gold"]})
-    dense, truth = vectors.embed(DEFAULT_ENCODER, lambda: [row["text"] for row in rows]), marks(gold.values(), names)
+    dense, truth = vectors.embed(ENGLISH_ENCODER, lambda: [row["text"] for row in rows]), marks(gold.values(), names)
     chosen, results, waits = [], [], []
     with (
         tempfile.TemporaryDirectory() as folder,

@@ -16,7 +16,7 @@ import common
 import numpy as np
 
 from regild import Project
-from regild.defaults import DEFAULT_ENCODER
+from regild.defaults import ENGLISH_ENCODER
 from regild.features.vectors import embed
 from regild.methods import functions, registry
 from regild.models import network
@@ -26,7 +26,7 @@ SIZE, PICKS, LABELS = 13_000, 500, 6
 
 
 def vectors_of(rows, arguments):
-    return embed(DEFAULT_ENCODER, lambda: (row["text"] for row in rows), arguments.cache)
+    return embed(ENGLISH_ENCODER, lambda: (row["text"] for row in rows), arguments.cache)
 
 
 def six_labels(arguments, size):

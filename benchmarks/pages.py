@@ -71,7 +71,7 @@ def write_crawl(path, pages, count):
 
 
 def rates(data, count):
-    from regild.defaults import DEFAULT_ENCODER
+    from regild.defaults import ENGLISH_ENCODER
     from regild.features.minhash import near_groups, signatures
     from regild.features.vectors import embed
 
@@ -85,12 +85,12 @@ def rates(data, count):
         importing, project = timed(lambda: Project.create(folder, crawl, prepare=False))
         project.close()
         stored = sum(path.stat().st_size for path in folder.rglob("*"))
-        embed(DEFAULT_ENCODER, lambda: ["warm up"])
+        embed(ENGLISH_ENCODER, lambda: ["warm up"])
         steps = {
             "Read and extract WARC.gz": reading,
             "Extract alone, one core": extracting,
             "Read, extract and store": importing,
-            "Encode": timed(lambda: embed(DEFAULT_ENCODER, lambda: texts))[0],
+            "Encode": timed(lambda: embed(ENGLISH_ENCODER, lambda: texts))[0],
             "Find near duplicates": timed(lambda: near_groups(signatures(texts)))[0],
         }
     print_table(("step", "pages a second"), [(name, round(count / seconds)) for name, seconds in steps.items()])

@@ -10,7 +10,7 @@ import numpy as np
 from common import parser, print_table
 
 from regild import Project
-from regild.defaults import DEFAULT_ENCODER
+from regild.defaults import ENGLISH_ENCODER
 from regild.formats import read
 
 WORDINGS = [
@@ -60,7 +60,7 @@ def trial(project, marks, seed):
 
 if __name__ == "__main__":
     rows, table = corpus(parser(__doc__).parse_args().data), []
-    for encoder in (DEFAULT_ENCODER, None):
+    for encoder in (ENGLISH_ENCODER, None):
         with Project.create(None, rows, encoder=encoder) as project:
             project.prepare()
             for marks in MARKS:

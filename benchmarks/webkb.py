@@ -8,7 +8,7 @@ from common import as_source, parser, print_table
 from label_cost import regild_curve, split
 
 from regild import Project
-from regild.defaults import DEFAULT_ENCODER
+from regild.defaults import ENGLISH_ENCODER
 from regild.features import vectors
 from regild.formats import read
 from regild.project.learn.predictions import predict_unlabelled
@@ -43,14 +43,14 @@ def accuracies(rows, **options):
 
 def length_table(rows):
     rows = [row | {"length": len(row["text"])} for row in random.Random(0).sample(rows, SAMPLE)]
-    first = vectors.embed(DEFAULT_ENCODER, lambda: [row["text"] for row in rows])
+    first = vectors.embed(ENGLISH_ENCODER, lambda: [row["text"] for row in rows])
     later = [
         (number, row["text"][start : start + OPENING])
         for number, row in enumerate(rows)
         for start in range(OPENING, min(row["length"] - OPENING // 2, PARTS * OPENING), OPENING)
     ]
     summed = first.copy()
-    np.add.at(summed, [number for number, _ in later], vectors.embed(DEFAULT_ENCODER, lambda: [t for _, t in later]))
+    np.add.at(summed, [number for number, _ in later], vectors.embed(ENGLISH_ENCODER, lambda: [t for _, t in later]))
     openings = [row | {"text": row["text"][:OPENING]} for row in rows]
     results = [
         ("opening", "opening", *accuracies(openings, embeddings=first)),

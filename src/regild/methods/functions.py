@@ -26,14 +26,14 @@ from regild.methods.query.max_score import max_score
 from regild.methods.query.mean_entropy import mean_entropy
 from regild.methods.query.mean_max_loss import mean_max_loss
 from regild.methods.query.random_order import random_picks
-from regild.methods.reannotation.centroid_distance import centroid_distance
-from regild.methods.reannotation.double_centroid import double_centroid
-from regild.methods.reannotation.hierarchical import hierarchical
-from regild.methods.reannotation.seed_covariance import seed_covariance
-from regild.methods.reannotation.seed_isolation_forest import seed_isolation_forest
-from regild.methods.reannotation.seed_lof import seed_lof
-from regild.methods.reannotation.seed_svm import seed_svm
-from regild.methods.reannotation.seeder import strong_features
+from regild.methods.reannotation.published.centroid_distance import centroid_distance
+from regild.methods.reannotation.published.double_centroid import double_centroid
+from regild.methods.reannotation.published.hierarchical import hierarchical
+from regild.methods.reannotation.published.seed_covariance import seed_covariance
+from regild.methods.reannotation.published.seed_isolation_forest import seed_isolation_forest
+from regild.methods.reannotation.published.seed_lof import seed_lof
+from regild.methods.reannotation.published.seed_svm import seed_svm
+from regild.methods.reannotation.published.seeder import strong_features
 from regild.models.dynamics import Dynamics
 from regild.models.folds import cross_validated
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from regild.arrays import Bools, Floats, Ints
-from regild.methods.reannotation.seeder import Seeder, outliers
+from regild.methods.reannotation.published.seeder import Seeder, outliers
 from regild.methods.registry import register
 from regild.models.targets import Labels
 

@@ -13,7 +13,7 @@ from support import topic_rows
 
 from regild import Project
 from regild.methods import functions as f
-from regild.methods.reannotation import seeder as seeding
+from regild.methods.reannotation.published import seeder as seeding
 
 POINTS, CLASSES = np.random.default_rng(0).standard_t(4, (160, 4)), np.arange(160) % 2
 NORMALITY = {

@@ -5,7 +5,7 @@ import numpy as np
 from regild.arrays import Floats, Ints, highest
 from regild.methods.checks import as_vectors
 from regild.methods.ranking import BatchRanker
-from regild.methods.reannotation.centroid_distance import CentroidDistance, centroid_distance
+from regild.methods.reannotation.published.centroid_distance import CentroidDistance, centroid_distance
 from regild.methods.registry import register
 from regild.methods.snapshot import Snapshot
 from regild.models.targets import Labels

@@ -4,7 +4,7 @@ import numpy as np
 
 from regild.arrays import Bools, Floats, Ints
 from regild.methods.geometry import blocks, squared_distances
-from regild.methods.reannotation.seeder import CONTAMINATION, Seeder, outliers
+from regild.methods.reannotation.published.seeder import CONTAMINATION, Seeder, outliers
 from regild.methods.registry import register
 from regild.models.targets import Labels
 

@@ -7,7 +7,7 @@ from regild.methods.base import Reason
 from regild.methods.checks import as_vectors, with_vectors
 from regild.methods.geometry import blocks, distances, label_means
 from regild.methods.ranking import Ranking
-from regild.methods.reannotation.query import Query
+from regild.methods.reannotation.published.query import Query
 from regild.methods.registry import register
 from regild.methods.snapshot import Snapshot
 from regild.models.targets import Labels

@@ -1,0 +1,1 @@
+"""The seeders and queries of Ménard and Mougeot, and their baselines."""
