@@ -110,6 +110,17 @@ def test_a_missed_name_is_one_case_and_suggestions_keep_the_tags_valid(tmp_path)
     assert not any(invalid_positions(row["tags"], "IOB2") for row in read_jsonl(tmp_path / "out.jsonl"))
 
 
+def test_an_answer_inside_a_name_makes_the_model_open_that_name():
+    rows, gold = names()
+    rows = [row | {"tags": gold[row["id"]]} for row in rows]
+    rows.append({"id": "odd", "tokens": ["we", "met", "small", "train", "today"], "tags": ["O"] * 5})
+    with Project.create(None, rows, encoder=None) as project:
+        project.answer_all((project.case(row["id"]), row["tags"]) for row in rows[:4])
+        project.answer(project.case("odd", [3]), ["I-PER"])
+        project.auto_correct()
+        assert project.to_polars()["tags"].to_list()[-1] == ["O", "O", "B-PER", "I-PER", "O"]
+
+
 @pytest.mark.parametrize(
     ("scheme", "tags", "followers"),
     [

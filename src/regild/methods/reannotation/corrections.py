@@ -8,7 +8,8 @@ from regild.arrays import Bools, Floats, Ints
 from regild.methods.pool import Pool
 from regild.methods.reannotation.entities import Entities
 from regild.methods.reannotation.learner import Checkpoint, Learner, in_chunks
-from regild.models.label_noise.candidates import codes_of, marks_of
+from regild.models.label_noise.candidates import CandidateLabels, codes_of, marks_of
+from regild.models.label_noise.posterior import Posterior
 from regild.models.label_noise.prior import NONE
 from regild.models.label_noise.uncertainty import Uncertainty
 
@@ -38,13 +39,14 @@ class _Changes(NamedTuple):
 def propose(pool: Pool, among: Bools, min_confidence: float = 0.0) -> Proposal:
     """Corrections to the current labels of some unanswered, labelled units. With too few answers there are none."""
     checkpoint, units = Learner.of(pool).latest(), np.flatnonzero(among)
-    codes, new, old = in_chunks(lambda chunk: _likeliest(checkpoint, chunk), units, on_all_cores=True)
+    beliefs = Entities(pool, checkpoint.posterior).between_answers if pool.scheme else checkpoint.posterior
+    codes, new, old = in_chunks(lambda chunk: _likeliest(pool, chunk, *beliefs(chunk)), units, on_all_cores=True)
     errors = float((1 - old).sum())
     differs = (codes != pool.current[units]) & (len(checkpoint.answers) >= LEAST_ANSWERS)
     changes = _Changes(units[differs], codes[differs].astype(int), new[differs], old[differs])
     entities = np.arange(len(changes.units))
     if pool.scheme and len(entities):
-        changes = _as_entities(checkpoint, changes.units, among)
+        changes = _as_entities(Entities(pool, beliefs), changes.units, among)
         entities = np.cumsum(np.append(0, (np.diff(changes.units) != 1) | (np.diff(pool.rows[changes.units]) != 0)))
         entities = entities[: len(changes.units)]
     sizes = np.bincount(entities)
@@ -55,9 +57,8 @@ def propose(pool: Pool, among: Bools, min_confidence: float = 0.0) -> Proposal:
     return Proposal(changes.units[chosen], changes.codes[chosen], changes.new[chosen], entities[chosen], errors, after)
 
 
-def _likeliest(checkpoint: Checkpoint, units: Ints) -> Floats:
+def _likeliest(pool: Pool, units: Ints, candidates: CandidateLabels, posterior: Posterior) -> Floats:
     """Each unit's likeliest code, its chance, and the chance of the current label."""
-    pool, (candidates, posterior) = checkpoint.setup.pool, checkpoint.posterior(units)
     codes = pool.current[units].copy()
     if not candidates.labels.size:
         return np.stack([codes, *np.ones((2, len(units)))])
@@ -67,14 +68,12 @@ def _likeliest(checkpoint: Checkpoint, units: Ints) -> Floats:
     return np.stack([codes, posterior.of(best), posterior.of(marks)], dtype=float)
 
 
-def _as_entities(checkpoint: Checkpoint, doubted: Ints, among: Bools) -> _Changes:
+def _as_entities(entities: Entities, doubted: Ints, among: Bools) -> _Changes:
     """The changes to the sentences of these tokens, when each is decoded whole."""
-    pool = checkpoint.setup.pool
+    pool = entities.pool
     units = np.flatnonzero(np.isin(pool.rows, pool.rows[doubted]))
     cuts = np.unique(pool.rows[units].searchsorted(pool.rows[units[_CHUNK::_CHUNK]]))
-    decoded = (
-        Entities(pool, checkpoint.posterior).decode(part, among[part]) for part in np.split(units, cuts[cuts > 0])
-    )
+    decoded = (entities.decode(part, among[part]) for part in np.split(units, cuts[cuts > 0]))
     codes, new, old = map(np.concatenate, zip(*decoded, strict=True))
     changed = codes != pool.current[units]
     return _Changes(units[changed], codes[changed], new[changed], old[changed])
@@ -99,8 +98,8 @@ def _least_safe_gain(checkpoint: Checkpoint, changes: _Changes, gains: Floats) -
     rng, (new, old) = np.random.default_rng(0), (chances[places, None].clip(1e-9) for chances in changes[2:])
     shifts = TEMPER * axes * np.sqrt(variances.clip(0)) @ rng.standard_normal((len(units), _DRAWS), np.float32)
     balance, either = np.tanh((np.log(new / old) + shifts) / 2), new + old
-    share = len(order) / len(places)
-    means, spreads = (share * np.cumsum(part, axis=0) for part in (either * balance, either - (either * balance) ** 2))
-    outcomes = means + np.sqrt(spreads.clip(0)) * rng.standard_normal(_DRAWS)
-    safe = np.flatnonzero(np.quantile(outcomes, RISK, axis=1) > 0)
+    luck, share = rng.random(balance.shape), len(order) / len(places)
+    drawn = np.where(luck < either * (1 + balance) / 2, 1, np.where(luck < either, -1, 0))  # errors removed, net
+    outcomes = np.cumsum(share * either * balance + np.sqrt(share) * (drawn - either * balance), axis=0)
+    safe = np.flatnonzero(np.quantile(outcomes, RISK, axis=1) > -0.5)
     return float(np.nextafter(gains[places[safe[-1]]], 0)) if len(safe) else np.inf

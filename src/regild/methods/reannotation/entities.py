@@ -10,12 +10,13 @@ from regild.corpus.iob import OUTSIDE, transitions
 from regild.methods.base import Assessment
 from regild.methods.pool import Pool
 from regild.models.label_noise.candidates import CandidateLabels
-from regild.models.label_noise.posterior import Posterior
+from regild.models.label_noise.posterior import OneLabel, Posterior
 from regild.models.label_noise.prior import NONE, best_columns
 
 _TAGS_TRIED = 12  # of a token's likeliest
 _DOUBTED = 0.6  # a tag whose chance is lower
 _REACH = 6  # tokens on each side that a suggested entity may take in
+_RULED_OUT = 1e-7
 _FORBIDDEN, _KEPT_BROKEN = -1e4, -4.0  # log chances. A break of the scheme that was imported may stay, at a price
 
 
@@ -81,6 +82,20 @@ class Entities:
                     scores[place, ~allowed[offered[other], tags[place]]] += _FORBIDDEN
         chosen = np.arange(len(units)), self._best_path(units, tags, scores)
         return tags[chosen], chances[chosen], own
+
+    def between_answers(self, units: Ints) -> tuple[CandidateLabels, Posterior]:
+        """The posterior, without the tags that an answer on either side rules out."""
+        (candidates, posterior), pool = self._posterior(units), self.pool
+        chances = posterior.marginals().copy()
+        for side, allowed in ((-1, self._allowed), (1, self._allowed.T)):
+            others = (units + side).clip(0, len(pool) - 1)
+            bound = np.flatnonzero(
+                pool.answered[others] & (pool.rows[others] == pool.rows[units]) & ~pool.answered[units]
+            )
+            chances[bound] *= np.where(
+                allowed[pool.current[others[bound], None], candidates.labels[bound]], 1, _RULED_OUT
+            )
+        return candidates, OneLabel(chances / chances.sum(axis=1, keepdims=True))
 
     def _best_path(self, units: Ints, tags: Ints, scores: Floats) -> Ints:
         """Viterbi's algorithm, on all the runs of neighbouring tokens at once. Column 0 has the current tags."""
