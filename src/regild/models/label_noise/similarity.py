@@ -21,8 +21,8 @@ from regild.models.linear_algebra import one_hot, sparse_products, widen
 _FEW_ANSWERS = 100  # are quicker to compare with than to turn into a weight for every n-gram
 _BLOCK = 64
 _MOST_TABLE_BITS = 22
-_INFORMATION = 0.1  # that an answer gives about the weights of its groups
-_HALVING = 400  # answers that halve the variance of the weights of vectors
+_INFORMATION = 0.03  # that an answer gives about the weights of its groups
+_HALVING = 2000  # answers that halve the variance of the weights of vectors
 
 
 class Inputs(NamedTuple):
