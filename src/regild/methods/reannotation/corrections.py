@@ -15,7 +15,7 @@ from regild.models.label_noise.uncertainty import Uncertainty
 
 LEAST_ANSWERS = 10
 RISK = 0.025  # the chance, by the model's own account, that its corrections do more harm than good
-TEMPER = 0.5  # of the model's uncertainty about its log odds, the share that counts in that
+UNCERTAINTY = 0.5  # the Laplace approximation overstates it, since a confirmed label hardly narrows it
 _DRAWS, _SAMPLE = 400, 600
 _CHUNK = 50_000  # tokens
 
@@ -96,7 +96,7 @@ def _least_safe_gain(checkpoint: Checkpoint, changes: _Changes, gains: Floats) -
     margins = uncertainty.project(units, direction)
     variances, axes = np.linalg.eigh(uncertainty.covariance(margins, margins))
     rng, (new, old) = np.random.default_rng(0), (chances[places, None].clip(1e-9) for chances in changes[2:])
-    shifts = TEMPER * axes * np.sqrt(variances.clip(0)) @ rng.standard_normal((len(units), _DRAWS), np.float32)
+    shifts = UNCERTAINTY * axes * np.sqrt(variances.clip(0)) @ rng.standard_normal((len(units), _DRAWS), np.float32)
     balance, either = np.tanh((np.log(new / old) + shifts) / 2), new + old
     luck, share = rng.random(balance.shape), len(order) / len(places)
     drawn = np.where(luck < either * (1 + balance) / 2, 1, np.where(luck < either, -1, 0))  # errors removed, net

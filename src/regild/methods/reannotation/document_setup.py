@@ -20,7 +20,7 @@ from regild.models.linear_algebra import widen
 # Variances, of trust and of each label. In a set every label is a decision of its own, so each may vary less.
 DENSE, SPARSE, SCORES = (0.8, 4.0), (3.0, 7.0), (0.0, 1.0)
 SET_DENSE, SET_SPARSE, SET_MARKS = (0.5, 0.8), (2.0, 4.0), (0.3, 1.0)
-RIDGE, SHARE, CORRECTED, SPREAD = 4.0, 0.5, 0.8, 2.0
+RIDGE, SHARE, CORRECTED, SPREAD = 4.0, 0.5, 0.8, 2.0  # for the regressions: see `Signal` and `Refit`
 _REGRESSION_SAMPLE = 12_000
 _WORK_AN_ANSWER = 2e7  # multiplications that a checkpoint may cost for each answer since the last
 _LIKE = 0.2

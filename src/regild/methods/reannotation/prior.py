@@ -21,7 +21,7 @@ _CELLS = 2_000_000  # units x labels that are held at once
 
 
 def fitted_prior(pool: Pool) -> Prior:
-    features, train = pool.features, pool.cached(witnessing)
+    features, train = pool.features, pool.cached(prior_units)
 
     def keep(key: str, fit: Callable[[], Arrays]) -> Arrays:
         return features.kept("prior", f"{VERSION}-{key}", fit)
@@ -43,7 +43,7 @@ def provisional_prior(pool: Pool) -> Prior:
     labels = pool.space.matrix(pool.given)
     if pool.features.tokenised:
         judged: Ints = np.arange(min(len(pool), _QUICK_TOKENS))
-        prior, train = Prior.blank(*labels.shape), pool.cached(witnessing)[judged]
+        prior, train = Prior.blank(*labels.shape), pool.cached(prior_units)[judged]
         first = fit_token_prior(
             pool.features.windows[judged], pool.given[judged], max(1, labels.shape[1]), pool.rows[judged], train
         )
@@ -65,7 +65,7 @@ def is_prior_quick(pool: Pool) -> bool:
     return len(pool) <= 2 * few or pool.cached(prior_name) in pool.cached_arrays
 
 
-def witnessing(pool: Pool) -> Bools:
+def prior_units(pool: Pool) -> Bools:
     """The units whose imported labels the prior learns from."""
     units: Bools = (pool.given >= 0) & pool.first_active & ~pool.held_out
     return units
@@ -73,10 +73,10 @@ def witnessing(pool: Pool) -> Bools:
 
 def sample_of(pool: Pool, size: int) -> Ints:
     """Of those units, ascending."""
-    units = np.flatnonzero(pool.cached(witnessing))
+    units = np.flatnonzero(pool.cached(prior_units))
     return np.sort(np.random.default_rng(0).choice(units, min(size, len(units)), replace=False))
 
 
 def prior_name(pool: Pool) -> str:
-    key = xxh3_64(np.where(pool.cached(witnessing), pool.given, -1).tobytes(), VERSION)
+    key = xxh3_64(np.where(pool.cached(prior_units), pool.given, -1).tobytes(), VERSION)
     return f"prior-{key.hexdigest()}"

@@ -10,12 +10,13 @@ from regild.models.label_noise.prior import ASSUMED_ERROR_RATE
 from regild.models.label_noise.signal import Group, Signal
 
 WHOLE_SET = 1.5  # of the trust in a set of labels, the log odds that go to the set as a whole
-TOKEN_TRUST, SPREAD, DOC = 2.2, 2.0, 0.7
+TOKEN_TRUST, SPREAD = 2.2, 2.0
+SHARE = 0.7  # of the trust that random errors would earn: real ones are harder to tell
 CONFUSION, RELIABILITY, FREQUENCY = 0.4, 0.5, 0.3  # variances
 
 
 def evidence(pool: Pool, focus: Focus) -> Iterator[Signal | Group]:
-    trust = DOC * float(np.log(max(1, focus.imported - 1) / ASSUMED_ERROR_RATE))
+    trust = SHARE * float(np.log(max(1, focus.imported - 1) / ASSUMED_ERROR_RATE))
     if pool.features.tokenised:  # a tagger's scores are already raised by the tags around
         trust = TOKEN_TRUST
     elif not pool.space.exclusive:

@@ -12,7 +12,8 @@ from regild.models.label_noise.posterior import kind_of
 from regild.models.label_noise.prior import NONE, Prior
 from regild.models.label_noise.signal import Signal
 
-SPREAD, TOKEN_SPREAD, SHARE, TOKEN_SHARE, KIN_SHARE = 2.0, 0.9, 0.5, 0.5, 1.0
+SPREAD, TOKEN_SPREAD = 2.0, 0.9
+SHARE = 0.5  # wording predicts the imported labels better than the true ones, since it has learnt their mistakes
 _CLEAR_SCORE = 0.5
 _RIVALS = 6  # of a unit's best labels, those that show which labels are akin
 _KINSHIP_SAMPLE = 20_000
@@ -33,12 +34,10 @@ def evidence(pool: Pool, focus: Focus) -> Iterator[Signal]:
         return f"{subject} are usually labelled “{pool.space.names[likeliest]}”." if is_clear else None
 
     if pool.features.tokenised:  # its scores are log odds
-        yield Signal(
-            "wording", lambda _, candidates: candidates.scores, 1, TOKEN_SPREAD, reason, fitted_share=TOKEN_SHARE
-        )
+        yield Signal("wording", lambda _, candidates: candidates.scores, 1, TOKEN_SPREAD, reason, fitted_share=SHARE)
         return
     yield Signal("wording", lambda _, candidates: link(candidates.scores), 3, SPREAD, reason, fitted_share=SHARE)
-    yield Signal("kinship", _Kinship(prior), 0, 1, fitted_share=KIN_SHARE)
+    yield Signal("kinship", _Kinship(prior), 0, 1, fitted_share=1)
     if not pool.space.exclusive:
         yield Signal("other labels", _explained_by_others, 0, SPREAD)
 
