@@ -273,6 +273,24 @@ def test_labelling_starts_from_no_labels_at_all(serve, open_page):
     assert page.locator(".problem").count() == 0
 
 
+def test_a_new_label_outlasts_an_older_list_of_labels(serve, open_page):
+    project = project_of([{"id": row["id"], "text": row["text"]} for row in topics()], task="single")
+    page, held = open_page(serve(project)), []
+    shown_id(page)
+    page.route("**/api/labels", lambda route: held.append((route, route.fetch())))
+    with page.expect_request("**/api/labels"):
+        page.keyboard.press("l")
+    while not held:
+        page.wait_for_timeout(10)
+    page.keyboard.type("sport\n")
+    second, (route, older) = shown_id(page), held[0]
+    route.fulfill(response=older)
+    page.wait_for_timeout(100)
+    press(page, "1")
+    saved(page)
+    assert labels_of(project, second) == ["sport"]
+
+
 def test_duplicates_and_blank_pages_are_settled_as_groups(serve, open_page):
     copies = [{"id": f"c{n}", "text": "the very same text", "label": "money" if n else "sport"} for n in range(3)]
     blanks = [{"id": f"b{n}", "text": " ", "label": "sport"} for n in range(2)]

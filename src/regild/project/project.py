@@ -220,7 +220,10 @@ class Project:
             return group_sizes(self.workspace)
 
     def status(self) -> Status:
-        """How much is reviewed, corrected and disputed."""
+        """How much is reviewed, corrected and disputed.
+
+        `labels` counts each label with the model's corrections, which `label_table` leaves out.
+        """
         return status.status(self.workspace)
 
     # Cases

@@ -22,7 +22,7 @@ def evidence(pool: Pool, focus: Focus) -> Iterator[Signal]:
     if not features.encoder or features.own_embeddings or features.field_names or focus.partial or focus.imported < 2:
         return
     labels = [label.replace("_", " ").replace("-", " ") for label in pool.space.names[: focus.imported]]
-    name = f"names-{xxh3_64(repr(labels).encode()).hexdigest()}"  # so that what was fitted before a rename is not read
+    name = f"nearness-{xxh3_64(repr(labels).encode()).hexdigest()}"  # so that no fit from before a rename is read
 
     def encode() -> Arrays:
         vectors = features.featuriser.transform(labels)[0]

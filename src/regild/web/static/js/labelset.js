@@ -9,6 +9,9 @@ import { lasting } from "./storage.js";
 const ALL_SHOWN = 24;
 export const DIGITS = [..."1234567890"];
 
+/** The labels that were made in this tab. @type {LabelInfo[]} */
+const made = [];
+
 /** Fires "change" when a label has been added, renamed or defined. */
 export const labelset = Object.assign(new EventTarget(), {
   /** @type {Map<string, LabelInfo & { place: number }>} */
@@ -40,17 +43,20 @@ function arrange(labels) {
 
 /** Save what waits, then fetch the labels as they are now. Every screen starts with it. */
 export async function catchUp() {
+  const asked = made.length;
   await settled();
   const { labels, scheme, revision } = await call("labels");
   const isChanged = revision !== labelset.revision;
-  arrange(labels);
+  arrange([...made.slice(asked), ...labels]); // the reply may be older than a label that was made meanwhile
   Object.assign(labelset, { scheme, revision });
   if (isChanged) labelset.dispatchEvent(new Event("change"));
 }
 
 /** A label that the reviewer has just made is usable before the server has heard of it. @param {string} name */
 export function addLabel(name) {
-  if (!labelset.all.has(name)) arrange([...labelset.all.values(), { name, count: 0, definition: "" }]);
+  if (labelset.all.has(name)) return;
+  made.push({ name, count: 0, definition: "" });
+  arrange([...labelset.all.values(), ...made.slice(-1)]);
 }
 
 /** Under an entity scheme the page deals in kinds, and the server writes the prefixes. @param {string} typed */
