@@ -96,12 +96,7 @@ class Features:
         """`sparse`, reduced to a few columns by latent semantic analysis, whatever `dense` is made from."""
 
         def parts(start: int) -> Iterator[tuple[int, Arrays]]:
-            units = self._units(self.basis)
-            projection = Projection(
-                **self._views.whole(
-                    "axes", self._columns, lambda: vars(Projection.fit(self.sparse[: units : 1 + units // SAMPLE]))
-                )
-            )
+            projection = Projection(**self._views.whole("axes", self._columns, self._project_sparse))
             yield (
                 self._size - start,
                 {"vectors": projection.transform(self.sparse[self._units(start) :] if start else self.sparse)},
@@ -277,6 +272,9 @@ class Features:
         if isinstance(self.vocabulary, FieldVocabulary):
             texts = self._field_sample(SAMPLE // self._field_count).texts
             return vars(Projection.fit(self.vocabulary.shared.transform(chain.from_iterable(texts))))
+        return self._project_sparse()
+
+    def _project_sparse(self) -> Arrays:
         units = self._units(self.basis)
         return vars(Projection.fit(self.sparse[: units : 1 + units // SAMPLE]))
 

@@ -64,3 +64,9 @@ def widen(values: Floats, width: int) -> Floats:
     if values.shape[-1] >= width:
         return values[..., :width]
     return np.concatenate([values, np.zeros((*values.shape[:-1], width - values.shape[-1]), values.dtype)], axis=-1)
+
+
+def principal_axes(sample: Floats) -> tuple[Floats, Floats]:
+    """The rows' centre, and their axes as columns, from the least spread to the greatest."""
+    centre = sample.mean(axis=0)
+    return centre, np.linalg.eigh((sample - centre).T @ (sample - centre))[1]

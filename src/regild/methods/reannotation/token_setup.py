@@ -17,7 +17,7 @@ from regild.models.label_noise.candidates import CandidateLabels
 from regild.models.label_noise.fold_regression import FoldRegression
 from regild.models.label_noise.landmarks import nearest_landmarks
 from regild.models.label_noise.signal import Group, Refit, Signal
-from regild.models.linear_algebra import softmax, widen
+from regild.models.linear_algebra import principal_axes, softmax, widen
 
 # What a group's tokens share: the variances of its trust, and of its weight for each true tag.
 GROUPS: dict[tuple[str, ...], tuple[float, float]] = {
@@ -170,8 +170,8 @@ class TokenSetup(Setup):
         if vectors is None:
             return {"vectors": self._vectors, "landmarks": self._landmarks}
         sample = vectors[:: 1 + len(vectors) // _REGRESSION_SAMPLE].astype(np.float32)
-        centre = sample.mean(axis=0)
-        axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, -_WIDTH:]
+        centre, axes = principal_axes(sample)
+        axes = axes[:, -_WIDTH:]
         found = np.empty((len(vectors), axes.shape[1]), np.float32)
         for start in range(0, len(found), _CHUNK):
             found[start : start + _CHUNK] = unit_length((vectors[start : start + _CHUNK] - centre) @ axes)

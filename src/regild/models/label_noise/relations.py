@@ -10,6 +10,7 @@ import numpy as np
 from regild.arrays import Floats
 from regild.features.projection import unit_length
 from regild.models.classifier.neighbour_smoother import LANDMARKS, neighbour_graph
+from regild.models.linear_algebra import principal_axes
 from regild.progress import step
 
 _AXES, _RANKS = 96, (8, 32, 96)  # principal axes. The first few are broad topics
@@ -23,8 +24,8 @@ def field_relations(fields: list[Floats]) -> Floats:
     size = len(fields[0])
     most = int(np.clip(_MOST_COMPARISONS / (size * len(fields)), LANDMARKS // 8, LANDMARKS))
     sample = np.vstack([vectors[:: -(-size * len(fields) // most)] for vectors in fields])
-    centre = sample.mean(axis=0)
-    axes = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, ::-1][:, :_AXES]
+    centre, axes = principal_axes(sample)
+    axes = axes[:, ::-1][:, :_AXES]
     landmarks, found = unit_length((sample - centre) @ axes), []
     with step("Comparing fields", size) as advance:
         for start in range(0, size, _CHUNK):
