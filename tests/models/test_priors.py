@@ -76,7 +76,7 @@ def test_among_many_labels_the_candidates_hold_the_given_the_likely_and_the_corr
     space, prior = LabelSpace(map(str, range(300))), Prior.blank(2, 300)
     prior.labels[0, :2], prior.scores[0, :2] = [7, 299], [0.6, 0.1]
     focus = Focus(space, np.array([299, 5]), prior)
-    focus.notice(1, 42)
+    focus.notice(np.array([1]), np.array([42]))
     labels, given, scores, _ = (np.ravel(part) for part in focus.candidates(np.array([0])))
     listed = labels != NONE
     assert labels[listed].tolist() == [5, 42, 299, 7]

@@ -123,7 +123,7 @@ class CorpusIndex:
         return len(self.copies)
 
     def units(self, row: int) -> range:
-        return range(self.offsets[row], self.offsets[row + 1])
+        return range(self.offsets.item(row), self.offsets.item(row + 1))
 
     @cached_property
     def rows(self) -> Ints:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from sys import intern
 from typing import Any
 
 import sqlalchemy as sa
@@ -91,9 +92,27 @@ def last_seq(connection: sa.Connection) -> int:
 
 
 def entries_after(connection: sa.Connection, seq: int, kinds: Sequence[str] = ()) -> list[Entry]:
-    entries = []
-    for values in connection.execute(_OF_KINDS if kinds else _AFTER, {"seq": seq, "kinds": list(kinds)}).all():
-        record = dict(zip(_FIELDS, values, strict=True))
-        record.update({name: from_json(record[name]) for name in _JSON_FIELDS})
-        entries.append(Entry(**record))
-    return entries
+    found = connection.execute(_OF_KINDS if kinds else _AFTER, {"seq": seq, "kinds": list(kinds)})
+    return [_entry(*values) for values in found.all()]
+
+
+def _entry(*values: Any) -> Entry:
+    """An open project holds every entry, so they share their words."""
+    seq, action, kind, moment, reviewer, row, positions, label, mode, method, score, note, difficult, detail = values
+    label = from_json(label)
+    return Entry(
+        seq=seq,
+        action=action,
+        kind=intern(kind),
+        time=moment,
+        reviewer=intern(reviewer),
+        row=row,
+        positions=from_json(positions),
+        label=intern(label) if isinstance(label, str) else label,
+        mode=mode and intern(mode),
+        method=method and intern(method),
+        score=score,
+        note=note,
+        difficult=difficult,
+        detail=from_json(detail),
+    )

@@ -157,9 +157,11 @@ class Learner:
             self._adopt(self._upgrade)
         if not changed and not self._stale:
             return
-        for unit in changed:
-            if pool.answered[unit] and pool.active[unit] and not pool.held_out[unit] and pool.current[unit] >= 0:
-                self._by_unit[unit] = int(pool.current[unit])
+        units = np.array(changed, int)
+        codes = np.where(pool.answered[units] & pool.active[units] & ~pool.held_out[units], pool.current[units], -1)
+        for unit, code in zip(changed, codes.tolist(), strict=True):
+            if code >= 0:
+                self._by_unit[unit] = code
             else:
                 self._by_unit.pop(unit, None)
         if changed:  # `posterior` fits the recent answers again for each new list
@@ -167,9 +169,9 @@ class Learner:
         earlier, self._noticed = self._noticed, self.answers
         agreed = self._agreed(earlier)
         self.setup.answer_places[[unit for unit, _ in earlier[agreed:]]] = ALL
-        for place, (unit, code) in enumerate(self.answers[agreed:], agreed):
-            self.setup.answer_places[unit] = place
-            self.setup.focus.notice(unit, code)
+        units, codes = np.array(self.answers[agreed:], int).reshape(-1, 2).T
+        self.setup.answer_places[units] = np.arange(agreed, len(self.answers))
+        self.setup.focus.notice(units, codes)
         while (last := self._counts[-1]) <= len(self.answers):
             least = min(last // 2, self.setup.interval())
             self._counts.append(last + min(MOST_RECENT, max(_FIRST_INTERVAL + int(_GROWTH * min(last, 200)), least)))

@@ -49,11 +49,11 @@ class Focus:
             if len(self.places) < self.limit:
                 self.places.setdefault(label, len(self.places))
 
-    def notice(self, unit: int, code: int) -> None:
-        """Take an answer into account."""
-        given = self.given[unit]
-        if code != given:
-            self.add(sorted(set(self.space.sets[code]) ^ set(self.space.sets[given] if given >= 0 else ())))
+    def notice(self, units: Ints, codes: Ints) -> None:
+        """Take answers into account, oldest first."""
+        sets = self.space.sets
+        for given, code in dict.fromkeys(zip(self.given[units].tolist(), codes.tolist(), strict=True)):
+            self.add(sorted(set(sets[code]) ^ set(sets[given] if given >= 0 else ())))
 
     def aligned(self, values: Floats, units: Ints, labels: Ints) -> Floats:
         """Values for the units' candidates of an earlier time, as values for these `labels`. The focus grows."""

@@ -7,7 +7,6 @@ the odds of each served score are shifted by how the latest scores turned out. T
 import math
 from bisect import bisect
 from collections.abc import Sequence
-from operator import attrgetter
 
 from regild.methods.registry import DEFAULT
 from regild.project.case import Case
@@ -17,6 +16,7 @@ from regild.store.log import Entry, Kind
 
 _FIRST_VARIANCE, _DRIFT = 1.0, 0.004  # of the shift: before any answer, and what each answer adds
 _FADING = 0.995
+_MEMORY = 1000  # answers, after which an earlier one has faded away
 _LARGEST_SHIFT = 4.0  # in log odds
 
 
@@ -24,22 +24,27 @@ class _Filter:
     """A Kalman filter over the answers to default "fix" cases: the score that each was shown with, and its verdict."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._ledger, self._read = workspace.ledger, 0
-        self._seqs, self._states = [0], [(0.0, _FIRST_VARIANCE)]  # the shift and its variance after each answer
+        self._ledger, self._read, self._undone = workspace.ledger, 0, 0
+        self._answers: list[Entry] = []
+        self._start(0)
 
     def shift(self) -> float:
         ledger = self._ledger
-        for entry in ledger.entries[self._read :]:
-            if entry.kind == Kind.UNDO and entry.detail:  # go back to before that action
-                kept = bisect(self._seqs, entry.detail["action"] - 1)
-                del self._seqs[kept:], self._states[kept:]
-                self._read = min(self._read, bisect(ledger.entries, self._seqs[-1], key=attrgetter("seq")))
-        for entry in ledger.entries[self._read :]:
-            is_ours = (entry.kind, entry.mode, entry.method) == (Kind.ANSWER, "fix", DEFAULT)
-            if is_ours and entry.score is not None and entry.action not in ledger.undone:
-                self._update(entry, entry.score, _corrects(ledger, entry))
+        self._answers += (entry for entry in ledger.entries[self._read :] if _is_scored_fix(entry))
         self._read = len(ledger.entries)
+        if is_outdated := self._undone != len(ledger.undone):
+            self._answers = [entry for entry in self._answers if entry.action not in ledger.undone]
+            self._undone = len(ledger.undone)
+        first = max(0, len(self._answers) // _MEMORY - 1) * _MEMORY
+        if is_outdated or first != self._first:
+            self._start(first)
+        for entry in self._answers[first + len(self._seqs) - 1 :]:
+            self._update(entry, entry.score or 0, _corrects(ledger, entry))
         return self._states[-1][0]
+
+    def _start(self, first: int) -> None:
+        self._first = first  # of the answers that count
+        self._seqs, self._states = [0], [(0.0, _FIRST_VARIANCE)]  # the shift and its variance after each of them
 
     def _update(self, entry: Entry, shown: float, wrong: bool) -> None:
         # The cases of a batch were all scored before any was answered, so the shift has since moved.
@@ -61,6 +66,10 @@ def calibrate(workspace: Workspace, cases: Sequence[Case]) -> None:
             case.confidence = 1 - case.score
         elif case.confidence is not None and before:
             case.confidence = min(1.0, case.confidence * case.score / before)
+
+
+def _is_scored_fix(entry: Entry) -> bool:
+    return entry.mode == "fix" and entry.kind == Kind.ANSWER and entry.method == DEFAULT and entry.score is not None
 
 
 def _shifted(chance: float, shift: float) -> float:

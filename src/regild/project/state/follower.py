@@ -7,6 +7,7 @@ from zipfile import BadZipFile
 
 from regild.corpus.index import CorpusIndex
 from regild.corpus.tasks import TASKS, Task
+from regild.memory import without_garbage_collection
 from regild.methods.memo import Memo
 from regild.project.folder import ProjectFolder
 from regild.project.state.ledger import Ledger
@@ -61,6 +62,7 @@ class LogFollower:
         self.task = TASKS[self.settings.task]
         self._seq: int | None = None
 
+    @without_garbage_collection()
     def catch_up(self) -> bool:
         """Apply new entries. Returns whether that took a new ledger."""
         with self._database.read() as connection:

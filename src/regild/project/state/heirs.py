@@ -28,6 +28,8 @@ class Heirs:
             while index.successor[own[-1]] != NO_ROW:
                 own.append(int(index.successor[own[-1]]))
             return own
+        if index.successor.item(entry.row) == NO_ROW and not index.shares_review.item(entry.row):
+            return [entry.row]
         heirs, renewed = list(index.twins(entry.row)), []
         reached = set(heirs)
         for row in heirs:  # grows as it goes

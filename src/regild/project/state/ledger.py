@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from regild.arrays import Bools, Ints
+from regild.arrays import Bools, Ints, distinct
 from regild.corpus.index import CorpusIndex
 from regild.corpus.iob import OUTSIDE, Scheme, detect_scheme
 from regild.corpus.labels import UNLABELLED, LabelSpace
@@ -23,6 +24,7 @@ from regild.store.log import Entry, Kind
 
 # In these modes the reviewer is shown the earlier answers, so a different one overrules them and is no dispute.
 OVERRULING_MODES = ("recheck", "settle", "browse")
+_QUEUE_MODES = ("fix", "teach", "learn")
 _UNIT_KINDS = (Kind.ANSWER, Kind.SKIP, Kind.EXCLUDE, Kind.RESTORE, Kind.HOLD, Kind.STALE)
 
 
@@ -125,15 +127,7 @@ class Ledger:
             elif entry.kind in _UNIT_KINDS:
                 if entry.kind == Kind.ANSWER:
                     self._streaks.add(entry)
-                parted = parted_names(self.renames, entry.seq)
-                for unit, label in self._reach(entry):
-                    mark = Mark(entry, self.answer_code(unit, label, entry.seq))
-                    has_lapsed = bool(parted) and not parted.keys().isdisjoint(names_in(label))
-                    if has_lapsed or _is_partial(entry):
-                        self.partial_marks.setdefault(unit, []).append(mark)
-                    if not has_lapsed:
-                        self.marks.setdefault(unit, []).append(mark)
-                    self._derive(unit)
+                self._mark(entry)
         while self._regrouped:
             self._hand_over(np.array(self.index.twins(self._regrouped.pop())))
         if self._held_changed:
@@ -184,7 +178,8 @@ class Ledger:
 
     def standing(self, *kinds: str) -> list[Entry]:
         """Entries of these kinds that were not undone, oldest first."""
-        return [entry for entry in self.entries if entry.kind in kinds and entry.action not in self.undone]
+        found = (entry for kind in kinds for entry in self.by_kind[kind] if entry.action not in self.undone)
+        return sorted(found, key=attrgetter("seq"))
 
     def recent_finds(self, count: int) -> list[int]:
         """How many labels each of the latest `count` answers in "fix" has changed, newest first."""
@@ -243,6 +238,8 @@ class Ledger:
         return merges
 
     def encode(self, label: UnitLabel, since: int = 0) -> int:
+        if not self.renames:
+            return self.space.encode(label)
         if isinstance(label, list):
             return self.space.encode([self.present_name(name, since) for name in label])
         return self.space.encode(label and self.present_name(label, since))
@@ -279,17 +276,45 @@ class Ledger:
         renamed = [self.as_imported(code) != self.space.decode(new) for code, new in enumerate(self._recoded[:-1])]
         changed = (self.exported != self.given) | np.array([*renamed, False])[self.index.imported]
         changed[list(but)] = False
-        return np.unique(self.index.rows[changed])
+        return distinct(self.index.rows[changed])
+
+    def _mark(self, entry: Entry) -> None:
+        parted, is_partial = parted_names(self.renames, entry.seq), _is_partial(entry)
+        is_plain = entry.kind == Kind.ANSWER and entry.mode in _QUEUE_MODES and not parted and not is_partial
+        for unit, label in self._reach(entry):
+            mark = Mark(entry, self.answer_code(unit, label, entry.seq))
+            has_lapsed = bool(parted) and not parted.keys().isdisjoint(names_in(label))
+            if has_lapsed or is_partial:
+                self.partial_marks.setdefault(unit, []).append(mark)
+            if is_plain and unit not in self.marks and unit not in self.partial_marks and self._is_own(unit, mark):
+                self._take_first(unit, mark)
+                continue
+            if not has_lapsed:
+                self.marks.setdefault(unit, []).append(mark)
+            self._derive(unit)
+
+    def _is_own(self, unit: int, mark: Mark) -> bool:
+        return mark.code != UNLABELLED and self.index.rows.item(unit) == mark.entry.row
+
+    def _take_first(self, unit: int, mark: Mark) -> None:
+        """What `_derive` makes of a unit's first mark, if it is a plain answer. Nearly all of a long log is."""
+        self.marks[unit], self.reviewers[unit] = [mark], mark.entry.reviewer
+        self.current[unit], self.reviewed[unit], self.answered[unit] = mark.code, True, True
+        self.lone.add(unit)
+        self._derived.append(unit)
+        self.changes.append(unit)
 
     def _reach(self, entry: Entry) -> list[tuple[int, UnitLabel]]:
         """Each unit that an entry bears on, with the label that it gives."""
         assert entry.row is not None
         units = self.units_of(entry)
         labels = self.task.split(entry.label, len(units))
+        if (heirs := self._heirs.of(entry)) == [entry.row]:
+            return list(zip(units, labels, strict=True))
         offsets, size = self.index.offsets, len(self.index.units(entry.row))
         return [
             (unit + int(offsets[heir] - offsets[entry.row]), label)
-            for heir in self._heirs.of(entry)
+            for heir in heirs
             if len(self.index.units(heir)) == size  # else its tokens do not line up
             for unit, label in zip(units, labels, strict=True)
         ]
@@ -353,7 +378,7 @@ class Ledger:
         self.active[unit] = exclusion is None and self._reviewable[self.index.rows[unit]]
         _set_member(self.disputed, unit, bool(answers) and not agreed)
         _set_member(self.stale, unit, stale and (bool(answers) or self.given[unit] != UNLABELLED))
-        _set_member(self.lone, unit, last is not None and len(answers) == 1 and last.mode in ("fix", "teach", "learn"))
+        _set_member(self.lone, unit, last is not None and len(answers) == 1 and last.mode in _QUEUE_MODES)
         for reviewer in {*self.skipped, *skippers}:
             _set_member(self.skipped[reviewer], unit, reviewer in skippers)
         self._derived.append(unit)

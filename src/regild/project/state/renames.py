@@ -52,6 +52,10 @@ class Renames:
             for alias, dated in entry.detail.get("aliases", {}).items()
         }
 
+    def __bool__(self) -> bool:
+        """Whether any name may mean another."""
+        return bool(self._all or self.aliases)
+
     def present_name(self, name: str, since: int = 0) -> str:
         """The name now of a label that had `name` at log entry `since`, or else was imported under it."""
         return self.follow(*(self._dated(name) if since == 0 else (name, since)))

@@ -1,6 +1,7 @@
 """Runs of answers that took the model's suggestion every time, for longer than anyone who reads the texts would."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from regild.store.log import Entry
@@ -20,7 +21,7 @@ class _Streak:
 
 class Streaks:
     def __init__(self) -> None:
-        self._open: dict[str, _Streak] = {}  # by reviewer
+        self._open: dict[str, _Streak] = defaultdict(_Streak)  # by reviewer
         self.unlikely: list[list[Entry]] = []
 
     def add(self, answer: Entry) -> None:
@@ -30,7 +31,7 @@ class Streaks:
         if confidence is None:
             self._open.pop(answer.reviewer, None)
             return
-        streak = self._open.setdefault(answer.reviewer, _Streak())
+        streak = self._open[answer.reviewer]
         streak.entries.append(answer)
         streak.surprise -= math.log(max(confidence, 0.5))
         if not streak.is_noted and streak.surprise > _MOST_SURPRISE and len(streak.entries) >= _SHORTEST:

@@ -5,7 +5,7 @@ from regild.project.state.renames import Renames
 
 def parted_names(renames: Renames, seq: int) -> dict[str, list[str]]:
     """Each name at log entry `seq` whose labels an undo has since parted, with what those are called now."""
-    if not any(rename.is_merge and rename.seq <= seq < rename.until for rename in renames.undone):
+    if not renames.undone or not any(one.is_merge and one.seq <= seq < one.until for one in renames.undone):
         return {}
     parts: dict[str, set[str]] = {}
     for rename in sorted([*renames.standing, *renames.undone]):
