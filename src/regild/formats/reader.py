@@ -99,7 +99,7 @@ def _read_packed(name: str, packed: bytes, options: ReadOptions, title: str) -> 
         reading.notes[:] = map(reworded, reading.notes)
 
     with rewording():
-        reading = _read_table(name, packed, _unpacked(options))
+        reading = read_bytes(name, packed, _unpacked(options))
     reading.items = items(reading.items)
     return reading
 
@@ -144,24 +144,24 @@ def _read_path(path: Path, options: ReadOptions) -> Iterator[Reading]:
         data = path.read_bytes()
         splits = splits_in(data)
         for split, rows in splits.items():
-            reading = _read_table(f"{path.stem}-{split}.json", json.dumps(rows).encode(), _unpacked(options))
+            reading = read_bytes(f"{path.stem}-{split}.json", json.dumps(rows).encode(), _unpacked(options))
             reading.split, reading.layout["origin"] = split, str(path.resolve())
             yield reading
         if not splits:
-            yield _read_table(path.name, data, options, path if path.is_file() else None)
+            yield read_bytes(path.name, data, options, path if path.is_file() else None)
         return
     from regild.formats.folders import unbundle
 
     for part in unbundle(path, options):
         own = replace(_unpacked(options), format="datasets") if part.format == "datasets" else _unpacked(options)
-        reading = _read_table(part.name, part.original, own if part.format else options, part.path)
+        reading = read_bytes(part.name, part.original, own if part.format else options, part.path)
         reading.format = part.format or reading.format
         reading.notes[:0] = part.notes
         reading.layout["origin"] = str(path.resolve())
         yield reading
 
 
-def _read_table(name: str, original: bytes, options: ReadOptions, path: Path | None = None) -> Reading:
+def read_bytes(name: str, original: bytes, options: ReadOptions, path: Path | None = None) -> Reading:
     return read_table(name, original, options, _with_linked_content, path)
 
 

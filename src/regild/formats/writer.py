@@ -86,7 +86,7 @@ def is_export_of(tool: str, layout: Layout) -> bool:
     return is_json and recognise is not None and recognise(schema_of(layout), layout["settings"]["columns"])
 
 
-def _table_of(original: Original, layout: Layout) -> Table:
+def table_of(original: Original, layout: Layout) -> Table:
     kind = catalogue.load(layout["table"]).table
     assert kind is not None
     return kind(layout["name"], original, layout["table"], layout["settings"])
@@ -94,13 +94,13 @@ def _table_of(original: Original, layout: Layout) -> Table:
 
 def labels_in(original: Original, layout: Layout) -> Iterator[Label | None]:
     """Each record's label, as the source was read."""
-    table, schema = _table_of(original, layout), schema_of(layout)
+    table, schema = table_of(original, layout), schema_of(layout)
     return (item.label for _, item in schema.items(table))
 
 
 def cells_in(original: Original, layout: Layout, column: str) -> Iterator[str]:
     """Each record's cell in one column."""
-    table, schema = _table_of(original, layout), schema_of(layout)
+    table, schema = table_of(original, layout), schema_of(layout)
     return (as_text(rows[0].record.get(column)) for rows in schema.groups(table, {*schema.consulted, column}))
 
 
@@ -117,7 +117,7 @@ def rewrite(
 
     The edits in `predicted` are a model's, and are marked with its confidence. `consensus` goes beside the votes.
     """
-    table, schema = _table_of(original, layout), schema_of(layout)
+    table, schema = table_of(original, layout), schema_of(layout)
     predicted, consensus, correctors = predicted or {}, consensus or {}, correctors or {}
     patches: dict[int, Record | None] = {}
     blanks = schema.labels.new_cells(filter(None, edits.values()))
@@ -158,7 +158,7 @@ def entries(
     original: Original, layout: Layout, items: Iterable[Item | None], correctors: Correctors
 ) -> Iterator[OutputRow | None]:
     """Join each record's item, as it now stands, with what else the source holds. None stays None."""
-    table, schema = _table_of(original, layout), schema_of(layout)
+    table, schema = table_of(original, layout), schema_of(layout)
     mirrors = find_mirrors(table, schema.labels, schema.consulted)
     for number, (rows, item) in enumerate(zip(schema.groups(table, None), items, strict=True)):
         if item is None:

@@ -6,6 +6,7 @@ import json
 import uuid
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from hashlib import blake2b, file_digest
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from regild.store.schema import REVISION
 
 MANIFEST = "project.json"
 FORMAT = 3
+_digest = partial(blake2b, digest_size=16)
 
 
 def is_project(path: Path) -> bool:
@@ -24,9 +26,17 @@ def is_project(path: Path) -> bool:
 
 def digest_of(content: bytes | Path) -> str:
     if isinstance(content, bytes):
-        return blake2b(content, digest_size=16).hexdigest()
+        return _digest(content).hexdigest()
     with content.open("rb") as file:
-        return file_digest(file, lambda: blake2b(digest_size=16)).hexdigest()
+        return file_digest(file, _digest).hexdigest()
+
+
+def digests_of(content: bytes, size: int) -> tuple[str, str]:
+    """Of the first `size` bytes and of all, in one pass."""
+    digest = _digest(memoryview(content)[:size])
+    first = digest.hexdigest()
+    digest.update(memoryview(content)[size:])
+    return first, digest.hexdigest()
 
 
 @dataclass
@@ -109,15 +119,21 @@ class ProjectFolder:
             self.save()  # with the new format, so that an older regild says to upgrade
         return database
 
-    def keep_copy(self, data: bytes) -> str:
+    def keep_copy(self, data: bytes, digest: str | None = None) -> str:
         """Keep a source's bytes, so that an export does not need the file. Returns the copy's name."""
-        name = digest_of(data)
+        name = digest or digest_of(data)
         if self.path is None:
             self._copies[name] = data
         else:
             with atomic_path(self.path / "sources" / name) as draft:
                 draft.write_bytes(data)
         return name
+
+    def copy_size(self, name: str) -> int:
+        """In bytes; zero if it is missing."""
+        with suppress(FileNotFoundError):
+            return len(self._copies[name]) if self.path is None else (self.path / "sources" / name).stat().st_size
+        return 0
 
     def has_copy(self, name: str) -> bool:
         """Whether the copy is there and whole."""

@@ -1,8 +1,6 @@
 """A source, read to its end."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from hashlib import blake2b
 from pathlib import Path
@@ -13,6 +11,7 @@ import orjson
 from regild.corpus.item import Item
 from regild.errors import InputError
 from regild.formats.base import Reading, ReadOptions
+from regild.memory import without_garbage_collection
 from regild.progress import step
 from regild.project.folder import digest_of
 from regild.store.values import storable, storable_all
@@ -28,6 +27,7 @@ class Batch:
     options: dict[str, Any] = field(default_factory=dict)  # those that the user gave
     digest: str = ""  # of its bytes, or for web pages of its items
     items_digest: str = ""
+    follows: str = ""  # when it has only the records appended to a file: the digest of the bytes before them
 
     @property
     def path(self) -> Path | None:
@@ -40,24 +40,11 @@ class Batch:
         return None if self.reading.path else storable(self.reading.name)
 
 
-@contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """Items hold no cycles, and looking for some among a million of them is slow."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 @without_garbage_collection()
 def read_batches(source: Any, options: ReadOptions) -> list[Batch]:
     from regild.formats import read  # slow to import, and reopening a project never needs it
 
     batches = []
-    given = {name: value for name, value in vars(options).items() if value and name not in _FROM_THE_PROJECT}
     for reading in read(source, options):
         found = []
         with step(f"Reading {reading.name}") as advance:
@@ -67,12 +54,21 @@ def read_batches(source: Any, options: ReadOptions) -> list[Batch]:
                     advance(1000)
         items_digest = _clean_and_digest(found)
         digest = items_digest if reading.original is None else digest_of(reading.original)
-        batches.append(Batch(reading, found, given, digest, items_digest))
+        batches.append(Batch(reading, found, _given(options), digest, items_digest))
     if not any(batch.items for batch in batches):
         names = ", ".join(batch.reading.name for batch in batches) or "The source"
         notes = [note for batch in batches for note in batch.reading.notes]
         raise InputError(" ".join([f"{names} holds no items. Give a source with at least one text.", *notes]))
     return batches
+
+
+def appended_batch(reading: Reading, options: ReadOptions, follows: str, digest: str) -> Batch:
+    found = list(reading.items)
+    return Batch(reading, found, _given(options), digest, _clean_and_digest(found), follows)
+
+
+def _given(options: ReadOptions) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if value and name not in _FROM_THE_PROJECT}
 
 
 def align_fields(batches: list[Batch], known: Sequence[str]) -> None:

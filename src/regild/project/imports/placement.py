@@ -9,6 +9,7 @@ import numpy as np
 
 from regild.corpus.index import NO_ROW
 from regild.corpus.item import Item, Label
+from regild.errors import ProjectError
 from regild.project.imports import identity
 from regild.project.imports.batch import Batch
 from regild.project.sources.ancestry import find_base, same_label
@@ -20,6 +21,8 @@ from regild.store import items, sources
 from regild.store.sources import Source, Version
 from regild.wording import plural
 
+_ENOUGH_IDS = 1000
+
 
 @dataclass
 class Placed:
@@ -30,6 +33,7 @@ class Placed:
     matched: list[int]  # the rows that it had, and has still or in a newer form
     rows: list[int] = field(default_factory=list)  # by record; NO_ROW for one that was purged
     stored: list[Item] = field(default_factory=list)  # by record
+    before: Version = field(default_factory=Version)  # of the records that the batch `follows`
 
     def version(self, workspace: Workspace, variants: dict[str, str]) -> Version:
         labels = {
@@ -37,6 +41,7 @@ class Placed:
             for row, label, item, record in zip(self.rows, self.shown, self.stored, self.batch.items, strict=True)
             if row != NO_ROW and not record.voted and not same_label(workspace.task, label, item.label)
         }
+        labels, variants = self.before.labels | labels, self.before.variants | variants
         return Version(self.batch.digest, self.source.number, labels=labels, names=self.dates, variants=variants)
 
 
@@ -56,6 +61,8 @@ class Placement:
         with self._workspace.database.read() as connection:
             seen = sources.last_version(connection, source=source.number) or Version()
             identical = sources.last_version(connection, digest=batch.digest)
+        if batch.follows and not batch.follows == seen.digest == source.copy:
+            raise ProjectError(f"Another process changed what the project holds of {batch.reading.name}. Try again.")
         shown = [item.label for item in batch.items]
         rows, stored = self._recognise(batch, source, identical or seen)
         fresh = [record for record, row in enumerate(rows) if row == NO_ROW]
@@ -79,6 +86,8 @@ class Placement:
                 f"{batch.reading.name} is back at a version from before the last export. The corrections are kept."
             )
         placed = Placed(batch, source, self.merge.vocabulary.dates_in(batch.items, base.names), shown, rows)
+        if batch.follows:
+            placed.before = seen
         base, first_new = replace(base, names=placed.dates), self.merge.next_row
         for record, (item, row) in enumerate(zip(batch.items, rows, strict=True)):
             if record in purged:
@@ -98,6 +107,9 @@ class Placement:
     def _recognise(self, batch: Batch, source: Source, version: Version) -> tuple[list[int], dict[int, Item]]:
         """Each record's row, if the source has held it; and all the items that the source has held."""
         present = source.rows
+        if batch.follows:  # all are new, and the last few show how the source's ids go on
+            latest = [*present[-_ENOUGH_IDS:], *np.sort(present)[-_ENOUGH_IDS:], *source.former[-_ENOUGH_IDS:]]
+            return [NO_ROW] * len(batch.items), self._workspace.items(latest)
         if batch.path is None and not any(item.id for item in batch.items):
             # A frame has no path, so only its texts can show that it is the last one again, grown.
             earlier = (other for other in self._known[::-1] if (other.name, other.path) == (source.name, None))

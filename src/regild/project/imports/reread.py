@@ -6,15 +6,17 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from regild.corpus.index import text_key
 from regild.formats.base import COLUMN_OPTIONS, ReadOptions
-from regild.project.folder import digest_of
-from regild.project.imports.batch import Batch, read_batches
+from regild.project.folder import digest_of, digests_of
+from regild.project.imports.batch import Batch, appended_batch, read_batches
 from regild.project.read_options import checked_read_options
 from regild.project.sources.location import Locations
 from regild.project.state.workspace import Workspace
-from regild.store import sources
-from regild.store.sources import Source
+from regild.store import items, sources
+from regild.store.sources import Source, Version
 
+_LARGE = 1_000_000  # bytes; a smaller file is as quick to read whole
 _OF_THE_CONTAINER = ("format", "encoding", "delimiter", "sheet")
 
 
@@ -32,6 +34,8 @@ def read_changed(
             known = [one for one in _sources_at(path, locations) if _is_asked_for(one, given)]
             if not known:
                 others.append(path)
+            elif len(known) == 1 and (batch := _appended(workspace, path, known[0], given)):
+                batches.append(batch)
             elif len(known) == 1 and _is_unchanged(workspace, path, known[0], given):
                 unchanged += known
             else:
@@ -105,15 +109,48 @@ def _is_asked_for(source: Source, given: Mapping[str, Any]) -> bool:
 
 
 def _is_unchanged(workspace: Workspace, path: Path, source: Source, given: Mapping[str, Any]) -> bool:
+    seen = _last_seen(workspace, path, source, given)
+    return bool(seen and seen.digest == digest_of(path) and workspace.folder.has_copy(source.copy or ""))
+
+
+def _appended(workspace: Workspace, path: Path, source: Source, given: dict[str, Any]) -> Batch | None:
+    """The new records alone, if the file is as it was last read but for new items at its end."""
+    from regild.formats.appended import can_read_appended, read_appended  # slow to import
+
+    seen = _last_seen(workspace, path, source, given)
+    if not seen or seen.digest != source.copy or not can_read_appended(source.layout):
+        return None
+    size = workspace.folder.copy_size(seen.digest)
+    if not _LARGE <= size < path.stat().st_size or not os.access(path, os.R_OK):
+        return None
+    data, options = path.read_bytes(), options_for(workspace, remembered(source) | given)
+    before, digest = digests_of(data, size)
+    reading = read_appended(data, size, source.layout, options) if before == seen.digest else None
+    if reading is None:
+        return None
+    reading.path = path
+    batch = appended_batch(reading, options, before, digest)
+    return batch if _are_new(workspace, batch, source) else None
+
+
+def _are_new(workspace: Workspace, batch: Batch, source: Source) -> bool:
+    """Whether no record has a known id, or the text of an item that has left the source."""
+    ids = [prefix + item.id for item in batch.items if item.id for prefix in ("", source.prefix)]
+    with workspace.synced() as ledger, workspace.database.read() as connection:
+        left = set(ledger.index.text_keys[source.former].tolist())
+        return left.isdisjoint(text_key(item.text) for item in batch.items) and not items.rows_by_id(connection, ids)
+
+
+def _last_seen(workspace: Workspace, path: Path, source: Source, given: Mapping[str, Any]) -> Version | None:
+    """The source's last version, if the file's bytes alone tell whether it is still that."""
     from regild.formats.writer import links_to_files  # slow to import
 
     if source.member or not source.copy or not path.is_file() or source.path != str(path.resolve()):
-        return False
+        return None
     if links_to_files(source.layout) or _differ(given.items(), remembered(source)):
-        return False
+        return None
     with workspace.database.read() as connection:
-        seen = sources.last_version(connection, source=source.number)
-    return bool(seen and seen.digest == digest_of(path) and workspace.folder.has_copy(source.copy))
+        return sources.last_version(connection, source=source.number)
 
 
 def _differ(given: Iterable[tuple[str, Any]], options: Mapping[str, Any]) -> bool:

@@ -11,11 +11,12 @@ import numpy as np
 import orjson
 from sqlalchemy import Connection
 
-from regild.arrays import Bools
+from regild.arrays import Bools, distinct
 from regild.corpus.index import NO_ROW
+from regild.memory import without_garbage_collection
 from regild.progress import step
 from regild.project.imports import labels
-from regild.project.imports.batch import Batch, align_fields, without_garbage_collection
+from regild.project.imports.batch import Batch, align_fields
 from regild.project.imports.placement import Placed, Placement
 from regild.project.imports.reread import read_changed
 from regild.project.read_options import checked_read_options
@@ -190,18 +191,19 @@ def _stage(workspace: Workspace, merge: Merge, placed: list[Placed]) -> None:
 
 def _as_read(workspace: Workspace, placed: Placed) -> Source:
     batch, source, reading = placed.batch, placed.source, placed.batch.reading
-    rows = np.array(placed.rows, np.int32)
-    purged = np.flatnonzero(rows == NO_ROW).tolist()
+    kept, folder = source.rows if batch.follows else source.rows[:0], workspace.folder
+    rows = np.concatenate([kept, np.array(placed.rows, np.int32)])
+    purged, held = np.flatnonzero(rows == NO_ROW).tolist(), distinct(np.concatenate([source.former, source.rows]))
     has_copy = reading.original is not None and len(purged) < len(rows)
     return replace(
-        catalogue.placed_at(source, batch, workspace.folder.path),
+        catalogue.placed_at(source, batch, folder.path),
         format=reading.format,
         digest=batch.digest,
         layout=reading.layout,
         options=batch.options,
-        copy=keep_without(workspace.folder, reading.original or b"", reading.layout, purged) if has_copy else None,
+        copy=keep_without(folder, reading.original or b"", reading.layout, purged, batch.digest) if has_copy else None,
         rows=rows[rows != NO_ROW],
-        former=np.setdiff1d(np.union1d(source.former, source.rows), placed.matched),
+        former=held[~np.isin(held, kept) & ~np.isin(held, placed.matched)],
     )
 
 
@@ -245,6 +247,7 @@ def _count(report: ImportReport, merge: Merge, placed: list[Placed], left: int, 
     report.added = len(merge.new) - len(merge.successors) + len(back)
     report.updated = len({*merge.successors, *merge.evidence}.difference(back))
     report.unchanged += sum(len(one.rows) for one in placed) - report.added - report.updated
+    report.unchanged += sum(len(one.source.rows) for one in placed if one.batch.follows)
     report.removed = left
 
 

@@ -218,7 +218,7 @@ def _disagreements(workspace: Workspace) -> list[Disagreement]:
     latest = order[pool.given[order] < 0][::-1][: min(_RECENT_ANSWERS, len(order) // 3)]
     if not len(latest):
         return []
-    units = np.concatenate([latest, _sample(np.setdiff1d(order, latest), _MOST_OLD)])
+    units = np.concatenate([latest, _sample(np.sort(order[~np.isin(order, latest)]), _MOST_OLD)])
     vectors = unit_length(pool.features.dense[units] - pool.features.dense[units].mean(axis=0))
     splits = find_splits(vectors, pool.current[units], units, np.arange(len(units)) < len(latest))
     return [
