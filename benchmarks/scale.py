@@ -17,8 +17,16 @@ from common import print_table
 
 # A child's peak memory is never reported below its parent's, so this process loads nothing large.
 PARTS = Path(__file__).with_name("scale_parts.py")
-KINDS = {"documents": "{:,} documents", "tokens": "{:,} tokens", "classes": "{:,} texts in 5,000 classes"}
-USUAL = [*(f"documents:{10**power}" for power in (3, 4, 5, 6)), "tokens:2000000", "classes:200000"]
+KINDS = {
+    "documents": "{:,} documents",
+    "tokens": "{:,} tokens",
+    "pairs": "{:,} pairs with evidence",
+    "votes": "{:,} rated documents",
+    "sets": "{:,} multi-label documents",
+    "classes": "{:,} texts in 5,000 classes",
+}
+OPTIONS = {"pairs": ["--text-column", "premise,hypothesis", "--opinion-column", "llm"]}
+USUAL = [f"{kind}:{10**power}" for kind in ("documents", "tokens") for power in (3, 5, 6)]
 PEER_LIMIT = 10_000  # at 100,000 it takes ten minutes
 FAILED = "failed"
 
@@ -53,14 +61,21 @@ def measure(kind, size, folder, brief):
 
     yield from part("generate", None, kind, size)
     yield from command("--help")
-    yield from command("init", project, corpus, "--encoder", "none")
+    options = ["--encoder", "none", *OPTIONS.get(kind, ())]
+    yield from command("init", project, corpus, *options)
     yield from part("first_case", "library: start to first case")
     yield from part("library", "library: all of those calls")
     yield from part("first_case", "library: start to first case, after those answers")
     yield from part("page")
     for name in ("status", "audit", "labels"):
         yield from command(name, project)
+    yield from command("auto-correct", project, "--dry-run", remark=" with `--dry-run`")
+    yield from command("auto-correct", project)
     yield from command("export", project, "-o", folder / "fixed.jsonl")
+    yield from command("check", project, remark=" of the project")
+    yield from command("check", folder / "labelled.jsonl", "--against", project, remark=" of a batch against it")
+    yield from part("ask")
+    yield from command("backup", project, "-o", folder / "backup")
     yield from command("duplicates", project)
     yield from command("report", project, "-o", folder / "report.html")
     if brief:
@@ -69,17 +84,19 @@ def measure(kind, size, folder, brief):
     yield from command("predict", project, batch, "-o", folder / "again.csv", remark=" again")
     yield from command("save-classifier", project, "-o", classifier)
     yield from command("predict", classifier, batch, "-o", folder / "alone.csv", remark=" with that file")
+    yield from part("add")
     if kind == "documents":  # each of these fits the whole corpus again
-        yield from command("find", corpus, "-o", folder / "suspects.csv", "--encoder", "none")
+        yield from command("find", corpus, "-o", folder / "suspects.csv", *options)
         if size <= PEER_LIMIT:
             yield from part("peer", "peer of `find`: tf-idf and cleanlab")
         yield from command("uninformative", project)
-        yield from part("add")
         yield from part("holdout")
         yield from command("curve", project)
         yield from command("add", project, batch)
         yield from command("drift", project)
         yield from part("learn")
+    yield from command("export", project, "-o", corpus, "--overwrite", remark=" over its source")
+    yield from part("edit")
     yield from command("purge", project, "s0-0")
 
 

@@ -2,9 +2,11 @@
 
 import json
 import sys
+import threading
 import time
 import traceback
 from functools import partial
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import quantiles
 
@@ -31,12 +33,16 @@ def generate(folder, kind, size):
     rows = {
         "documents": synthetic.documents,
         "tokens": synthetic.sentences,
+        "pairs": synthetic.pairs,
+        "votes": synthetic.votes,
+        "sets": synthetic.label_sets,
         "classes": partial(synthetic.documents, classes=5_000),
     }[kind]
     gold = synthetic.write(rows(int(size)), folder / "corpus.jsonl")
     gold |= synthetic.write(rows(BATCH, seed=2), folder / "labelled.jsonl")  # the next rows to be added
+    gold |= synthetic.write(rows(BATCH, seed=3), folder / "appended.jsonl")
     (folder / "gold.json").write_text(json.dumps(list(gold.values())))
-    unlabelled = (row | {"tags" if "tags" in row else "label": None} for row in rows(BATCH, seed=1))
+    unlabelled = (row | dict.fromkeys(row.keys() & {"tags", "label", "votes"}) for row in rows(BATCH, seed=1))
     synthetic.write(unlabelled, folder / "batch.jsonl")
 
 
@@ -58,9 +64,42 @@ def first_case(folder):
 
 
 def add(folder):
+    corpus = folder / "corpus.jsonl"
     with open_project(folder) as project:
-        record("library: `add` of labelled rows", lambda: project.add(folder / "labelled.jsonl"))
+        record("library: `add` of a new file", lambda: project.add(folder / "labelled.jsonl"))
         record("library: first case after that", project.next)
+    with corpus.open("ab") as file:
+        file.write((folder / "appended.jsonl").read_bytes())
+    with open_project(folder) as project:
+        record("library: `add` of the first file, grown", lambda: project.add(corpus))
+        project.next()
+
+
+def edit(folder):
+    """Someone deletes the source's first row."""
+    corpus = folder / "corpus.jsonl"
+    corpus.write_bytes(corpus.read_bytes().partition(b"\n")[2])
+    with open_project(folder) as project:
+        record("library: `add` of the first file, edited", lambda: project.add(corpus))
+        record("library: first case after the edit", project.next)
+
+
+def ask(folder):
+    """A server that replies at once, always with the first label."""
+    with open_project(folder) as project:
+        reply = json.dumps({"choices": [{"message": {"content": project.labels[0]}}]}).encode()
+
+        class Model(BaseHTTPRequestHandler):
+            def do_POST(self):
+                self.rfile.read(int(self.headers["Content-Length"]))
+                self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\n\r\n" + reply)
+
+        with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            url = f"http://127.0.0.1:{server.server_port}/v1"
+            record("library: `ask` about 200", lambda: project.ask(url, "instant"))
+            record("library: first case after `ask`", project.next)
+            server.shutdown()
 
 
 def holdout(folder):
@@ -96,6 +135,8 @@ def library(folder):
             ("`undo` and `next`", lambda: (project.undo(), project.next())),
             ("`next(100)` and `answer_all`", lambda: review("fix", 100)),
             ("`case` and `skip`", lambda: project.skip(project.case("s0-1"))),
+            ("`next` in one split", lambda: project.next(split="test")),
+            ("`teaching_progress`", project.teaching_progress),
             ("`auto_correct`", project.auto_correct),
             ("first audit case", lambda: review("audit")),
             ("later audit cases", lambda: review("audit"), 40),
@@ -105,7 +146,8 @@ def library(folder):
             ("`changes`", project.changes),
             ("`rename_label` and `next`", lambda: (project.rename_label(name, "renamed"), project.next())),
         ]:
-            record(f"library: {step}", *work)
+            if "split" not in step or project.groups():
+                record(f"library: {step}", *work)
         project.undo()  # the rename
 
 
@@ -140,6 +182,13 @@ def page(folder):
         print(f"page: start to first case\t{seconds(time.perf_counter() - start)}", flush=True)
         for step, *work in [
             ("next and answer", review, ANSWERS // 3),
+            ("the tally", panels("/tally"), 20),
+            ("first case in `teach`", lambda: (ask("/approach", {"teaching": True}), review())),
+            ("next and answer in `teach`", review, ANSWERS // 3),
+            ("progress of teaching", panels("/teaching")),
+            ("the model's corrections", lambda: ask("/corrections", {})),
+            ("apply them", lambda: ask("/corrections/apply", {"key": next(keys)})),
+            ("next and tally after that", lambda: (review(), ask("/tally"))),
             ("first pattern offers", lambda: ask(f"/patterns?action={actions.pop()}")),
             ("later pattern offers", lambda: ask(f"/patterns?action={actions.pop()}"), 20),
             ("skip and undo", lambda: (ask("/skip", saving()), ask("/undo", {"key": next(keys)}))),
@@ -150,6 +199,7 @@ def page(folder):
             ("open an item", panels("/items/2")),
             ("history", panels("/history")),
             ("overview", panels("/status", "/overview", "/agreement", "/estimate", "/learning", "/drift")),
+            ("findings", panels("/findings")),
             ("labels", panels("/labels")),
             ("download the changes", panels("/download/changes")),
         ]:
@@ -173,6 +223,8 @@ def peer(folder):
     np.argsort(get_label_quality_scores(labels, chances))
 
 
+PARTS = (generate, first_case, add, edit, ask, library, page, holdout, learn, peer)
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (generate, first_case, add, library, page, holdout, learn, peer)}
+    parts = {part.__name__: part for part in PARTS}
     parts[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])

@@ -45,6 +45,37 @@ def documents(size, classes=20, seed=0):
             }
 
 
+def pairs(size, seed=0):
+    """Two fields a row, with who labelled it, a second opinion that is right for 85%, a split and a vendor."""
+    rng = np.random.default_rng(seed)
+    for row, (annotator, opinion) in zip(documents(size, seed=seed), rng.integers(20, size=(size, 2)), strict=True):
+        words = row.pop("text").split()
+        yield row | {
+            "premise": " ".join(words[10:]),
+            "hypothesis": " ".join(words[:10]),
+            "annotator": f"a{annotator}",
+            "llm": row["gold"] if opinion > 2 else f"c{annotator}",
+            "split": "train" if len(words) % 10 else "test",
+            "vendor": f"v{annotator % 3}",
+        }
+
+
+def votes(size, seed=0):
+    """Three of 40 raters for each row, each right for about 80%."""
+    rng = np.random.default_rng(seed)
+    for row, draws in zip(documents(size, seed=seed), rng.integers(100, size=(size, 4)).tolist(), strict=True):
+        del row["label"]
+        labels = [row["gold"] if draw >= 20 else f"c{draw}" for draw in draws[1:]]
+        yield row | {"votes": [{"annotator": f"a{(draws[0] + n) % 40}", "label": x} for n, x in enumerate(labels)]}
+
+
+def label_sets(size, seed=0):
+    """Each row has its class, and a third of the classes bring another."""
+    for row in documents(size, seed=seed):
+        extra = [f"x{row['gold']}"] * (int(row["gold"][1:]) % 3 == 0)
+        yield row | {"label": [row["label"], *extra], "gold": [row["gold"], *extra]}
+
+
 def sentences(size, classes=17, seed=0):
     """`size` tokens. A tag follows from the word, and for every seventh word also from the one before."""
     words, rng = _words(np.random.default_rng(0)), np.random.default_rng(seed)

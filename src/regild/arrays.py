@@ -21,4 +21,4 @@ def highest(scores: Floats, count: int, among: Bools | None = None) -> Ints:
 def distinct(values: Ints) -> Ints:
     """`np.unique`, whose hashing takes fifty times as long as this for a million different numbers."""
     ascending = np.sort(values)
-    return ascending[np.diff(ascending, prepend=ascending[:1] - 1) != 0]
+    return ascending.compress(np.diff(ascending, prepend=ascending[:1] - 1) != 0)
