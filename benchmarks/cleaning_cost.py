@@ -104,7 +104,7 @@ def reviews_to_half(points):
 def plot(curves, most, path):
     from matplotlib import pyplot
 
-    figure, panels = pyplot.subplots(1, len(curves), figsize=(3 * len(curves), 3), sharey=True, layout="constrained")
+    figure, panels = pyplot.subplots(1, len(curves), figsize=(3 * len(curves), 3.3), sharey=True, layout="constrained")
     for panel, (name, methods) in zip(np.atleast_1d(panels), curves.items(), strict=True):
         for method, points in methods.items():
             panel.plot(
@@ -113,7 +113,7 @@ def plot(curves, most, path):
         panel.set(title=f"{name}\n{points[0, 1]:,} errors", xlabel="reviews", xlim=(0, most), ylim=(0, 105))
         panel.spines[["top", "right"]].set_visible(False)
     figure.axes[0].set_ylabel("errors left, %")
-    figure.axes[0].legend(frameon=False, loc="lower left")
+    figure.legend(handles=figure.axes[0].lines, frameon=False, loc="outside lower center", ncols=len(methods))
     figure.savefig(path, dpi=110)
 
 
