@@ -193,6 +193,42 @@ def test_row_names_as_r_writes_them(load, mark):
     assert file.text({0: "z"}, {0: 0.5}).startswith('"text","label","label_source",'.replace(",", mark))
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "id", "is_labelled"),
+    [
+        ('"text","label"', '"{n}","{text}",""', None, False),
+        ("text,label,note", "{n},{text},{label},", None, True),
+        ("label,text,note", "{n},{label},{text},", None, True),
+        ("id,text,label", "{n},10{n},{text},", "101", False),
+        ("id,text,label", "{n},10{n},{text},{label}", "101", True),
+        ("id,label,text,note", "{n},10{n},{label},{text},", "101", True),
+        ("text,label", "doc{n},{text},{label}", None, True),
+        ("text,label", "doc{n},{text},", None, False),
+        # These only end in a delimiter.
+        ("id,text,label", "{n},{text},{label},", "1", True),
+        ("no,text,label", "{n},{text},{label},", None, True),
+        ("no,label,text", "{n},{label},{text},", None, True),
+        ("text,label", "{text},{label},", None, True),
+    ],
+)
+def test_rows_with_one_cell_more_than_the_header(load, header, row, id, is_labelled):
+    texts, labels = ["We won", "It rains", "We lost", "It snows", "We drew", "It hails"], ["x", "y"] * 3
+    rows = (row.format(n=n + 1, text=texts[n], label=labels[n]) for n in range(6))
+    content = "\n".join([header, *rows, ""])
+    file, labels = load("a.csv", content), labels if is_labelled else [None] * 6
+    assert (file.items[0].id, [item.text for item in file.items], file.labels) == (id, texts, labels)
+    corrected = load("a.csv", file.edited({1: "z"}))
+    assert corrected.rows == [file.rows[0], (*file.rows[1][:2], "z"), *file.rows[2:]]
+
+
+def test_row_names_that_cannot_be_told_from_a_last_delimiter(load):
+    header, rows = "no,text,reply", "\n1,We won,Well done,\n2,It rains,Too bad,\n"
+    with pytest.raises(InputError, match="one cell more than the header"):
+        load("a.csv", header + rows)
+    assert load("a.csv", f"{header},{rows}").items[0].text == "We won"
+    assert load("a.csv", f",{header}{rows}").items[0].text == "Well done"
+
+
 def test_quotes_escaped_with_backslashes_as_spark_writes_them(load):
     content = 'text,label\n"He said \\"late\\", twice",x\n"a \\"b\\"",y\nC:\\temp,x\n'
     file = load("a.csv", content)

@@ -53,6 +53,11 @@ class Delimited(Table):
         trials = {mark: try_delimiter(head, mark, options) for mark in self._delimiters(head, options)}
         delimiter = max(trials, key=lambda mark: trials[mark].score)
         _, header, padded, row_names = trials[delimiter]
+        if row_names is None:
+            raise InputError(
+                f"{self.name}: each row has one cell more than the header, and the last is empty. If the first is a "
+                f"row's name, as R writes it, put {delimiter!r} at the start of the header. If not, put it at the end."
+            )
         self.settings = {
             "encoding": encoding,
             "delimiter": delimiter,

@@ -86,15 +86,21 @@ def _is_like_the_rest(rows: list[list[str]]) -> bool:
     )
 
 
-def _count_roles(row: list[str], options: ReadOptions) -> int:
+def find_roles(row: list[str], options: ReadOptions) -> list[int | None]:
+    """Where a row names the ids, the text and the labels."""
     asked = (options.id_column, options.text_column, options.label_column)
     usual = ((names.ID,), (names.TEXT, names.TOKENS, names.WORD, names.HTML, names.PATH), (names.LABEL, names.TAGS))
-    short = [value for value in row if 0 < len(value) < 80]
-    count = 0
+    short = [(at, value) for at, value in enumerate(row) if 0 < len(value) < 80]
+    places = []
     for option, role in zip(asked, usual, strict=True):
         wanted = {names.plain(part) for part in [option, *option.split(",")] if not part.isdigit()} if option else set()
-        count += any(names.plain(value) in wanted or names.is_named(value, *role) for value in short)
-    return count
+        found = (at for at, value in short if names.plain(value) in wanted or names.is_named(value, *role))
+        places.append(next(found, None))
+    return places
+
+
+def _count_roles(row: list[str], options: ReadOptions) -> int:
+    return sum(at is not None for at in find_roles(row, options))
 
 
 def _has_wider_names(rows: list[list[str]], number: int, options: ReadOptions) -> bool:
