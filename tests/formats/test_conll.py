@@ -42,6 +42,34 @@ def test_a_treebank_differs_only_in_the_corrected_cell(load, content):
     )
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("comments", [True, False])
+def test_a_sentence_starts_where_the_numbers_do(load, monkeypatch, line_end, comments):
+    monkeypatch.setattr("regild.formats.limits.SENTENCE_TOKENS", 12)  # the limit is not on the whole file
+    lines = [line for line in TREEBANK.splitlines() if comments or not line.startswith("#")]
+    first, second = (part.replace("\n", line_end) + line_end for part in "\n".join(lines).strip().split("\n\n"))
+    lone = "1\tHi\thi\tINTJ\t_\t_\t0\troot\t_\t_" + line_end
+    parts = [lone, lone, second, first, second, first, lone]
+    file = load("a.conllu", "\ufeff" + "".join(parts))
+    assert file.rows == load("a.conllu", line_end.join(parts)).rows and len(file.rows) == 7
+    parts[3:5] = [first.replace("PRON", "DET")]
+    assert file.text({3: ["VERB", "DET", "PUNCT"], 4: None}) == "\ufeff" + "".join(parts)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "texts"),
+    [
+        ("123123", ["a b c", "d e f"]),
+        ("121456", ["a b c d e f"]),
+        ("111111", ["a b c d e f"]),
+        ("012345", ["a b c d e f"]),
+    ],
+)
+def test_numbered_columns_are_cut_only_where_they_count_words_anew(load, numbers, texts):
+    content = "".join(f"{number} {word} O\n" for number, word in zip(numbers, "abcdef", strict=True))
+    assert [item.text for item in load("a.conll", content).items] == texts
+
+
 def test_words_agree_with_an_independent_parser(load):
     sentences = require_module("conllu").parse(TREEBANK)
     words = [[word for word in sentence if isinstance(word["id"], int)] for sentence in sentences]
@@ -84,7 +112,6 @@ def test_a_models_tags_are_marked_in_a_comment(load):
     [
         ("1\tHi\tX\n\n" * 5, "line 1: 5 lines lack some of the 10 columns"),
         (TREEBANK.replace("# ", "") * 3, "lines do not start with a word's number"),
-        (TREEBANK.replace("\n\n#", "\n#"), "line 10: a new sentence starts here"),
     ],
 )
 def test_bad_lines_are_named(load, content, message):

@@ -104,33 +104,47 @@ class Conll(Table):
             raise self.error(1, "each column needs a name of its own.")
         header = head.index(lines[0]) + 1 if titled else 0
         self.settings = {"encoding": encoding, "tabs": tabs, "columns": columns, "header": header}
-        unbroken = bool(lines) and all(head[head.index(lines[0]) : -1]) and self.format == "conll" and not numbered
-        if unbroken and any(row[0] in names.SENTENCE_ENDS for row in rows[:-2]):
+        unbroken = bool(lines) and all(head[head.index(lines[0]) : -1])
+        if columns[0] == "ID" and (self.format == "conllu" or (unbroken and _counts_words(rows))):
+            self.settings["ends_at_restart"] = True
+        elif (
+            unbroken
+            and self.format == "conll"
+            and not numbered
+            and any(row[0] in names.SENTENCE_ENDS for row in rows[:-2])
+        ):
             self.settings["ends_at_punctuation"] = True
             self.notes.append(names.CUT_AT_PUNCTUATION)
 
     def _blocks(self) -> Iterator[tuple[int, list[str]]]:
-        """Each run of lines with the blank lines after it, and the line at which it starts."""
-        start, block, ended = 1, list[str](), False
+        """Each sentence's lines with the blank lines after it, and the line at which it starts."""
+        start, block = 1, list[str]()
         with open_text(self.name, self.original, self.settings["encoding"]) as file:
             for blank, lines in groupby(file, str.isspace):
-                if ended:
+                if blank:
+                    run = list(islice(lines, limits.RECORD_LINES + 1))
+                    if len(run) > limits.RECORD_LINES:
+                        raise self.error(start + len(block), _TOO_BLANK)
+                    block += run
+                    continue
+                if block:
                     yield start, block
                     start, block = start + len(block), []
-                most = limits.RECORD_LINES if blank else limits.SENTENCE_TOKENS
-                run = list(islice(lines, most + 1))
-                if len(run) > most:
-                    raise self.error(start + len(block), _TOO_BLANK if blank else limits.too_many_tokens())
-                if not blank and self.settings.get("ends_at_punctuation"):
-                    ends = [line.split()[0] in names.SENTENCE_ENDS for line in run]
-                    cuts = [at for at in range(1, len(run)) if ends[at - 1] and not ends[at]]
-                    for first, stop in pairwise([0, *cuts]):
-                        yield start, block + run[first:stop]
-                        start, block = start + len(block) + stop - first, []
-                    run = run[cuts[-1] :] if cuts else run
-                block += run
-                ended = blank
+                while run := list(islice(lines, limits.SENTENCE_TOKENS + 1 - len(block))):
+                    block += run
+                    if cuts := self._cuts(block):
+                        yield from ((start + first, block[first:stop]) for first, stop in pairwise([0, *cuts]))
+                        start, block = start + cuts[-1], block[cuts[-1] :]
+                    if len(block) > limits.SENTENCE_TOKENS:
+                        raise self.error(start, limits.too_many_tokens())
         yield start, block
+
+    def _cuts(self, lines: list[str]) -> list[int]:
+        """Where a sentence starts with no blank line before it."""
+        if self.settings.get("ends_at_punctuation"):
+            ends = [line.split()[0] in names.SENTENCE_ENDS for line in lines]
+            return [at for at in range(1, len(lines)) if ends[at - 1] and not ends[at]]
+        return _restarts(lines) if self.settings.get("ends_at_restart") else []
 
     def _words(self, start: int, block: list[str]) -> tuple[list[int], list[list[str]], str | None]:
         """Which of a block's lines are words, their cells, and the sentence's id."""
@@ -164,10 +178,6 @@ class Conll(Table):
                 cells, self._uneven[start + position] = self._fitted(line, cells)
             positions.append(position)
             rows.append(cells[:width])
-        if universal and rows and rows[-1][0] != str(len(rows)):
-            again = [position for position, row in zip(positions[1:], rows[1:], strict=True) if row[0] == "1"]
-            if again:
-                raise self.error(start + again[0], "a new sentence starts here. Put a blank line before it.")
         return positions, rows, sentence_id
 
     @cached_property
@@ -265,6 +275,27 @@ class Conll(Table):
             )
             return gap.join([body, *[MISSING] * (number - len(cells)), value]) + line_end
         return body[: cells[number].start()] + value + body[cells[number].end() :] + line_end
+
+
+def _counts_words(rows: list[list[str]]) -> bool:
+    """Whether the first column numbers words, rather than sentences."""
+    numbers = [int(row[0][:9]) for row in rows if row[0].isdecimal()]
+    return 2 * sum(this == before + 1 for before, this in pairwise(numbers)) > len(numbers)
+
+
+def _restarts(lines: list[str]) -> list[int]:
+    """Where the words' numbers start again, with the comments, range and empty nodes that lead up to the first."""
+    text, first = "".join(lines), lines[0][-1] + "1"
+    if text.count(first + "\t") + text.count(first + " ") <= lines[0].startswith("#"):
+        return []
+    words = [(at, int(found[0])) for at, line in enumerate(lines) if (found := _WORD_NUMBER.match(line.lstrip(BOM)))]
+    cuts = []
+    for (_, before), (at, number), (_, after) in zip(words, words[1:], [*words[2:], (0, 1)], strict=False):
+        if number == 1 and before > 0 and after <= 2:  # or else they count from 0, or the 1 is a slip
+            while lines[at - 1].startswith(("#", "1-", "0.", _DOCUMENT_START)):
+                at -= 1
+            cuts.append(at)
+    return cuts
 
 
 def _next_number(lines: list[str]) -> int | None:
