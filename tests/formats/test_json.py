@@ -84,6 +84,9 @@ def test_dicts_with_numpy_values():
     ("content", "message"),
     [
         ('[{"text": "a"},\n', "ends before its list does"),
+        ('[\n{"text": "a"},\n{"text": "b', "line 3: the file ends before"),
+        ('[{"text": "a"}, {"text": "b"}, {"text": "a "c""}, {"text": "d"}]', "record 3: .* not valid JSON"),
+        ('[\n{\n"text": "a "b"",\n"parts": [\n{\n"text": "c"}]}\n]', "line 2: .* not valid JSON"),
         ('{"text": ["a b", "c d"], "label": ["x"]}', "Each record must be one item"),
         ('{"text": "a", "label": [["b"]]}', "is not a label"),
         ('{"text": "a"}\n' + "{'text': 1}\n" * 4, "line 2: .* not valid JSON"),
@@ -92,6 +95,39 @@ def test_dicts_with_numpy_values():
 def test_bad_input_is_named(load, content, message):
     with pytest.raises(InputError, match=message):
         load("a.jsonl", content)
+
+
+@pytest.mark.parametrize("broken", [0, 1, 2])
+@pytest.mark.parametrize("indent", [None, 2, "\t"])
+def test_a_broken_record_in_an_array_is_named_and_kept(load, monkeypatch, indent, broken):
+    def saved(records):
+        lines = "[\n" + ",\n".join(map(json.dumps, records)) + "\n]"
+        return (json.dumps(records, indent=indent) if indent else lines).replace(f"say {broken}", 'say "hi"')
+
+    monkeypatch.setattr("regild.formats.containers.jsonfile._BUFFER", 40)
+    records = [{"text": f"say {n}", "label": "a", "parts": [{"text": "b"}]} for n in range(3)]
+    first, last = (record for n, record in enumerate(records) if n != broken)
+    file = load("a.json", saved(records))
+    assert [item.text for item in file.items] == [first["text"], last["text"]]
+    assert f"Line {2 + broken * (9 if indent else 1)}: not read" in file.notes
+    assert file.text({}) == saved(records)
+    assert file.text({0: None}) == saved([record for record in records if record is not first])
+    first["label"] = "z"
+    assert file.text({0: "z", 1: None}) == saved([record for record in records if record is not last])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"text": "a ,}", "label": ["x",],}\n{"text": "b c", "label": ["y"] , }\n',
+        '[{"text": "a ,}", "label": ["x"],\n}, {"text": "b c", "label": ["y",]},]',
+        '[["a ,}", ["x",]], ["b c", ["y"],],\n]',
+    ],
+)
+def test_a_comma_before_a_closing_bracket(load, content):
+    file = load("a.json", content, label_column="label" if "label" in content else "2")
+    assert file.rows == [(None, "a ,}", ["x"]), (None, "b c", ["y"])]
+    assert file.text({1: ["z"]}) == content.replace('"y"', '"z"')
 
 
 def test_a_second_list_of_records_is_not_dropped_silently(load):

@@ -71,7 +71,7 @@ class JsonFile(Table):
         with open_text(self.name, self.original, self.settings["encoding"]) as file:
             text = file.read(max(_BUFFER, opening))
             line, done, start, good = 1, 0, opening, 0
-            bad: dict[int, str] = {}  # by line
+            bad: dict[int, str] = {}  # by place
             line_end = "\n" if "\n" in text or "\r" not in text else "\r"
             while True:
                 gap_start, start = start, _BETWEEN.match(text, start).end()  # type: ignore[union-attr]
@@ -91,10 +91,12 @@ class JsonFile(Table):
                         continue
                 here = line + text.count(line_end, done, start)
                 if opening and text.startswith("]", start):
+                    self.skip_bad(list(bad.items()), good)
                     yield here, text[done:start] + self._tail(text[start:] + file.read(_BUFFER * 32), here), "", None
                     return
+                rest = _rest_of_member(text, gap_start, start) if opening else _REST_OF_LINE.match(text, start)
                 # The record may only be cut by the end of the buffer.
-                if start > len(text) - len("```") or _is_cut(problem, text):
+                if start > len(text) - len("```") or _is_cut(problem, text) or (rest and rest.end() == len(text)):
                     if len(text) - done > limits.RECORD_CHARACTERS:
                         raise limits.too_long(f"{self.name}, line {here}")
                     if more := file.read(max(_BUFFER, len(text) - done)):
@@ -104,10 +106,8 @@ class JsonFile(Table):
                     self.skip_bad(list(bad.items()), good)
                     yield here, text[done:], "", None
                     return
-                bad[here] = _explain(problem, text[start : start + 30])
-                # In JSON Lines, the next record starts on the next line.
-                rest = _REST_OF_LINE.match(text, start)
-                if opening or rest is None or self.refuses(len(bad) - _MOST_BAD, good + len(bad)):
+                bad[here if self.unit == "line" else good + len(bad) + 1] = _explain(problem, text[start : start + 30])
+                if rest is None or self.refuses(len(bad) - _MOST_BAD, good + len(bad)):
                     raise self.error(*next(iter(bad.items())))
                 start = rest.end()
 
@@ -139,7 +139,8 @@ class JsonFile(Table):
                 if record is None:
                     if pending is not None and written:
                         pending = pending.rstrip(_SEPARATORS)
-                        gap = (pending.replace(",", "", 1) if self.settings["opening"] else pending) + gap
+                        follows_last = self.settings["opening"] and _BETWEEN.fullmatch(pending)
+                        gap = (pending.replace(",", "", 1) if follows_last else pending) + gap
                     file.write(gap if written or pending is None else pending + between)
                     break
                 pending = gap if pending is None else pending + between
@@ -176,6 +177,16 @@ def _array_opening(head: str, *, wrapped: bool) -> int:
     except (ValueError, RecursionError):
         pass  # reading the records names the line
     return 0
+
+
+def _rest_of_member(text: str, gap_start: int, start: int) -> re.Match[str] | None:
+    """A broken record in an array whose records each start a line. The indentation shows where it ends."""
+    indent = re.search(r"\n([ \t]{0,80})\Z", text[gap_start:start])
+    if not indent or not text.startswith("{", start) or (not indent[1] and text[start + 1 : start + 2].isspace()):
+        return None
+    depth = len(indent[1])
+    following = rf"\n[ \t]{{0,{depth}}}\{{|\n[ \t]{{0,{max(0, depth - 1)}}}\]|\Z"
+    return re.compile(rf".+?(?={following})", re.DOTALL).match(text, start)
 
 
 def _is_cut(problem: Exception | None, text: str) -> bool:

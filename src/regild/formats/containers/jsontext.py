@@ -8,9 +8,40 @@ from typing import Any
 from regild.formats import limits
 from regild.formats.cells import jsonable
 
-DECODER = json.JSONDecoder(strict=False)
 _FILLER = re.compile(r"[\s,:]*")
 _INDENT = re.compile(r"[\[{](\r\n|\n|\r)([ \t]*)")
+_LAST_COMMA = re.compile(r",(?=\s*[\]}])")
+_STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]|' + _LAST_COMMA.pattern, re.DOTALL)
+
+
+class _Decoder(json.JSONDecoder):
+    """It allows a comma before a closing bracket, as Python and JavaScript do."""
+
+    def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
+        try:
+            return json.JSONDecoder.raw_decode(self, s, idx)
+        except json.JSONDecodeError as error:
+            if not s.startswith(("[", "{"), idx) or not _LAST_COMMA.search(s, error.pos - 200, error.pos + 200):
+                raise
+        try:
+            value, length = json.JSONDecoder.raw_decode(self, _without_last_commas(s, idx))
+        except json.JSONDecodeError as error:
+            raise json.JSONDecodeError(error.msg, s, idx + error.pos) from None
+        return value, idx + length
+
+
+DECODER = _Decoder(strict=False)
+
+
+def _without_last_commas(text: str, start: int) -> str:
+    """The object or array that starts here, with a space for each comma that nothing follows."""
+    depth, end = 0, len(text)
+    for part in _STRUCTURE.finditer(text, start):
+        depth += (part[0] in "[{") - (part[0] in "]}")
+        if not depth:
+            end = part.end()
+            break
+    return _STRUCTURE.sub(lambda part: " " if part[0] == "," else part[0], text[start:end])
 
 
 def skip(text: str, position: int) -> int:
