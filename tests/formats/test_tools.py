@@ -250,3 +250,15 @@ def test_label_studio_tasks_with_predictions_alone_get_annotations(load):
     file = load("a.json", [{"data": {"text": "t"}, "predictions": [{"result": [result]}]}])
     assert file.labels == [None] and "predictions but no annotations" in file.notes
     assert file.records({0: "x"})[0]["annotations"][0]["result"] == [result]
+
+
+@pytest.mark.parametrize("written", [float, str])
+@pytest.mark.parametrize("as_object", [True, False])
+def test_offsets_that_are_not_written_as_integers(load, written, as_object):
+    def span(start, end, label):
+        return {"start": start, "end": end, "label": label} if as_object else [start, end, label]
+
+    file = load("a.jsonl", [{"text": "Ana saw Oslo", "spans": [span(written(0), written(3), "PER")]}])
+    assert file.labels == [["B-PER", "O", "O"]]
+    [record] = file.records({0: ["B-ORG", "O", "B-LOC"]})
+    assert record["spans"] == [span(written(0), written(3), "ORG"), span(8, 12, "LOC")]

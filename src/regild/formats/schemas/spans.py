@@ -44,9 +44,19 @@ def span_keys(value: Any) -> list[Any] | None:
     """The keys, or positions, of a span's start, end and label; None if this is not a span."""
     if isinstance(value, dict):
         return _keys_among(tuple(value))
-    if isinstance(value, (list, tuple)) and len(value) == 3 and type(value[0]) is type(value[1]) is int:
+    if not isinstance(value, (list, tuple)) or len(value) != 3:
+        return None
+    if type(value[0]) is type(value[1]) is int:
         return [0, 1, 2]
-    return None
+    is_named = isinstance(value[2], str) and _offset(value[2]) is None
+    return [0, 1, 2] if is_named and None not in map(_offset, value[:2]) else None
+
+
+def _offset(value: Any) -> int | None:
+    """Data frames write 3 as 3.0, and NumPy and web forms as "3"."""
+    if type(value) is int:
+        return value
+    return int(text) if len(text := as_text(value)) < 19 and text.isdecimal() else None
 
 
 @lru_cache(maxsize=256)
@@ -61,7 +71,9 @@ def read_span(value: Any, raw: Any) -> CharSpan:
     if type(kind) is not str:
         kind = kind[0] if isinstance(kind, list) and kind else kind
         kind = "" if isinstance(kind, (list, dict)) else as_text(kind)
-    if type(start) is not int or type(end) is not int or not kind.strip():
+    if type(start) is not int or type(end) is not int:
+        start, end = _offset(start), _offset(end)
+    if start is None or end is None or not kind.strip():
         raise BadRecordError(f"{as_text(value)[:80]} is not a span with a start, an end and a label. Mend it.")
     quote = value.get("text") if isinstance(value, dict) else None
     return CharSpan(start, end, kind, quote if isinstance(quote, str) else None, raw)
@@ -158,7 +170,7 @@ def _tend_relations(record: Record, spans: list[CharSpan]) -> Record:
     for relation in relations:
         ends = {key: relation.get(key) for key in ("head_span", "child_span") if isinstance(relation, dict)}
         ends = {key: end for key, end in ends.items() if isinstance(end, dict) and end.get("label")}
-        found = {key: kinds.get((end.get("start"), end.get("end"))) for key, end in ends.items()}  # type: ignore[union-attr]
+        found = {key: kinds.get((_offset(end.get("start")), _offset(end.get("end")))) for key, end in ends.items()}  # type: ignore[union-attr]
         if None not in found.values():
             kept.append(relation | {key: relation[key] | {"label": found[key]} for key in ends} if ends else relation)
     return {} if kept == relations else {"relations": kept}
@@ -173,8 +185,8 @@ def token_offsets(record: Record) -> list[tuple[int, int]]:
     tokens = record.get("tokens")
     if not isinstance(tokens, list) or not all(isinstance(token, dict) for token in tokens):
         return []
-    offsets = [(token.get("start"), token.get("end")) for token in tokens]
-    return offsets if all(type(start) is type(end) is int for start, end in offsets) else []
+    offsets: list[Any] = [(_offset(token.get("start")), _offset(token.get("end"))) for token in tokens]
+    return [] if None in chain.from_iterable(offsets) else offsets
 
 
 class Sentence:
