@@ -93,6 +93,7 @@ class OutputRow(NamedTuple):
     confidence: float | None = None  # set when the label is a model's
     record: Record | None = None  # for a table: the whole row, where no one column holds the label
     consensus_spans: list[tuple[int, int, str]] | None = None
+    corrector: str | None = None
 
 
 def by_model(corrector: str | None) -> bool:

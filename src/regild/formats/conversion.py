@@ -8,14 +8,14 @@ from typing import Any
 from regild.corpus.item import Label, TaskName
 from regild.errors import InputError
 from regild.formats import catalogue, names
-from regild.formats.base import Layout, OutputRow, Record, cannot_mark
+from regild.formats.base import Layout, OutputRow, Record, by_model, cannot_mark
 from regild.formats.protocol import Output
 from regild.formats.schemas.label_fields import LabelColumn
 from regild.formats.schemas.label_syntax import LabelSyntax
 from regild.formats.schemas.output import span_objects, with_extras
 from regild.formats.schemas.texts import is_chat
 from regild.formats.schemas.token_rows import TokenRows
-from regild.formats.schemas.votes import CONSENSUS, SOURCE, consensus_cells
+from regild.formats.schemas.votes import CONSENSUS, CORRECTED_BY, SOURCE, consensus_cells
 from regild.formats.writer import schema_of
 
 
@@ -37,6 +37,8 @@ def convert(entries: Iterable[OutputRow], target: Path, format: str, task: TaskN
         entries = (_unmarked(entry, format) for entry in entries)
     if len(layouts) > 1:
         entries = map(_with_split, entries)
+    if kind.is_own_export:  # an annotation tool's, which takes every label for a person's
+        entries = map(_signed, entries)
     if kind.write_items:
         label_column = schema_of(layouts[0]).labels.column if layouts and layouts[0] else ""
         kind.write_items(entries, Output(target, format, task, label_column))
@@ -60,6 +62,10 @@ def _with_split(entry: OutputRow) -> OutputRow:
         return entry
     column = {"_split" if "split" in cells else "split": split}
     return entry._replace(extras=entry.extras | column, record=entry.record and entry.record | column)
+
+
+def _signed(entry: OutputRow) -> OutputRow:
+    return entry._replace(extras=entry.extras | {CORRECTED_BY: entry.corrector}) if by_model(entry.corrector) else entry
 
 
 def _unmarked(entry: OutputRow, format: str) -> OutputRow:

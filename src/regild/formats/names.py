@@ -54,6 +54,10 @@ HTML = _tiers("html", "rawhtml htmlcontent pagehtml bodyhtml contenthtml pagesou
 PATH = _tiers("file path filename filepath")
 URL = _tiers("url", "uri link")
 ANNOTATOR = _tiers("annotator annotatorid", "rater raterid worker workerid coder coderid labeler labeller sessionid")
+# What would vouch for a label that a model has replaced.
+SIGNER = ANNOTATOR + _tiers(
+    "annotatorname annotatedby labeledby labelledby taggedby completedby reviewer reviewedby checkedby labelsource"
+)
 VOTES = _tiers("votes annotatorlabels raterlabels", "annotations")
 SPLIT = _tiers("split", "set partition subset")
 _SPLIT_NAME = re.compile(r"(?<![a-z])(train(?:ing)?|dev|val(?:id(?:ation)?)?|test(?:ing|[ab])?)(?![a-z])")

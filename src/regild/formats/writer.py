@@ -171,4 +171,5 @@ def entries(
                 rows = [row._replace(record=row.record | cells) for row, cells in zip(rows, followed, strict=True)]
         if number in correctors and (signature := schema.signature(rows, correctors[number])):
             rows = [row._replace(record=row.record | signature) for row in rows]
-        yield schema.output_row(rows, item)
+        entry = schema.output_row(rows, item)
+        yield entry._replace(corrector=correctors[number]) if number in correctors else entry

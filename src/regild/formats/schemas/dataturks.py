@@ -18,6 +18,7 @@ from regild.formats.schemas.stored import stored_as
 @dataclass
 class DataturksSpans(LabelField):
     spans = True
+    of_tool = True
 
     def own(self, record: Record) -> list[Any] | None:
         if (listed := record.get(self.column)) is None:

@@ -10,7 +10,7 @@ from regild.errors import InputError
 from regild.formats import names
 from regild.formats.base import BLANK, OutputRow, Record, by_model
 from regild.formats.cells import BadRecordError, as_text, cell
-from regild.formats.containers.base import Table
+from regild.formats.containers.base import NEW_ROWS, Table
 from regild.formats.names import quoted
 from regild.formats.schemas.label_fields import LabelColumn
 from regild.formats.schemas.roles import ColumnRoles, Row
@@ -102,9 +102,19 @@ class Schema(ColumnRoles):
         name = cell(record, self.annotator_column) if self.annotator_column else None
         is_named = bool(person(name)) and not isinstance(name, list) and not self._are_votes(rows)
         # In a tool's own export a reviewer edits the annotation, as one does in that tool.
-        is_due = by_model(corrector) if self.labels.of_tool else is_named
+        is_due = is_named and not self.labels.of_tool
+        is_due = is_due or (by_model(corrector) and self._passes_for_a_persons(rows))
         before = record.get(CORRECTED_BY) or None
         return {CORRECTED_BY: corrector} if (is_due or before) and before != corrector else {}
+
+    def _passes_for_a_persons(self, rows: list[Row]) -> bool:
+        """Whether the record, as it stands, would credit a person with any label that is written into it."""
+        record = rows[0].record
+        if self.labels.of_tool or isinstance(record.get("Comments"), list):  # doccano's
+            return True
+        signers = (record[column] for column in record if names.is_named(column, names.SIGNER))
+        named = {person(signer) for signer in signers if not isinstance(signer, list)} - {None, CONSENSUS}
+        return bool(named) and not self._are_votes(rows)
 
     def signed(
         self, rows: list[Row], patches: dict[int, Record], label: Label | None, corrector: str | None
@@ -112,6 +122,9 @@ class Schema(ColumnRoles):
         """An item's patches, with its corrector's name. A model's label goes into no person's annotation."""
         signature, first = self.signature(rows, corrector), rows[0]
         signed = {row.number: patches.get(row.number, {}) | signature for row in rows}
+        for patch in signed.values():
+            if NEW_ROWS in patch:
+                patch[NEW_ROWS] = [record | signature for record in patch[NEW_ROWS]]
         if label is not None and by_model(corrector) and self.labels.of_tool and first.number in patches:
             signed[first.number] |= self.labels.write_unsigned(first.record, self._value(rows, label))
         return signed
