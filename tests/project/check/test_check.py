@@ -9,6 +9,7 @@ from support import topic_rows, write_jsonl
 
 import regild
 from regild import InputError, Project
+from regild.methods.reannotation import corrections
 
 HOSTILE = "<script>alert(1)</script>\x1b[31m"
 
@@ -260,3 +261,35 @@ def test_a_batch_of_chats_is_judged_against_a_project_of_chats():
 
     rows = list(map(chat, topic_rows(90, noise=0)[0]))
     assert regild.check(rows[60:], against=Project.create(None, rows[:60], encoder=None)).suspect_count == 0
+
+
+def test_the_gate_stops_the_errors_that_the_model_corrected_until_that_is_undone(monkeypatch):
+    rows = documents(360)
+    right = source(rows, labelled=True)
+    wrong = [row | {"label": "money"} if row["label"] == "sport" else row for row in right]
+    project = Project.create(None, [*right[:6], *wrong[6:300]], encoder=None)
+    units = np.array([unit for unit in range(6, 300) if right[unit] != wrong[unit]])
+
+    def propose(pool, among, min_confidence):
+        codes = np.full(len(units), pool.space.encode("sport"))
+        return corrections.Proposal(units, codes, np.full(len(units), 0.99), units, 0.0, 0.0)
+
+    def counts():
+        return [regild.check(batch[300:], against=project).suspect_count for batch in (right, wrong)]
+
+    monkeypatch.setattr(corrections, "propose", propose)
+    before, action = counts(), project.auto_correct().action
+    assert counts() == pytest.approx([0, 20], abs=2)
+    project.undo(action)
+    assert counts() == before
+    assert before[0] > 10 > before[1]
+
+
+def test_small_classes_are_one_finding_in_a_corpus_and_no_news_in_a_batch(cli, tmp_path):
+    rows, folder = source(documents(60), labelled=True), tmp_path / "p"
+    Project.create(folder, rows, encoder=None).close()
+    path = write_jsonl(tmp_path / "few.jsonl", rows[:3])
+    assert cli("check", path, "--against", folder).err == ""
+    alone = cli("check", path, "--encoder", "none")
+    assert (alone.err, "Tiny classes" in alone.out) == ("", True)
+    assert "Classes too small" in cli("init", tmp_path / "q", path, "--encoder", "none").err

@@ -1,5 +1,6 @@
 """`regild.check`: the health of files, a data frame or a project."""
 
+import logging
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -33,7 +34,7 @@ def check(source: Any, *, against: Project | str | os.PathLike[str] | None = Non
                 raise InputError(f"The option {min(options)!r} is for reading files, and this project is already read.")
             return check_workspace(opened(project).workspace)
         if against is None:
-            return check_workspace(stack.enter_context(Project.create(None, source, **options)).workspace)
+            return check_workspace(stack.enter_context(_read(source, options)).workspace)
         judge = (project := opened(against)).workspace
         with judge.synced():
             settings, fields = judge.settings, judge.content.field_names
@@ -50,8 +51,22 @@ def check(source: Any, *, against: Project | str | os.PathLike[str] | None = Non
             "known_columns": columns,
             **settings.page_options,
         }
-        batch = stack.enter_context(Project.create(None, source, **inherited | options))
+        batch = stack.enter_context(_read(source, inherited | options))
         return check_workspace(batch.workspace, judge)
+
+
+def _read(source: Any, options: dict[str, Any]) -> Project:
+    """Without the import's note on small classes: a corpus gets a finding for them, and a batch may well have some."""
+
+    def is_wanted(record: logging.LogRecord) -> bool:
+        return not record.getMessage().startswith("Classes too small")
+
+    logger = logging.getLogger("regild")
+    logger.addFilter(is_wanted)
+    try:
+        return Project.create(None, source, **options)
+    finally:
+        logger.removeFilter(is_wanted)
 
 
 def _project_in(source: Any) -> Project | Path | None:
