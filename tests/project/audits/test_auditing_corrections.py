@@ -205,3 +205,19 @@ def test_an_entity_that_the_model_wrote_is_one_blind_case(model_says):
     project.answer(cases[1, 2, 3], tags[1:4])
     assert project.follow_up(cases[1, 2, 3]).label == ["B-PER", "I-PER", "I-PER"]
     assert project.changes() == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_the_model_fixed_and_broke_adds_up_to_its_corrections(make, seed):
+    project, correct = make(seed)
+    correct(range(100, 350))
+    estimate = audit(project, 60)
+    assert estimate.model_fixed.best + estimate.model_broke.best == pytest.approx(estimate.auto_corrected, abs=1)
+
+
+def test_an_audit_that_drew_no_correction_says_nothing_of_them(make):
+    project, correct = make()
+    correct([0])
+    estimate = audit(project, 5)
+    assert (estimate.auto_corrected, estimate.model_fixed, estimate.model_broke) == (1, None, None)
+    assert "fixed an error" not in estimate.message

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from regild.arrays import Ints
+from regild.arrays import Bools
 from regild.audit.sample import Bounds, IntervalKind, Knowledge, bounds_of
 from regild.audit.shares import percent
 from regild.corpus.labels import UNLABELLED
@@ -102,18 +102,31 @@ def estimate(workspace: Workspace, confidence: float) -> Estimate:
         assert before is not None and after is not None
         result = _with_shares(result, before, after.bounds._replace(best=shown.bounds.best))
     if result.auto_corrected:
-        fixed, broke = (_model_share(ledger, standing, right, tail) for right in (standing.labels, ledger.given))
+        fixed, broke = _model_outcomes(ledger, standing, tail)
         result = replace(result, model_fixed=fixed, model_broke=broke)
     target = target_progress(ledger, draws, candidates, imported, result.labelled, finding_at)
     return replace(result, message=_message(result) + _about_rubber_stamps(result.rubber_stamped), target=target)
 
 
-def _model_share(ledger: Ledger, standing: Version, labels: Ints, tail: float) -> Count | None:
-    """How many of the model's standing corrections are of units whose right label is in `labels`."""
-    corrected = np.zeros(len(labels), bool)
+def _model_outcomes(ledger: Ledger, standing: Version, tail: float) -> tuple[Count, Count] | tuple[None, None]:
+    """How many of the model's standing corrections fixed an error, and how many brought one in."""
+    agreed, put_back = ledger.current == standing.labels, ledger.current == ledger.given
+    counts = [_model_share(ledger, standing, outcome, tail) for outcome in (agreed, put_back, ~agreed & ~put_back)]
+    fixed, broke, _ = counts
+    if not fixed or not broke or not (guessed := sum(count.best for count in counts if count)):
+        return None, None  # the audit has drawn none of them
+    # Each guess rises and falls with how many corrections the sample happened to hold, and their number is known.
+    scale = int((ledger.active & ledger.auto_corrected).sum()) / guessed
+    fixed, broke = (replace(one, best=min(max(round(one.best * scale), one.low), one.high)) for one in (fixed, broke))
+    return fixed, broke
+
+
+def _model_share(ledger: Ledger, standing: Version, outcome: Bools, tail: float) -> Count | None:
+    """How many of the model's standing corrections would have this `outcome`, if they were answered."""
+    corrected = np.zeros(len(outcome), bool)
     corrected[ledger.corrections.units] = True
     corrected &= (standing.labels != ledger.given) & ~ledger.partly_reviewed
-    is_right = corrected & ledger.answered & (ledger.current == labels) & ~standing.known.unknown
+    is_right = corrected & ledger.answered & outcome & ~standing.known.unknown
     known = Knowledge(is_right & ledger.active, standing.known.unknown & corrected, is_right & ~ledger.active)
     bounds = bounds_of(standing.sample, known, tail)
     return bounds and Count(*(min(count, int(ledger.auto_corrected.sum())) for count in bounds[:3]))
