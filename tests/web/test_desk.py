@@ -1,7 +1,8 @@
 """The card saves what the reviewer meant, and nothing else."""
 
 import pytest
-from web.corpora import entities, multi_label, parts_of_speech, project_of, topics
+from support import write_jsonl
+from web.corpora import NOUNS, entities, multi_label, parts_of_speech, project_of, topics
 from web.driving import expect, labels_of, press, saved, shown_id, visit
 
 MANY = [f"topic {number}" for number in range(30)]
@@ -199,3 +200,45 @@ def test_a_failed_save_stays_in_sight_in_a_narrow_window(serve, open_page):
     expect(page.locator(".banner")).to_be_visible()
     assert page.evaluate("(scrollTo(0, 9999), scrollY)") > 200
     expect(page.locator(".banner")).to_be_in_viewport(ratio=1)
+
+
+def test_enter_on_untouched_ticks_takes_the_labels_that_its_button_shows(serve, open_page):
+    project = project_of(multi_label())
+    page = open_page(serve(project))
+    first, button = shown_id(page), page.locator(".choice[aria-keyshortcuts=Enter]")
+    expect(button).to_contain_text("Change to")
+    suggested = button.locator(".pill:not(:has(del))").all_inner_texts()
+    press(page, "Enter")
+    second = shown_id(page)
+    (present,) = labels_of(project, second)
+    press(page, "1", "1")
+    expect(button).to_contain_text("Save")
+    press(page, "Enter")
+    saved(page)
+    assert "sport" in suggested
+    assert labels_of(project, first, second) == [sorted(suggested), present]
+
+
+@pytest.mark.parametrize("task", ["single", "multi", "tokens"])
+@pytest.mark.parametrize(("key", "wanted"), [("q", "theirs"), ("Space", "ours")])
+def test_a_conflict_shows_the_label_that_someone_put_in_the_file(serve, open_page, tmp_path, task, key, wanted):
+    def label(name):
+        return {"single": name, "multi": [name], "tokens": ["DET", name]}[task]
+
+    def write(name):
+        rows = [{"id": noun, "text": f"The {noun}", "label": label("old")} for noun in NOUNS]
+        rows[0]["label"] = label(name)
+        if task == "tokens":
+            rows = [{"id": row["id"], "tokens": row["text"].split(), "tags": row["label"]} for row in rows]
+        return write_jsonl(tmp_path / "corpus.jsonl", rows)
+
+    project = project_of(write("old"), tmp_path / "p", task=task)
+    project.answer(project.case(NOUNS[0]), label("ours"))
+    project.add(write("theirs"))
+    page = open_page(serve(project, mode="recheck"))
+    expect(page.locator(".choice[aria-keyshortcuts=Space]")).to_contain_text("ours")
+    expect(page.locator(".choice:has-text('Now in the file')")).to_contain_text("theirs")
+    press(page, key)
+    saved(page)
+    assert not project.export(tmp_path / "corpus.jsonl", overwrite=True).conflicts
+    assert f'"{wanted}"' in (tmp_path / "corpus.jsonl").read_text()

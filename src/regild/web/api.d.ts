@@ -44,6 +44,8 @@ interface Case extends ListedCase {
   blind: boolean;
   length: number;
   cut: boolean;
+  /** The source's label, where an edit of the source conflicts with `label`. */
+  file_label: Label | null;
   suggestion: Label | null;
   score: number | null;
   confidence: number | null;

@@ -69,6 +69,7 @@ def label_revision(project: Project) -> tuple[str, Scheme | None]:
 
 class Presenter:
     def __init__(self, project: Project) -> None:
+        self._workspace = project.workspace
         self.label_revision, self._scheme = label_revision(project)
 
     def whole(self, case: Case, most: int | None = FIRST_CHARACTERS) -> dict[str, Any]:
@@ -83,6 +84,7 @@ class Presenter:
             "facts": [] if case.blind else [fact for fact in facts.items() if fact[1]],
             "votes": [(rater, self._answer(case, label)) for rater, label in case.votes],
             "other_labels": [(name, self._answer(case, label)) for name, label in case.other_labels.items()],
+            "file_label": self._answer(case, self._file_label(case)),
             "suggestion": self._answer(case, case.suggestion),
             "score": case.score if case.method else None,
             "confidence": case.confidence,
@@ -98,6 +100,17 @@ class Presenter:
         texts = list(case.fields.values()) or [case.text]
         room = LISTED_CHARACTERS if len(texts) == 1 else _LISTED_OF_A_FIELD
         return self._shared(case) | {"text": " │ ".join(_passage(text, words, room) for text in texts)}
+
+    def _file_label(self, case: Case) -> Label | None:
+        """What the source has, where an edit of it conflicts with a correction. An answer overwrites that."""
+        with self._workspace.synced() as ledger:
+            units = ledger.index.units(case.row)
+            asked = [units[position] for position in case.positions] or units
+            if case.blind or all(
+                unit not in ledger.stale or ledger.given[unit] == ledger.current[unit] for unit in asked
+            ):
+                return None
+            return self._workspace.label(asked, ledger.given)
 
     def _shared(self, case: Case) -> dict[str, Any]:
         shown = {

@@ -26,6 +26,9 @@ function choicesFor(shown, editor) {
   if (shown.ticket.mode === "audit" && label != null && found.length === 1) {
     found[0].caption = "Your answer";
     found.push({ caption: "In the file", label, key: OPINION_KEYS[1] });
+  } else if (label != null && shown.file_label != null && !opinions.length) {
+    found.push({ caption: "Keep the correction", label, key: "Space" });
+    found.push({ caption: "Now in the file", label: shown.file_label, key: OPINION_KEYS[0] });
   } else if (label != null)
     found.unshift({ caption: opinions.length || corrected ? "Imported" : "Keep", label, key: "Space" });
   if (editor.edited()) found.push({ caption: "Save", label: editor.edited(), key: "Enter" });
