@@ -1,6 +1,7 @@
 import csv
 import io
 import sqlite3
+import threading
 import zipfile
 from contextlib import closing
 from hashlib import sha256
@@ -225,3 +226,20 @@ def test_a_link_from_the_first_release_can_still_do_everything(client_of, tmp_pa
         connection.execute("INSERT INTO invitations VALUES (?, 'al', 0, NULL)", [sha256(b"old").hexdigest()])
     session = client_of(Project.open(folder)).get("/api/session", headers={"Authorization": "Bearer old"}).json()
     assert (session["reviewer"], session["role"]) == ("al", "lead")
+
+
+def test_a_failure_in_the_background_is_shown_until_later_work_succeeds(client_of, project):
+    shown = activity.Activity()
+    client = client_of(project, activity=shown)
+
+    def problem_after(work):
+        earlier = set(threading.enumerate())
+        shown.run(work)
+        for thread in set(threading.enumerate()) - earlier:
+            thread.join()
+        return client.get("/api/activity").json()["problem"]
+
+    def fail():
+        raise MemoryError
+
+    assert [problem_after(fail), problem_after(lambda: None)] == ["Out of memory.", None]

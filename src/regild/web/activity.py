@@ -30,7 +30,7 @@ class Activity:
     def __init__(self, terminal: Display | None = None) -> None:
         self._terminal = terminal
         self._steps: list[RunningStep] = []
-        self.problem: str | None = None  # why background work last failed
+        self.problem: str | None = None  # why background work failed, until some that starts later succeeds
         self.stopped = False  # work that is cut short from now on has not failed
 
     @property
@@ -58,8 +58,11 @@ class Activity:
         """Start work that no request waits for."""
 
         def guarded() -> None:
+            earlier = self.problem
             try:
                 work()
+                if self.problem is earlier:  # and not another thread's, of a moment ago
+                    self.problem = None
             except Exception as error:
                 if self.stopped:
                     return

@@ -148,7 +148,11 @@ export function corrections(screen, _params, place) {
     return [
       applied > 0 && standingRun(progress),
       kinds.length
-        ? [h("p.quiet", null, progress.message, spared), h("ul.rows.kinds", null, kinds.map(kindRow))]
+        ? [
+            applied > 0 && h("h2", null, "To run it again, in place of those"),
+            h("p.quiet", null, progress.message, spared),
+            h("ul.rows.kinds", null, kinds.map(kindRow)),
+          ]
         : empty("No corrections are ready", h("p", null, progress.message, spared)),
     ];
   }
