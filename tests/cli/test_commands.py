@@ -138,3 +138,17 @@ def test_a_label_that_differs_only_by_case_is_remarked_on(folder, cli):
     assert "second label beside 'sport'" in cli("labels", folder, "--define", "Sport", "Games").err
     assert "second label beside 'art'" in cli("labels", folder, "--rename", "money", "ART").err
     assert "second label" not in cli("labels", folder, "--rename", "science", "Science").err
+
+
+def test_defining_an_unknown_label_says_that_it_is_new(folder, cli):
+    assert "Added the new label 'sprot'" in cli("labels", folder, "--define", "sprot", "Games.").err
+    assert cli("labels", folder, "--define", "sport", "Games.").err == ""
+
+
+def test_a_dry_run_prints_only_its_table_to_standard_output(tmp_path, cli):
+    rows, gold = topic_rows(300, 0.2)
+    with Project.create(tmp_path / "p", rows, encoder=None) as project:
+        project.answer_all((case, gold[case.id]) for case in project.next(30, mode="teach"))
+    dry = cli("auto-correct", tmp_path / "p", "--dry-run")
+    assert {line.count("\t") for line in dry.out.splitlines()} == {5}
+    assert f"would correct {len(dry.out.splitlines()) - 1} labels" in dry.err

@@ -17,10 +17,11 @@ def show_estimate(estimate: Estimate) -> None:
     output.say(estimate.message)
     found, low, high = estimate.share_found, estimate.share_found_low, estimate.share_found_high
     if estimate.interval != "census" and found is not None and low is not None and high is not None:
-        lead = (
-            "With the model's corrections, gone:" if estimate.auto_corrected else f"Found so far: {estimate.found:,},"
-        )
-        output.say(f"{lead} about {percent(found)} of all ({_span(low, high)}).")
+        share = f"about {percent(found)} of the imported errors ({_span(low, high)})"
+        if estimate.auto_corrected:
+            output.say(f"Reviewers and the model have removed {share}.")
+        else:
+            output.say(f"Found so far: {estimate.found:,}, {share}.")
     if estimate.target:
         output.say(estimate.target.message, "green" if estimate.target.met else None)
 

@@ -70,7 +70,9 @@ def show_json(value: Any) -> None:
     print(UNSHOWABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 
-def show_table(columns: Sequence[str] | None, rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+def show_table(
+    columns: Sequence[str] | None, rows: Iterable[Sequence[object]], title: str | None = None, *, errors: bool = False
+) -> None:
     """With no `columns`, the table has no header. Whole numbers are grouped and aligned right."""
     from rich import box
     from rich.table import Table
@@ -85,8 +87,8 @@ def show_table(columns: Sequence[str] | None, rows: Iterable[Sequence[object]], 
     for row in rows:
         table.add_row(*map(cell, row))
     if title:
-        say(f"\n{title}", "bold")
-    console().print(table)
+        say(f"\n{title}", "bold", errors=errors)
+    console(errors=errors).print(table)
 
 
 class NoteHandler(logging.Handler):

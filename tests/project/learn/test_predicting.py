@@ -171,6 +171,8 @@ def test_the_command_labels_files_from_a_project_or_a_saved_classifier(cli, tmp_
     printed = [cli("predict", model, new, "--min-confidence", 0.8) for model in (folder, saved)]
     assert printed[0].out == printed[1].out
     assert "abstained on 1" in printed[0].err
+    assert "--min-confidence" not in printed[0].err
+    assert "lower --min-confidence" in cli("predict", saved, new, "--min-confidence", 1).err
     rows = [
         (row["id"], row["label"], row["label_source"], row["text"])
         for row in csv.DictReader(printed[0].out.splitlines())

@@ -9,6 +9,7 @@ import typer
 from regild.cli import output
 from regild.cli.options import JsonOption, ProjectArgument
 from regild.errors import InputError
+from regild.wording import plural
 
 if TYPE_CHECKING:
     from regild import Project
@@ -67,19 +68,20 @@ def auto_correct(
         return
     if listed:
         _show_corrections(listed)
-    show_kinds(result.kinds)
-    output.say(result.message)
+    # With the list in a file or a pipe, the summary still reaches the terminal.
+    show_kinds(result.kinds, errors=dry_run)
+    output.say(result.message, errors=dry_run)
     if result.action and result.changed:
         output.say(f"Next: {output.command('audit', folder, '--plan', 200)}")
         output.say(f"To take them back: {output.command('auto-correct', folder, '--undo')}")
 
 
-def show_kinds(kinds: list[CorrectionKind], title: str = "Kinds of correction") -> None:
+def show_kinds(kinds: list[CorrectionKind], title: str = "Kinds of correction", *, errors: bool = False) -> None:
     rows = [(kind.old, kind.new, kind.count, f"{kind.confidence:.0%}") for kind in kinds[:_KINDS_SHOWN]]
     if rows:
-        output.show_table(["from", "to", "count", "confidence"], rows, title)
+        output.show_table(["from", "to", "count", "confidence"], rows, title, errors=errors)
     if len(kinds) > _KINDS_SHOWN:
-        output.say(f"  and {len(kinds) - _KINDS_SHOWN:,} more: --json lists them all")
+        output.say(f"  and {plural(len(kinds) - _KINDS_SHOWN, 'rarer kind')}", errors=errors)
 
 
 def _show_corrections(listed: list[ModelCorrection]) -> None:

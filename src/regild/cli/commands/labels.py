@@ -35,7 +35,10 @@ def labels(
             done = f"Merged {old!r} into {new!r}" if is_merge else f"Renamed {old!r} to {new!r}"
             output.say(f"{done}. History, in the review page, can undo it.", errors=True)
         for name, definition in define or ():
+            before = len(project.labels)
             project.define_label(name, definition)
+            if len(project.labels) > before:
+                output.say(f"Added the new label {name!r}. History, in the review page, can undo it.", errors=True)
         table = project.label_table()
     if as_json:
         output.show_json(table)

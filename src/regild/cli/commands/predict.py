@@ -85,6 +85,8 @@ def predict(
     abstained = f", and abstained on {counts[True]:,}" if counts[True] else ""
     place = "" if target == "-" else f" They are in {target}."
     output.say(f"The model labelled {plural(counts[False], 'item')}{abstained}.{place}", errors=target == "-")
+    if counts[True] > counts[False]:
+        output.note("It abstained on most. Label more items, or choose a lower --min-confidence by label_confidence.")
 
 
 def _chance(probabilities: Any, label: str) -> Any:
