@@ -256,3 +256,9 @@ def test_a_last_row_that_is_cut_short_is_named_and_kept(load):
     file = load("a.csv", content)
     assert (file.labels, "Line 4: not read" in file.notes) == (["a", "b"], True)
     assert file.text({0: "b"}) == content.replace("ok,a", "ok,b")
+
+
+def test_a_table_too_large_to_keep_is_read_again(load, monkeypatch):
+    monkeypatch.setattr("regild.formats.containers.delimited.KEPT_BYTES", 1000)
+    rows = [(str(n), f"text {n}", "ab"[n % 2]) for n in range(9)]
+    assert load("a.csv", "id,text,label\n" + "\n".join(map(",".join, rows))).rows == rows

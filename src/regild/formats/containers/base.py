@@ -12,6 +12,8 @@ from regild.formats.base import Original, ReadOptions, Record
 # Row number -> the cells that change. None removes the row.
 Patches: TypeAlias = Mapping[int, Record | None]
 NEW_ROWS = "\0new rows"  # in a patch, for JSON alone: records to add after this one
+KEPT_BYTES = 1_000_000_000  # the records of a new table are parsed only once, if they fit in about this much memory
+VALUE_BYTES = 64
 _MOST_NAMED = 200
 
 
@@ -23,6 +25,7 @@ class Table(ABC):
     settings: dict[str, Any] = field(default_factory=dict)  # JSON: what `inspect` found, so that it is found only once
     notes: list[str] = field(default_factory=list)
     is_new: bool = False  # rather than a source that a project has accepted
+    _kept: list[tuple[int, Record]] | None = field(default=None, init=False, repr=False)
 
     unit = "line"  # what a record's place counts
     holds_lists: ClassVar[bool] = True  # whether a cell can be a list, rather than the spelling of one

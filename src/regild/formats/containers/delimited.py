@@ -14,13 +14,14 @@ from regild.errors import InputError
 from regild.formats import limits
 from regild.formats.base import ReadOptions, Record
 from regild.formats.cells import as_text
-from regild.formats.containers.base import Patches, Table
+from regild.formats.containers.base import KEPT_BYTES, VALUE_BYTES, Patches, Table
 from regild.formats.containers.delimiters import DELIMITERS, looks_like_table, row_reader, try_delimiter
 from regild.formats.containers.header import explain
 from regild.formats.protocol import Format, Head
 from regild.formats.streams import (
     BOM,
     STRAY_RETURNS,
+    chunks,
     create_text,
     has_stray_returns,
     inspect_text,
@@ -90,6 +91,8 @@ class Delimited(Table):
 
     def _uses_backslashes(self) -> bool:
         """Spark and MySQL write a quote inside a cell as \\", where spreadsheets double it."""
+        if not any(b"\\" in chunk for chunk in chunks(self.name, self.original)):
+            return False
         with self._open() as file:
             if not any('\\"' in piece for piece in iter(lambda: file.read(1 << 22) + file.readline(), "")):
                 return False
@@ -186,6 +189,9 @@ class Delimited(Table):
         for number, (line, raw, cells, is_open) in enumerate(self._pieces()):
             if number == header_row:
                 header = cells
+            elif number > first and len(cells) == width > 1 and cells[0].strip() and not is_open and cells != header:
+                yield line, raw, cells, "record"  # nearly every row takes this path
+                continue
             decor = markdown and (_FENCE.fullmatch(raw) or (number == header_row + 1 and _RULE.fullmatch(raw)))
             if is_open:
                 self._mended[line] = len(cells) == width
@@ -198,8 +204,11 @@ class Delimited(Table):
                 yield line, raw, cells, "header" if cells == header else "record" if number >= first else ""
 
     def rows(self, only: Collection[str] | None = None) -> Iterator[tuple[int, Record]]:
-        columns = self.columns
-        width = len(columns)
+        return iter(self._kept) if self._kept else self._records()
+
+    def _records(self) -> Iterator[tuple[int, Record]]:
+        columns, kept, room = self.columns, [], KEPT_BYTES if self.is_new else 0
+        overhead = VALUE_BYTES * (len(columns) + 4)
         named = max((number for number, name in enumerate(columns, 1) if name != f"column {number}"), default=0)
         short, headers, bad, joined, good = [], [], [], [], 0
         delimiter = self.settings["delimiter"]
@@ -207,7 +216,7 @@ class Delimited(Table):
             if kind == "header":
                 headers.append(line)
             elif kind == "too wide":
-                cause = f"this row has {len(cells)} cells and the table has {width} columns."
+                cause = f"this row has {len(cells)} cells and the table has {len(columns)} columns."
                 bad.append((line, f"{cause} Put quotes around a cell that holds {delimiter!r}."))
             elif kind == "unclosed":
                 bad.append((line, _STRAY_QUOTE))
@@ -217,8 +226,14 @@ class Delimited(Table):
                     joined.append(line)
                 if len(cells) < named:
                     short.append(line)
-                yield line, dict(zip(columns, cells, strict=False))
+                row = line, dict(zip(columns, cells, strict=False))
+                if (room := room - len(raw) - overhead) > 0:
+                    kept.append(row)
+                elif kept:
+                    kept.clear()
+                yield row
         self.skip_bad(bad, good)
+        self._kept = kept
         mended = [line for line, fits in self._mended.items() if fits]
         self.note_places(mended, "a quote is opened and not closed. Its cell was read without it.")
         self.note_places(joined, "quotes join several lines that each look like a row. They were read as one item.")

@@ -11,15 +11,13 @@ import orjson
 from regild.formats import limits, names
 from regild.formats.base import ReadOptions, Record
 from regild.formats.cells import jsonable
-from regild.formats.containers.base import NEW_ROWS, Patches, Table
+from regild.formats.containers.base import KEPT_BYTES, NEW_ROWS, VALUE_BYTES, Patches, Table
 from regild.formats.containers.jsontext import DECODER, Style, is_too_deep, skip
 from regild.formats.containers.orients import is_grid
 from regild.formats.protocol import Format, Head
 from regild.formats.streams import create_text, inspect_text, open_text
 
 _BUFFER = 1 << 20
-_KEPT_BYTES = 1_000_000_000  # records that fit in about this much memory are parsed only once
-_VALUE_BYTES = 64
 _REMARK = r"(?://|#|```)[^\r\n]*"  # a comment, or the fence around text that was pasted from Markdown
 _BETWEEN = re.compile(rf"[\s,\ufeff]*(?:{_REMARK}[\s,]*)*+")
 _REST_OF_LINE = re.compile(r"[^\r\n]+\s*?(?:[\r\n](?=\{)|\Z)")
@@ -33,8 +31,6 @@ _PARTS_OF_A_RECORD = {"options", "spans", "tokens", "entities", "label", "labels
 
 
 class JsonFile(Table):
-    _kept: list[tuple[int, Record]] | None = None
-
     def other_format(self) -> str | None:
         return "json-table" if is_grid(self.name, self.original) else None
 
@@ -47,22 +43,24 @@ class JsonFile(Table):
         self.settings["line_end"] = "\r\n" if "\r\n" in head else "\n"
         columns: dict[str, Any] = {}
         kept: list[tuple[int, Record]] | None = []
-        room, last_line = _KEPT_BYTES, 0
+        room, last_line = KEPT_BYTES, 0
         for line, _, raw, record in self._pieces():
             if record is None:
                 break
             if len(raw) > limits.RECORD_CHARACTERS:
                 raise limits.too_long(f"{self.name}, line {line}")
             columns |= record
+            if len(columns) > limits.COLUMNS:
+                break
             if opening and line == last_line:  # then a line's number tells nothing
                 self.unit = "record"
             last_line = line
-            room -= len(raw) + _VALUE_BYTES * (raw.count(",") + 4)
+            room -= len(raw) + VALUE_BYTES * (raw.count(",") + 4)
             if room < 0 or kept is None:
                 kept = None
             else:
                 kept.append((line, record))
-            limits.check_columns(self.name, len(columns))
+        limits.check_columns(self.name, len(columns))
         self.settings["columns"], self._kept = list(columns), kept
 
     def _pieces(self) -> Iterator[tuple[int, str, str, Record | None]]:
@@ -119,9 +117,10 @@ class JsonFile(Table):
         return tail
 
     def _checked(self, record: Record, raw: str, line: int) -> Record:
-        if len(raw) > 2 * limits.NESTING and raw.count("[") + raw.count("{") > limits.NESTING and is_too_deep(record):
+        is_nested = "[" in raw or raw.rfind("{") > 0  # looking for one character is much quicker than counting
+        if is_nested and raw.count("[") + raw.count("{") > limits.NESTING and is_too_deep(record):
             raise self.error(line, _TOO_DEEP)
-        if "\\u" in raw and _ESCAPED_SURROGATE.search(raw):
+        if "\\" in raw and _ESCAPED_SURROGATE.search(raw):
             # Half an emoji, as left by cutting a text short, is valid JSON but cannot be stored.
             return dict(json.loads(_SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False))))
         return record

@@ -18,6 +18,7 @@ from regild.formats.containers.jsontext import DECODER, is_too_deep
 from regild.formats.streams import open_bytes
 
 _HEAD = 65_536
+_JSON_LINES = re.compile(rb"\{.*\}\r?\n\{")
 _LEAD = re.compile(r"[\s\ufeff]*(?:(?://|#|```)[^\r\n]*\s*)*+")
 
 
@@ -29,7 +30,10 @@ def body_of(text: str) -> str:
 
 def is_grid(name: str, original: Original) -> bool:
     with open_bytes(name, original) as stream:
-        data = stream.read(limits.RECORD_CHARACTERS)
+        data = stream.read(_HEAD)
+        if _JSON_LINES.match(data):
+            return False
+        data += stream.read(max(0, limits.RECORD_CHARACTERS - len(data)))
     text = body_of(data.decode(json.detect_encoding(data), "replace"))
     try:
         value = DECODER.decode(text) if re.match(r"\s*(\{|\[\s*(\[|null))", text) else None

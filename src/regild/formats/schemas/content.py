@@ -10,7 +10,7 @@ from regild.formats.cells import BadRecordError, as_text, cell
 from regild.formats.names import quoted
 from regild.formats.schemas.profile import TableProfile
 from regild.formats.schemas.schema import Schema
-from regild.formats.schemas.spans import utf16_gain
+from regild.formats.schemas.spans import has_astral, utf16_gain
 from regild.formats.schemas.texts import is_chat
 
 _HTML_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html[\s>])", re.IGNORECASE)
@@ -140,7 +140,7 @@ def counts_utf16(profile: TableProfile, schema: Schema) -> bool:
     """Whether more spans start and end with a word if an emoji counts as two characters, as it does in a browser."""
     balance, column = 0, schema.text_columns[0]
     for _, record in profile.table.rows(schema.consulted):
-        if isinstance(text := cell(record, column), str) and not text.isascii():
+        if isinstance(text := cell(record, column), str) and has_astral(text):
             with suppress(BadRecordError):
                 balance += utf16_gain(text, schema.labels.own(record) or [])
     if balance > 0:

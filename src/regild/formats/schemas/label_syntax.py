@@ -116,16 +116,16 @@ class ValueCounts:
 
     @classmethod
     def of(cls, values: Iterable[Any]) -> "ValueCounts":
-        counts = cls(Counter(), set(), set())
+        counts, strings = cls(Counter(), set(), set()), defaultdict[str, int](int)  # quicker than a Counter
         for value in values:
             if type(value) is str:
-                counts.strings[value] += 1
+                strings[value] += 1
             elif isinstance(value, list | tuple):
                 counts.lengths.add(len(value))
                 counts.types.update(map(type, value))
             elif not is_blank(value):
                 counts.types.add(type(value))
-        counts.strings = Counter({text: count for text, count in counts.strings.items() if not is_blank(text)})
+        counts.strings = Counter({text: count for text, count in strings.items() if not is_blank(text)})
         return counts
 
     def __bool__(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any
 
 from regild.corpus.item import TaskName
@@ -46,6 +46,7 @@ class TableProfile:
         self.columns = table.columns
         self.nested = nested_columns(self.sample)
         self.taken: set[str] = set()  # columns that have a role
+        self._late: dict[str, list[Any]] = {}  # examples of the columns that are empty in the sample
 
     def with_options(self, **changes: Any) -> "TableProfile":
         """A trial of other options, which takes no columns from this profile."""
@@ -73,7 +74,9 @@ class TableProfile:
         found = [value for record in self.sample if not _is_empty(value := cell(record, column))]
         if found or len(self.sample) < _SAMPLE:
             return found
-        return list(islice((value for value in self.values(column) if not _is_empty(value)), 20))
+        if column not in self._late:
+            self._late[column] = list(islice(filterfalse(_is_empty, self.values(column)), 20))
+        return self._late[column]
 
     @cached_property
     def summaries(self) -> dict[str, ColumnSummary]:

@@ -281,7 +281,7 @@ class ColumnRoles:
             self._remark(
                 row, "a span does not fit its text. Any part of it that does was read, and it exports as it came."
             )
-        if len(placed) < len({span[:3] for span in spans if span not in outside}):
+        if len(placed) < len(spans) and len(placed) < len({span[:3] for span in spans if span not in outside}):
             self._remark(
                 row, "some spans are empty, or overlap a longer one. They are not reviewed, and export as they came."
             )

@@ -3,6 +3,7 @@
 import json
 import re
 from bisect import bisect_left, bisect_right
+from codecs import utf_16_le_encode
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -24,7 +25,6 @@ _ALONE = (
     r"\uff01-\uff0f\uff1a-\uff20\U0001f000-\U0001faff"
 )
 _TOKEN = re.compile(rf"([^\s{_ALONE}]+|\S(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d\S)*)")
-_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _KEYS = (
     ("start", "start_offset", "start_char", "begin"),
     ("end", "end_offset", "end_char"),
@@ -163,7 +163,7 @@ def _tend_ids(record: Record, before: list[Any], after: list[Any]) -> Record:
 
 def _tend_relations(record: Record, spans: list[CharSpan]) -> Record:
     """Prodigy's relations repeat the spans that they join, so they follow them, or go with them."""
-    relations, kinds = record.get("relations"), {span[:2]: span.kind for span in spans}
+    relations, kinds = record.get("relations"), dict[Any, str]((span[:2], span.kind) for span in spans)
     if not isinstance(relations, list):
         return {}
     kept = []
@@ -282,13 +282,18 @@ def _matches(covered: str, quote: str | None) -> bool:
     return quote is None or covered == quote or covered.replace("\\n", " ").split() == quote.replace("\\n", " ").split()
 
 
+def has_astral(text: str) -> bool:
+    """Whether a character, such as an emoji, takes two units of UTF-16."""
+    return not text.isascii() and len(utf_16_le_encode(text, "surrogatepass")[0]) > 2 * len(text)
+
+
 def _utf16_offsets(text: str) -> list[int]:
     return list(accumulate((1 + (letter > "\uffff") for letter in text), initial=0))
 
 
 def _counts_utf16(text: str, spans: Sequence[CharSpan], *, usually: bool) -> bool:
     """What the spans' quotes and the text's length tell, or else what is usual in the file."""
-    if text.isascii() or not _ASTRAL.search(text):
+    if not has_astral(text):
         return False
     by_points = all(span.end <= len(text) and _matches(text[span.start : span.end], span.quote) for span in spans)
     units = _utf16_offsets(text)
@@ -299,8 +304,6 @@ def _counts_utf16(text: str, spans: Sequence[CharSpan], *, usually: bool) -> boo
 
 def utf16_gain(text: str, spans: Sequence[CharSpan]) -> int:
     """How many more of the spans start and end with a word when their offsets count UTF-16 units."""
-    if not spans or not _ASTRAL.search(text):
-        return 0
     units, words = _utf16_offsets(text), [word.span() for word in islice(_TOKEN.finditer(text), limits.SENTENCE_TOKENS)]
 
     def aligned(edges: list[tuple[int, int]]) -> int:
