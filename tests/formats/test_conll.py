@@ -70,6 +70,11 @@ def test_numbered_columns_are_cut_only_where_they_count_words_anew(load, numbers
     assert [item.text for item in load("a.conll", content).items] == texts
 
 
+def test_a_stray_line_leaves_a_comment_with_its_sentence(load):
+    file = load("a.conllu", TREEBANK.replace("\n\n# sent_id = s2", "\n# sent_id = s2\nstray"))
+    assert file.rows == load("a.conllu", TREEBANK).rows
+
+
 def test_words_agree_with_an_independent_parser(load):
     sentences = require_module("conllu").parse(TREEBANK)
     words = [[word for word in sentence if isinstance(word["id"], int)] for sentence in sentences]

@@ -290,11 +290,10 @@ def _restarts(lines: list[str]) -> list[int]:
         return []
     words = [(at, int(found[0])) for at, line in enumerate(lines) if (found := _WORD_NUMBER.match(line.lstrip(BOM)))]
     cuts = []
-    for (_, before), (at, number), (_, after) in zip(words, words[1:], [*words[2:], (0, 1)], strict=False):
+    for (last, before), (at, number), (_, after) in zip(words, words[1:], [*words[2:], (0, 1)], strict=False):
         if number == 1 and before > 0 and after <= 2:  # or else they count from 0, or the 1 is a slip
-            while lines[at - 1].startswith(("#", "1-", "0.", _DOCUMENT_START)):
-                at -= 1
-            cuts.append(at)
+            leading = (one for one in range(last + 1, at) if lines[one].startswith(("#", "1-", "0.", _DOCUMENT_START)))
+            cuts.append(next(leading, at))
     return cuts
 
 
