@@ -116,6 +116,23 @@ def test_a_server_reaches_the_librarys_order_after_a_failed_checkpoint(task, mon
         assert lessons[0] == lessons[1]
 
 
+def test_a_failed_upgrade_is_tried_again_at_the_next_checkpoint(monkeypatch):
+    rows, gold = topic_rows(120)
+    monkeypatch.setattr(DocumentSetup, "is_quick", lambda _pool: False)
+    with create(rows, prepare=False) as server:
+        jobs = []
+        server.workspace.use_background(jobs.append)
+        server.next()
+        provisional = learner.Learner.of(server.workspace.pool).setup
+        with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+            patch.setattr(learner, "_untaught", lambda _setup: 1 / 0)
+            jobs.pop()()
+        review(server, gold, 12)
+        while jobs:
+            jobs.pop()()
+        assert learner.Learner.of(server.workspace.pool).setup is not provisional
+
+
 def test_recent_answers_are_fitted_once_while_a_checkpoint_is_under_way(monkeypatch):
     rows, gold = topic_rows(120)
     with create(rows) as project:

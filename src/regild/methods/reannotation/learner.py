@@ -92,14 +92,15 @@ class Learner:
         self._read = 0  # of pool.changes
         self._working = threading.Lock()  # held while a checkpoint is made
         self._upgrade: Checkpoint | None = None  # the final model, until it replaces a provisional one
+        self._upgrade_failed = False
         self._latest: Checkpoint | None = None
         self._recent: Recent | None = None
         self._recent_of: tuple[Checkpoint | None, Answers] = None, []
-        kind = TokenSetup if pool.features.tokenised else DocumentSetup
+        self._kind = kind = TokenSetup if pool.features.tokenised else DocumentSetup
         provisional = pool.background is not None and not kind.is_quick(pool)
         self._adopt(_untaught(kind(pool, provisional)))
         if provisional and pool.background:
-            pool.background(lambda: setattr(self, "_upgrade", _untaught(kind(pool))))
+            pool.background(self._make_upgrade)
 
     @classmethod
     def of(cls, pool: Pool) -> Learner:
@@ -141,6 +142,13 @@ class Learner:
         self._latest = Checkpoint(self.setup, self.checkpoint.model, self.answers, self._fit(self.answers, "latest"))
         return self._latest
 
+    def _make_upgrade(self) -> None:
+        try:
+            self._upgrade = _untaught(self._kind(self.pool))
+        except Exception:
+            self._upgrade_failed = True
+            raise
+
     def _adopt(self, checkpoint: Checkpoint) -> None:
         """Start again with another setup. No checkpoint may be under way."""
         self.checkpoint, self._upgrade = checkpoint, None
@@ -179,6 +187,9 @@ class Learner:
         due = self.answers[: self._counts[number]]
         self._stale = due != self.checkpoint.answers
         if self._stale and self._working.acquire(blocking=False):
+            if self._upgrade_failed and pool.background:  # once a checkpoint, since it is slow and may fail again
+                self._upgrade_failed = False
+                pool.background(self._make_upgrade)
             if pool.background and self.checkpoint.scans:
                 pool.background(lambda: self._advance(due, number, list(self.checkpoint.scans)))
             else:

@@ -52,7 +52,8 @@ class ExportPlan:
         edited = starmap(self._edited, enumerate(self.items()))
         if self.original is None:
             found: Iterator[OutputRow | None] = (
-                None if item is None else OutputRow(item, {"url": item.page and item.page.url}) for item in edited
+                item and OutputRow(item, {"url": item.page and item.page.url}, corrector=self.correctors.get(record))
+                for record, item in enumerate(edited)
             )
         else:
             found = writer.entries(self.original(), self.layout, edited, self.correctors)

@@ -86,7 +86,8 @@ def align_fields(batches: list[Batch], known: Sequence[str]) -> None:
 def _clean_and_digest(found: list[Item]) -> str:
     digest = blake2b(digest_size=16)
     for item in found:
-        item.text = storable(item.text)
+        if "\0" in item.text:  # orjson finds the surrogates
+            item.text = storable(item.text)
         item.id = item.id and storable(item.id)
         try:
             data = orjson.dumps(item)

@@ -123,7 +123,8 @@ def _scores(pool: Pool, test: Ints, guesses: Labels) -> Floats:
 
 def _statement(found: Improvement, noun: str) -> str:
     value, low, high = (100 * part for part in vars(found.gain).values())
-    verdict = "It helped" if low > 0 else "It did harm" if high < 0 else "The test split shows no clear change"
+    harm = "It did harm" + ", or the test labels have the same errors" * (found.test_reviewed < found.tested)
+    verdict = "It helped" if low > 0 else harm if high < 0 else "The test split shows no clear change"
     changes = f"{plural(found.by_reviewers, 'correction')} by reviewers"
     changes += f", {found.by_model:,} by the model" if found.by_model else ""
     changes += f", {plural(found.excluded, noun)} excluded" if found.excluded else ""
