@@ -1,13 +1,14 @@
 """The one place where shards of work are spread over cores or over a cluster."""
 
 import os
+import sys
 import threading
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -25,8 +26,9 @@ _clients: list[Any] = []
 
 
 class _SingleThreadedBlas:
-    """While every core has a shard, BLAS's own threads would only fight them for the cores.
+    """For work that BLAS's own threads slow down: small products, shards that fill every core, and SciPy's calls.
 
+    SciPy has a BLAS of its own, whose threads spin after each call and starve NumPy's: a fit took ten times as long.
     The limit is process-wide, so the first to enter sets it and the last to leave lifts it. It does not reach a BLAS
     that is loaded later: import SciPy's before the work starts.
     """
@@ -35,11 +37,9 @@ class _SingleThreadedBlas:
         self._lock, self._users, self._limit = threading.RLock(), 0, ExitStack()
 
     def __enter__(self) -> None:
-        from threadpoolctl import threadpool_limits  # most commands never need it
-
         with self._lock:
             if not self._users:
-                self._limit.enter_context(threadpool_limits(1, user_api="blas"))
+                self._limit.enter_context(_thread_pools("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas"))
             self._users += 1
 
     def __exit__(self, *_exception: object) -> None:
@@ -49,7 +49,15 @@ class _SingleThreadedBlas:
                 self._limit.close()
 
 
-_single_threaded_blas = _SingleThreadedBlas()
+single_threaded_blas = _SingleThreadedBlas()
+
+
+@cache
+def _thread_pools(_with_scipy: bool) -> Any:
+    """Finding them takes milliseconds."""
+    from threadpoolctl import ThreadpoolController  # most commands never need it
+
+    return ThreadpoolController()
 
 
 def core_count() -> int:
@@ -64,7 +72,7 @@ def map_threads(work: Callable[[Shard], Result], shards: Iterable[Shard]) -> Ite
     if len(first) < 2:
         yield from map(work, first)
         return
-    with _single_threaded_blas:
+    with single_threaded_blas:
         executor = ThreadPoolExecutor(core_count())
         try:
             for future in _ahead((executor.submit(work, shard) for shard in chain(first, rest)), 2 * core_count()):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints, highest
-from regild.parallel import map_threads
+from regild.parallel import map_threads, single_threaded_blas
 
 WIDTH = 128
 SAMPLE = 10_000  # rows are enough to fit it
@@ -31,7 +31,8 @@ class Projection:
         axes = np.random.default_rng(0).standard_normal((len(columns), min(WIDTH, len(columns))), np.float32)
         for _ in range(2):  # subspace iteration
             spread = reduce(np.add, map_threads(partial(_spread, axes), blocks))
-            axes = qr(spread, mode="economic", check_finite=False)[0]
+            with single_threaded_blas:
+                axes = qr(spread, mode="economic", check_finite=False)[0]
         return cls(columns, np.ascontiguousarray(axes))
 
     def transform(self, sparse: csr_array) -> Floats:

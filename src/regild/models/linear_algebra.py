@@ -1,10 +1,15 @@
 """Numerical steps that the models share."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
 from regild.arrays import Floats, Ints
+from regild.parallel import single_threaded_blas
 
 _COMMON = 0.04  # a column in more than this share of the rows is quicker to multiply as a dense one
 
@@ -43,13 +48,44 @@ def sparse_products(left: csr_array, right: csr_array) -> Floats:
     return products
 
 
+@contextmanager
+def _scipy_linalg() -> Iterator[Any]:
+    import scipy.linalg  # slow to import, and not needed before the first answers
+
+    with single_threaded_blas:
+        yield scipy.linalg
+
+
+def cholesky(matrix: Floats) -> Floats:
+    """The lower factor of a positive definite matrix, which is overwritten."""
+    with _scipy_linalg() as linalg:
+        return np.asarray(linalg.cholesky(matrix, lower=True, overwrite_a=True, check_finite=False))
+
+
+def solve_triangular(factor: Floats, values: Floats, *, lower: bool) -> Floats:
+    with _scipy_linalg() as linalg:
+        return np.asarray(linalg.solve_triangular(factor, values, lower=lower, check_finite=False))
+
+
+def triangular_product(lower: Floats, values: Floats) -> Floats:
+    """`lower @ values` in half the time. The values are overwritten."""
+    with _scipy_linalg() as linalg:
+        return np.asarray(linalg.blas.strmm(1, lower, values, lower=True, overwrite_b=True))
+
+
 def inverse_factor(matrix: Floats) -> Floats:
     """The triangular F with `F.T @ F` the inverse of a positive definite matrix, which is overwritten."""
-    from scipy.linalg import lapack
+    with _scipy_linalg() as linalg:
+        factor = linalg.lapack.spotrf(matrix.T, lower=True, overwrite_a=True)[0]
+        return np.asarray(linalg.lapack.strtri(factor, lower=True, overwrite_c=True)[0])
 
-    factor = lapack.spotrf(matrix.T, lower=True, overwrite_a=True)[0]
-    inverse: Floats = lapack.strtri(factor, lower=True, overwrite_c=True)[0]
-    return inverse
+
+def minimum(loss: Callable[[Floats], Any], start: Floats, **options: Any) -> Floats:
+    """The point that SciPy's `minimize` finds with these options."""
+    from scipy.optimize import minimize  # slow to import
+
+    with single_threaded_blas:
+        return np.asarray(minimize(loss, start, **options).x)
 
 
 def one_hot(columns: Ints, width: int) -> csr_array:

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy.linalg.blas import saxpy
 from scipy.special import expit
-from threadpoolctl import ThreadpoolController
 
 from regild.arrays import Floats, Ints
 from regild.errors import InputError
 from regild.models.linear_algebra import inverse_link
 from regild.models.targets import Labels, indicators, is_multi_label
+from regild.parallel import single_threaded_blas
 from regild.progress import step
 
 _MEAN_DECAY, _SQUARE_DECAY, _EPSILON = 0.9, 0.999, 1e-8  # Adam's usual constants
@@ -101,7 +100,7 @@ class NetworkTraining:
         """One shuffled pass over `rows`, or over every unit."""
         order = self._rng.permutation(len(self._labels) if rows is None else rows)
         run = _RUN * self.settings.batch_size
-        with _thread_pools().limit(limits=1, user_api="blas"):  # products this small are slower on several threads
+        with single_threaded_blas:
             for start in range(0, len(order), run):
                 self._train(order[start : start + run])
 
@@ -163,8 +162,3 @@ class NetworkTraining:
     def _layers(self, flat: Floats) -> list[Floats]:
         ends = np.cumsum([rows * columns for rows, columns in self._shapes])
         return [part.reshape(shape) for part, shape in zip(np.split(flat, ends[:-1]), self._shapes, strict=True)]
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

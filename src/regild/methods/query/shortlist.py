@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from regild.arrays import Bools, Floats, Ints
 from regild.methods.trainer import ANSWER_NOISE
+from regild.models.linear_algebra import solve_triangular
 
 
 @dataclass(frozen=True)

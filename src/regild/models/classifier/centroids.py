@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints
-from regild.models.linear_algebra import inverse_link
+from regild.models.linear_algebra import inverse_link, minimum
 from regild.models.targets import TINY
 
 _LABELS_A_COLUMN = 128  # an n-gram speaks for no more, so that scoring a text does not slow as labels are added
@@ -46,8 +46,6 @@ class Centroids:
 
         The bias is not scaled: a small class looks rarer than it is just where some of its examples were held out.
         """
-        from scipy.optimize import minimize  # slow to import
-
         meaning, wording = self._closeness(dense, sparse)
 
         def moved(steps: Floats) -> Centroids:
@@ -60,7 +58,7 @@ class Centroids:
             gradient = _SPREADS * np.array([np.vdot(errors, meaning), np.vdot(errors, wording), errors.sum()])
             return steps @ steps / 2 - np.log(right + TINY).sum(dtype=float), gradient + steps
 
-        return moved(minimize(loss, np.zeros(3), jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x)
+        return moved(minimum(loss, np.zeros(3), jac=True, method="L-BFGS-B", options={"ftol": 1e-5}))
 
     def _closeness(self, dense: Floats, sparse: csr_array) -> tuple[Floats, Floats]:
         ngrams = csr_array((self.values, self.labels, self.starts), (sparse.shape[1], len(self.bias)))

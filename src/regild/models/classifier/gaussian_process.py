@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.blas import strmm
 from scipy.sparse import csr_array
 
 from regild.arrays import Floats, Ints, highest
 from regild.models.classifier.neighbour_smoother import Points
-from regild.models.linear_algebra import inverse_factor, sparse_products
+from regild.models.linear_algebra import inverse_factor, sparse_products, triangular_product
 
 MOST_WEIGHTS = 25_000_000  # n-grams by labels
 _OWN, _SMOOTHED, _NGRAMS, _CONSTANT = 0.22, 0.33, 0.45, 0.1  # the kernel's parts
@@ -95,7 +94,7 @@ class GaussianProcess:
 
     def covariance(self, others: Examples) -> Floats:
         """How much is still unknown about these texts, and how much of that each pair has in common."""
-        explained = strmm(1, self._factor, kernel(others, self.examples).T, lower=True, overwrite_b=True)
+        explained = triangular_product(self._factor, kernel(others, self.examples).T)
         matrix = kernel(others, others)
         matrix -= explained.T @ explained
         return matrix

@@ -6,7 +6,6 @@ A model that cannot foresee the votes earns no weight, and the prior is then how
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
@@ -15,6 +14,7 @@ from regild.features import Features
 from regild.models.label_noise.document_prior import fit_document_prior
 from regild.models.label_noise.prior import NONE
 from regild.models.label_noise.token_prior import fit_token_prior
+from regild.models.linear_algebra import minimum
 
 _SAMPLE = 200_000  # entries that the weight is fitted to
 _STRONGEST = 30.0  # the largest log odds that a text may give
@@ -78,4 +78,4 @@ def _likeliest(likelihood: Callable[[Floats], float], start: list[float], bounds
     def loss(weights: Floats) -> float:
         return float(((weights - start) ** 2).sum() / (2 * _SPREAD**2)) - likelihood(weights)
 
-    return minimize(loss, np.array(start, float), bounds=bounds, options={"eps": 1e-4}).x
+    return minimum(loss, np.array(start, float), bounds=bounds, options={"eps": 1e-4})

@@ -7,6 +7,7 @@ import numpy as np
 from regild.arrays import Floats
 from regild.models.label_noise.candidates import CandidateLabels
 from regild.models.label_noise.posterior import ASSUMED_SLIP_RATE, Posterior
+from regild.models.linear_algebra import cholesky, minimum, solve_triangular
 
 _JITTER = 0.05  # makes the kernels definite
 _STEPS = 40
@@ -28,17 +29,12 @@ def solve(
     kind: type[Posterior], examples: Examples, expected: Floats, spreads: Floats, kernels: Floats | None = None
 ) -> Solution:
     """The weights have Gaussian priors. Without kernels, they alone are fitted."""
-    from scipy.linalg import cholesky, solve_triangular  # slow to import, and not needed before the first answers
-    from scipy.optimize import minimize
-
     (_, given, _, size), truth, signals, offsets = examples
     count, flat, trust = len(truth), signals.reshape(len(signals), truth.size), kind.trust(given)
     if kernels is None:
         factors = [np.zeros((count, 0), np.float32)] * 2
     else:
-        factors = [
-            cholesky(each + np.float32(_JITTER) * np.eye(count, dtype="f4"), True, True, False) for each in kernels
-        ]
+        factors = [cholesky(each + np.float32(_JITTER) * np.eye(count, dtype="f4")) for each in kernels]
     # Searching in units of each parameter's rough uncertainty takes far fewer steps.
     scales = (1 + count * spreads**2 / 20) ** -0.5
     slip, usable = ASSUMED_SLIP_RATE / max(1, truth.shape[1]), kind.can_hold(truth)
@@ -68,9 +64,9 @@ def solve(
     point: Floats = np.zeros(len(scales) + factors[0].shape[1] * (1 + size))
     if truth.size:
         options = {"maxiter": _STEPS, "ftol": 1e-4, "maxcor": 5}
-        point = minimize(loss, point, jac=True, method="L-BFGS-B", options=options).x  # type: ignore[call-overload]
+        point = minimum(loss, point, jac=True, method="L-BFGS-B", options=options)
     moved, whitened = unpack(point)
     if kernels is not None:
         parts = zip(factors, (whitened[:, :1], whitened[:, 1:]), strict=True)
-        whitened = np.hstack([solve_triangular(factor.T, part, check_finite=False) for factor, part in parts])
+        whitened = np.hstack([solve_triangular(factor.T, part, lower=False) for factor, part in parts])
     return Solution(expected + spreads * moved, whitened)
