@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from regild.arrays import Floats, Ints
 from regild.errors import InputError
 from regild.models.network import Network
 from regild.models.targets import TINY, Labels, is_multi_label
+from regild.parallel import single_threaded_blas
 
 
 class FittedEstimator:
@@ -29,7 +30,8 @@ class FittedEstimator:
     def fit(self, vectors: Floats) -> "FittedEstimator":
         for copy, column in zip(self._copies, self._columns, strict=True):
             if copy is not None:
-                with _guarded(copy):
+                uses_scipy = getattr(copy, "solver", None) == "lbfgs"
+                with _guarded(copy), single_threaded_blas if uses_scipy else nullcontext():
                     copy.fit(vectors, column)
         return self
 
