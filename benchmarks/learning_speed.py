@@ -11,6 +11,7 @@ from common import as_source, load, parser, print_table, timed
 from label_cost import marks
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
+from threadpoolctl import threadpool_limits
 
 from regild import Project
 from regild.defaults import ENGLISH_ENCODER
@@ -25,6 +26,13 @@ def peer_batch(dense, truth, chosen):
     return np.argsort(np.log(np.maximum(chances, 1 - chances)).mean(axis=1))[:100]
 
 
+def peer_seconds(*inputs):
+    """scikit-learn's solver can be several times quicker on one BLAS thread, so the peer gets its better time."""
+    usual = timed(lambda: peer_batch(*inputs))[0]
+    with threadpool_limits(1, user_api="blas"):
+        return min(usual, timed(lambda: peer_batch(*inputs))[0])
+
+
 def main():
     rows = load(parser(__doc__).parse_args().data, "goemotions")
     gold, names = {row["id"]: row["gold"] for row in rows}, sorted({name for row in rows for name in row["gold"]})
@@ -37,7 +45,7 @@ def main():
         for known in range(0, SHOWN[-1] + 1, 100):
             seconds, cases = timed(lambda: project.next(100, mode="learn"))
             if known in SHOWN:
-                peer = f"{timed(lambda: peer_batch(dense, truth, chosen))[0]:.2f} s" if known else ""
+                peer = f"{peer_seconds(dense, truth, chosen):.2f} s" if known else ""
                 results.append((known, f"{seconds:.2f} s", peer))
             project.answer_all((case, gold[case.id]) for case in cases)
             chosen.extend(case.row for case in cases)

@@ -1,80 +1,64 @@
 """How the time to reopen a project, and a server's memory, grow with the number of answers. It needs Linux.
 
-Most answers are given in bulk, and the last 20 of each thousand through the page's requests, to a server in this
-process. Times are CPU time, the least of three. Memory leaves out the cache files that are mapped.
+Every answer goes through the page's requests, to a real `regild review`. Memory leaves out the cache files that are
+mapped. Times are the least of three, while the server is idle.
 """
 
 import argparse
 import re
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from common import print_table
+from common import print_table, timed
+from review_server import requests_to, serving
 from scale import PARTS, seconds
-from scale_parts import answer_next, first_case, open_project, right_labels
-from starlette.testclient import TestClient
+from scale_parts import first_case, right_labels
 
-from regild.web.activity import is_under_way
-from regild.web.app import create_app
-from regild.web.context import Site
-
-STEP, BY_PAGE = 1_000, 20
-REPORTED = (1_000, 5_000, 12_000, 16_000, 20_000)
+BATCH = 20
+REPORTED = (1_000, 5_000, 8_000, 12_000, 16_000, 20_000)
 
 
 def run(*arguments):
     subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
 
 
-def cpu_time(work):
-    def used():
-        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    def once():
-        start = used()
-        work()
-        return used() - start
-
-    return seconds(min(once() for _ in range(3)))
+def best_time(work):
+    return seconds(min(timed(work)[0] for _ in range(3)))
 
 
-def megabytes():
-    return int(re.search(r"RssAnon:\s*(\d+)", Path("/proc/self/status").read_text())[1]) // 1000
+def megabytes(pid):
+    return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1000
 
 
-def settle(client):
-    """Lets the refits end, so that the next process finds them."""
-    for _ in range(2):
-        client.post("/next", json={}).raise_for_status()
-        while is_under_way():
-            time.sleep(0.05)
+def wait_until_idle(pid):
+    def ticks():
+        return sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[13:15]))
+
+    before = -2
+    while (now := ticks()) > before + 1:
+        before = now
+        time.sleep(0.3)
 
 
 def measure(folder):
     right = right_labels(folder)
-    with open_project(folder) as project:
-        site = Site(project)
-        project.workspace.use_background(site.activity.run)
-        headers = {"X-Regild-Project": project.workspace.folder.id, "Authorization": f"Bearer {site.token}"}
-        client = TestClient(create_app(site), "http://127.0.0.1/api", headers=headers)
-        for answers in range(STEP, REPORTED[-1] + 1, STEP):
-            answer_next(project, right, "fix", STEP - BY_PAGE)
-            settle(client)
-            for number in range(BY_PAGE):
-                ticket = client.post("/next", json={"mode": "fix"}).json()["cases"][0]["ticket"]
-                given = {"ticket": ticket, "key": f"{answers}-{number}", "label": right(ticket["row"], None)}
-                client.post("/answer", json=given).raise_for_status()
-            settle(client)
+    with serving(folder / "project") as (link, pid), requests_to(link) as ask:
+        for answers in range(BATCH, REPORTED[-1] + 1, BATCH):
+            for case in ask("/next", {"mode": "fix", "count": BATCH}).json()["cases"]:
+                ticket = case["ticket"]
+                ask("/answer", {"ticket": ticket, "key": str(ticket["row"]), "label": right(ticket["row"], None)})
             if answers in REPORTED:
+                for _ in range(2):  # the refit under way, and then the one that is due
+                    ask("/next", {"mode": "fix"})
+                    wait_until_idle(pid)
                 yield [
                     f"{answers:,}",
-                    f"{megabytes()} MB",
-                    cpu_time(lambda: run(PARTS, "first_case", folder)),
-                    cpu_time(lambda: first_case(folder)),
+                    f"{megabytes(pid)} MB",
+                    best_time(lambda: run(PARTS, "first_case", folder)),
+                    best_time(lambda: first_case(folder)),
                 ]
 
 

@@ -153,16 +153,10 @@ def library(folder):
 
 def page(folder):
     """The server's time for the requests that the page makes. review_pace.py adds the browser's."""
-    import httpx2
-    from review_server import reviewing
+    from review_server import requests_to, reviewing
 
     right, start, actions, keys = right_labels(folder), time.perf_counter(), [], map(str, range(10**9))
-    with reviewing(folder / "project") as link, httpx2.Client(timeout=900) as client:
-        address, token = link.split("/#token=")
-        client.base_url, client.headers["Authorization"] = f"{address}/api", f"Bearer {token}"
-
-        def ask(path, body=None):
-            return client.request("GET" if body is None else "POST", path, json=body).raise_for_status()
+    with reviewing(folder / "project") as link, requests_to(link) as ask:
 
         def saving():
             return {"ticket": ask("/next", {}).json()["cases"][0]["ticket"], "key": next(keys)}
@@ -177,7 +171,6 @@ def page(folder):
         def panels(*paths):
             return lambda: [ask(path) for path in paths]
 
-        client.headers["X-Regild-Project"] = ask("/session").json()["project"]
         ask("/next", {})
         print(f"page: start to first case\t{seconds(time.perf_counter() - start)}", flush=True)
         for step, *work in [

@@ -109,11 +109,15 @@ def relation_scales(measures: Floats, related: Bools) -> Floats:
     return np.array([means, np.sqrt((weights * (measures - means) ** 2).sum(axis=0)).clip(0.02)], np.float32)
 
 
+def as_angles(measures: Floats, means: Floats, deviations: Floats) -> Floats:
+    """As an angle, a relation leaves a row's length alone, and two rows' product falls with its difference."""
+    return np.asarray((_TURN * (measures - means) / deviations).clip(-np.pi / 2, np.pi / 2))
+
+
 def field_rows(fields: Fields, vectors: list[Floats], measures: Floats, scales: Floats) -> Floats:
     """Dense rows of unit length. A field that an item lacks adds nothing to its row."""
     pairs = [(*pair, known[:, None]) for pair, known in zip(combinations(vectors, 2), fields.related.T, strict=True)]
-    # As an angle, a relation leaves the row's length alone, and two rows' product falls with its difference.
-    angles = (_TURN * (measures - scales[0]) / scales[1]).clip(-np.pi / 2, np.pi / 2) * fields.related[:, :, None]
+    angles = as_angles(measures, *scales) * fields.related[:, :, None]
     weights = np.sqrt([2, 1, 1], dtype=np.float32)  # the cosine counts as much as both overlaps
     parts = {
         "fields": [

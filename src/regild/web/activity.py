@@ -1,8 +1,6 @@
 """Long work that is under way, for the page to show."""
 
-import ctypes
 import logging
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -10,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 
 from regild.errors import RegildError
+from regild.memory import release_freed
 from regild.progress import Advance, Display
 
 _SECONDS_BEFORE_SHOWN = 0.5
@@ -70,15 +69,9 @@ class Activity:
                     raise
                 self.problem = str(error) or "Out of memory."
                 logger.warning("%s", self.problem)
-            _release_freed_memory()
+            release_freed()
 
         threading.Thread(target=guarded, name=_THREAD_NAME, daemon=True).start()
-
-
-def _release_freed_memory() -> None:
-    """glibc keeps what a refit freed in that thread's own heap, so a server would grow by hundreds of megabytes."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # musl has none
-        trim(0)
 
 
 def is_under_way() -> bool:

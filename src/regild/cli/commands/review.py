@@ -27,6 +27,7 @@ from regild.cli.project_lookup import open_or_create
 from regild.cli.read_options import with_read_options
 from regild.defaults import DEFAULT_ENCODER
 from regild.errors import InputError
+from regild.memory import share_one_heap
 from regild.web.access import DEFAULT_PORT, Access, listen
 
 if TYPE_CHECKING:
@@ -94,6 +95,7 @@ def review(
         "keep_label_variants": keep_label_variants,
     }
     options = {name: value for name, value in given.items() if value}
+    share_one_heap()
     with (
         listen(host, port) as listener,
         on_cluster(scheduler),

@@ -163,7 +163,8 @@ def _guess_labels(profile: TableProfile) -> str | None:
     if len(hinted or found) > 1:
         raise profile.error(
             f"the labels could be in {quoted(hinted or found)}. Choose one with {LABEL_FLAG}, "
-            f"or use {LABEL_FLAG} {NO_COLUMN} if there are no labels."
+            f"or use {LABEL_FLAG} {NO_COLUMN} if there are no labels. "
+            "If each is an annotator's, list them in --annotator-column."
         )
     if column := profile.one(hinted or found, "labels", LABEL_FLAG):
         profile.note(

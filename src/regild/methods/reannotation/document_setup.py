@@ -1,6 +1,6 @@
 """The label-noise model for documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from regild.methods.reannotation.prior import fitted_prior, is_prior_quick, prov
 from regild.methods.reannotation.setup import Setup
 from regild.models.label_noise.candidates import CandidateLabels
 from regild.models.label_noise.fold_regression import FoldRegression
-from regild.models.label_noise.kernel import Centred, Space
+from regild.models.label_noise.kernel import Space, centred
 from regild.models.label_noise.relations import field_relations
 from regild.models.label_noise.signal import Group, Refit, Signal
 from regild.models.linear_algebra import widen
@@ -67,9 +67,9 @@ class DocumentSetup(Setup):
             yield from self._regression("relations", relations, 1, SPREAD, 1.4 * SHARE)
 
     @cached_property
-    def _topics(self) -> Centred:
+    def _topics(self) -> Callable[[Ints], Floats]:
         features = self.pool.features
-        return Centred(features.projected if features.semantic else features.dense)
+        return centred(features.projected if features.semantic else features.dense)
 
     def interval(self) -> int:
         entries = self._space.sparse.nnz * min(1, self.scan_size / max(1, len(self.pool)))

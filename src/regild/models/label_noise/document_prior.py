@@ -19,7 +19,7 @@ from regild.arrays import Floats, Ints
 from regild.features import Features
 from regild.features.cache import Arrays
 from regild.features.growth import LARGE
-from regild.models.label_noise.kernel import Centred, Space
+from regild.models.label_noise.kernel import Space, centred
 from regild.models.label_noise.prior import NEIGHBOURS, NONE, Prior, best_columns
 from regild.models.linear_algebra import inverse_factor, sparse_products
 from regild.parallel import map_threads
@@ -110,7 +110,7 @@ class _Linear:
     weights: Floats
 
     def __init__(self, features: Features, size: int) -> None:
-        self.features, self.size, self._centred = features, size, Centred(features.dense, size)
+        self.features, self.size, self._centred = features, size, centred(features.dense, size)
 
     def fit(self, labels: csr_array, train: Ints) -> _Linear:
         width = self.features.dense.shape[1] + 1

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from regild.arrays import Floats, Ints
+from regild.models.label_noise.kernel import remembering
 
 FOLDS = 6
 
@@ -17,13 +18,7 @@ class FoldRegression:
     def __init__(self, vectors: Callable[[Ints], Floats], folds: Ints, sample: Ints, ridge: float) -> None:
         """`folds` has a number for every unit, and the regression is fitted to the `sample`."""
         self.sample, self._vectors, self._folds, self._ridge = sample, vectors, folds, ridge
-        self._last: tuple[Ints | None, Floats] = None, np.zeros(0)
-
-    def vectors(self, units: Ints) -> Floats:
-        last = self._last  # they are asked for twice in a row: for the imported labels and for the corrected ones
-        if last[0] is not units:
-            last = self._last = units, self._vectors(units)
-        return last[1]
+        self.vectors = remembering(vectors)
 
     def fit(self, targets: Floats) -> Floats:
         """Folds by columns, and a constant, by labels. `targets` has a row for each unit of the sample."""

@@ -1,5 +1,6 @@
 """How alike two documents are: their encoder vectors and their n-grams, in one number."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,20 +18,24 @@ class Vectors(NamedTuple):
     sparse: csr_array
 
 
-class Centred:
-    """Vectors share a large common part, which says nothing about any one text. This hands them out without it."""
+def remembering(vectors: Callable[[Ints], Floats]) -> Callable[[Ints], Floats]:
+    """Several signals in a row ask about the same units, so the last answer is kept."""
+    last: tuple[Ints, Floats] | None = None
 
-    def __init__(self, vectors: Floats, first: int | None = None) -> None:
-        """The common part is that of the `first` vectors, or of all."""
-        sample = vectors[: first : 1 + len(vectors[:first]) // _CENTRE_SAMPLE]
-        self._vectors, self._centre = vectors, sample.sum(axis=0) / (len(sample) + 1)
-        self._last: tuple[Ints | None, Floats] = None, self._centre
+    def remembered(units: Ints) -> Floats:
+        nonlocal last
+        if (known := last) is None or known[0] is not units:  # another thread may replace it
+            known = last = units, vectors(units)
+        return known[1]
 
-    def __call__(self, units: Ints) -> Floats:
-        last = self._last  # several signals in a row ask about the same units
-        if last[0] is not units:
-            last = self._last = units, unit_length(self._vectors[units] - self._centre)
-        return last[1]
+    return remembered
+
+
+def centred(vectors: Floats, first: int | None = None) -> Callable[[Ints], Floats]:
+    """Some units' vectors, without the large part that the `first` or all share, which says nothing about a text."""
+    sample = vectors[: first : 1 + len(vectors[:first]) // _CENTRE_SAMPLE]
+    centre = sample.sum(axis=0) / (len(sample) + 1)
+    return remembering(lambda units: unit_length(vectors[units] - centre))
 
 
 class Space:
@@ -39,7 +44,7 @@ class Space:
     def __init__(self, features: Features, use_dense: bool, first: int | None = None) -> None:
         self.sparse = features.sparse
         self.dense = features.dense if use_dense else np.zeros((self.sparse.shape[0], 0), np.float32)
-        self.centred = Centred(self.dense, first)
+        self.centred = centred(self.dense, first)
 
     def __getitem__(self, units: Ints) -> Vectors:
         return Vectors(self.centred(units), self.sparse[units])

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from regild.arrays import Floats
+from regild.features.fields import as_angles
 from regild.features.projection import unit_length
 from regild.models.classifier.neighbour_smoother import LANDMARKS, neighbour_graph
 from regild.models.linear_algebra import principal_axes
@@ -15,7 +16,6 @@ from regild.progress import step
 
 _AXES, _RANKS = 96, (8, 32, 96)  # principal axes. The first few are broad topics
 _MOST_COMPARISONS = 4e9
-_TURN = 0.6  # radians for each standard deviation of a cosine
 _CHUNK = 20_000
 
 
@@ -35,7 +35,7 @@ def field_relations(fields: list[Floats]) -> Floats:
             found.append([_cosines(left[:, :rank], right[:, :rank]) for left, right in pairs for rank in _RANKS])
             advance(len(own[0]))
     cosines = np.hstack(found).T
-    angles = (_TURN * (cosines - cosines.mean(axis=0)) / (cosines.std(axis=0) + 1e-6)).clip(-np.pi / 2, np.pi / 2)
+    angles = as_angles(cosines, cosines.mean(axis=0), cosines.std(axis=0) + 1e-6)
     return np.hstack([np.sin(angles), np.cos(angles), np.tanh(2 * angles)], dtype=np.float32)
 
 

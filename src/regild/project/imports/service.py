@@ -258,8 +258,8 @@ def _remarks(workspace: Workspace, merge: Merge, left: list[int]) -> list[str]:
         notes.append(
             f"{plural(len(merge.successors), 'item')} came again with a new text or label, and the latest counts."
         )
-    if merge.stale:
-        notes.append(f"{plural(len(merge.stale), 'item')} changed enough for a second look, in the mode 'recheck'.")
+    if merge.second_looks:
+        notes.append(f"{plural(merge.second_looks, 'item')} changed enough for a second look, in the mode 'recheck'.")
     if merge.reworded:
         notes.append(
             f"Words were added to or removed from {listing(merge.reworded)}, so the answers about them no "

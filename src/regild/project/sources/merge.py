@@ -33,6 +33,7 @@ class Merge:
         self.successors: dict[int, int] = {}  # the new snapshots, by the row that each replaces
         self.evidence: dict[int, Item] = {}  # by row: items of which nothing else changed
         self.stale: list[Entry] = []
+        self.second_looks = 0  # of those, the ones that have a label to look at
         self.reworded: list[str] = []  # answered sentences whose tokens no longer line up
         self._ledger, self._task = ledger, ledger.task
 
@@ -87,6 +88,7 @@ class Merge:
                 self.reworded.append(repr(item.id))
         elif renewed or conflicts:
             self.stale.append(Entry(kind=Kind.STALE, row=row, positions=conflicts or None))
+            self.second_looks += bool(merged.label is not None or ledger.reviewed[units].any())
         return row, merged
 
     def _labels(
