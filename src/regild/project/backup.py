@@ -23,7 +23,7 @@ def back_up(workspace: Workspace, path: Path) -> None:
             locations = load_sources(workspace)
             for source in locations.sources:
                 if source.copy:
-                    copy.keep_copy(workspace.folder.read_copy(source.copy, locations.path_of(source)))
+                    copy.keep_copy(workspace.folder.read_copy(source.copy, locations.path_of(source)), source.copy)
             workspace.database.copy_to(database)
         copy.save()
         move_into_place(draft, path)

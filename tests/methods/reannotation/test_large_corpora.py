@@ -97,9 +97,23 @@ def test_a_mistake_that_runs_through_an_added_batch_is_found(tmp_path, linear_fi
     assert mislabelled.count(first) > 0.8 * len(mislabelled) > 0
 
 
-def test_an_item_that_was_excluded_before_an_add_leaves_the_kept_prior(tmp_path, linear_fits):
+@pytest.mark.parametrize(("excluded", "fits"), [(3, [1]), (30, [1, 1])])
+def test_the_prior_is_kept_until_many_of_its_items_have_left(tmp_path, linear_fits, excluded, fits):
     with Project.create(tmp_path / "p", ROWS[:540], encoder=None) as project:
-        project.exclude(project.case(ROWS[0]["id"]))
-        project.add(ROWS[540:], prepare=False)
-    assert 0 not in prior_of(tmp_path / "p").neighbours
+        project.exclude([project.case(row["id"]) for row in ROWS[:excluded]])
+        project.add([ROWS[540] | {"label": "a new one"}, *ROWS[541:]], prepare=False)
+        assert not {row["id"] for row in ROWS[:excluded]} & {
+            other.id for case in project.next(600) for other in case.neighbours
+        }
+    warm = [table.copy() for table in prior_of(tmp_path / "p")]
+    assert linear_fits == fits
     assert len(list((tmp_path / "p" / "cache" / "features").glob("*/prior-*"))) == 1
+    shutil.rmtree(tmp_path / "p" / "cache")
+    for kept, fresh in zip(warm, prior_of(tmp_path / "p"), strict=True):
+        np.testing.assert_allclose(kept, fresh, atol=1e-4)
+
+
+def test_a_test_item_always_leaves_the_prior(tmp_path, linear_fits):
+    with Project.create(tmp_path / "p", ROWS[:540], encoder=None) as project:
+        (case,) = project.next(mode="holdout")
+    assert case.row not in prior_of(tmp_path / "p").neighbours

@@ -31,7 +31,8 @@ def fitted_prior(pool: Pool) -> Prior:
             count = max(1, pool.given.max(initial=0) + 1)
             return fit_token_prior(features.windows, pool.given, count, pool.rows, train)._asdict()
         labels = pool.space.matrix(pool.given)
-        prior = fit_document_prior(features, labels, np.flatnonzero(train), keep)
+        departed = np.flatnonzero((pool.given >= 0) & ~pool.held_out & ~train)
+        prior = fit_document_prior(features, labels, np.flatnonzero(train), keep, departed)
         prior.carelessness[:] = carelessness(prior, labels, train)
         return prior._asdict()
 

@@ -9,8 +9,10 @@ from regild.corpus.labels import LabelSpace
 from regild.models.label_noise.group_rates import group_rates
 from regild.models.label_noise.prior import ASSUMED_ERROR_RATE, Prior
 from regild.models.label_noise.visible_errors import compare, estimate
+from regild.parallel import map_threads
 
 _GROUP_SAMPLE, _FALSE_ALARMS = 100_000, 0.1
+_CHUNK = 20_000
 _REACH = 30  # rows on each side
 _CHANCE = 3  # standard errors of likeness between neighbouring rows that are put down to chance
 
@@ -23,18 +25,31 @@ def carelessness(prior: Prior, labels: csr_array, judged: Bools) -> Floats:
     found, rows = np.zeros(len(judged), np.float32), np.flatnonzero(judged)
     if len(rows) <= 4 * _REACH:
         return found
-    columns, labels = prior.labels[rows], labels[rows]
-    starts = np.arange(0, columns.size + 1, columns.shape[1])
-    scores = csr_array((prior.scores[rows].clip(0, 1).ravel(), columns.clip(min=0).ravel(), starts), labels.shape)
+    given, expected, guessed_right = _fits(prior, labels, rows)
     # How far the given label's score falls short of what the prior expects. A hard text lowers both alike.
-    given, expected = scores.multiply(labels).sum(axis=1), scores.multiply(scores).sum(axis=1)
     shortfall = expected - given * expected.mean() / max(given.mean(), 1e-6)
-    around = _around(shortfall, columns[:, 0])
-    if_guessed = expected.mean() - scores.mean(axis=0) @ labels.mean(axis=0)
+    around, if_guessed = _around(shortfall, prior.labels[rows, 0]), expected.mean() - guessed_right.mean()
     if if_guessed > 0 and shortfall @ around > _CHANCE * np.linalg.norm(shortfall * around):
         guessed = around * (shortfall @ around) / (around @ around) / if_guessed
         found[rows] = np.log1p((guessed / ASSUMED_ERROR_RATE).clip(min=-0.5))
     return found
+
+
+def _fits(prior: Prior, labels: csr_array, rows: Ints) -> Floats:
+    """The score of each row's given labels, of those that the prior expects, and of labels guessed at random."""
+    shares = labels[rows].mean(axis=0)
+
+    def fits(chunk: Ints) -> Floats:
+        columns, scores = prior.labels[chunk], prior.scores[chunk].clip(0, 1)
+        owners, own = labels[chunk].tocoo().coords
+        given = np.bincount(owners, _dots(columns[owners] == own[:, None], scores[owners]), len(chunk))
+        return np.stack([given, _dots(scores, scores), _dots(shares[columns], scores)], dtype=np.float32)
+
+    return np.hstack(list(map_threads(fits, np.array_split(rows, 1 + len(rows) // _CHUNK))))
+
+
+def _dots(left: Floats | Bools, right: Floats) -> Floats:
+    return np.asarray(np.einsum("ij,ij->i", left, right))
 
 
 def _around(values: Floats, topics: Ints) -> Floats:

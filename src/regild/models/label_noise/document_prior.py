@@ -21,7 +21,7 @@ from regild.features.cache import Arrays
 from regild.features.growth import LARGE
 from regild.models.label_noise.kernel import Space, centred
 from regild.models.label_noise.prior import NEIGHBOURS, NONE, Prior, best_columns
-from regild.models.linear_algebra import inverse_factor, sparse_products
+from regild.models.linear_algebra import inverse_factor, sparse_products, widen
 from regild.parallel import map_threads
 from regild.progress import step
 
@@ -31,6 +31,7 @@ _SMALLEST_BLOCK = 1024
 DENSE_SHARE, SHARPNESS, CONSTANT, RIDGE = 0.4, 2.0, 0.1, 2.0
 _LINEAR_RIDGE = 5.0
 _COMPANY = 10_000  # earlier documents that share the blocks of the added ones
+_MOST_STALE = 0.02  # of the documents in the kept fit
 _CHUNK = 8192
 _RELATED = 0.1  # the least kernel value at which a document is shown as similar
 
@@ -46,29 +47,37 @@ def fit_exactly(space: Space, labels: csr_array, train: Ints) -> Prior:
     return prior
 
 
-def fit_document_prior(features: Features, labels: csr_array, train: Ints, keep: Keep | None = None) -> Prior:
-    """With `keep`, every entry of `labels` must be 0 or 1."""
+def fit_document_prior(
+    features: Features, labels: csr_array, train: Ints, keep: Keep | None = None, departed: Ints | None = None
+) -> Prior:
+    """With `keep`, every entry of `labels` must be 0 or 1.
+
+    The `departed` were labelled, and are now deleted, replaced or excluded. While they are few, the kept fit has them.
+    """
     size, basis = labels.shape[0], features.basis
     early, late = np.split(train, [train.searchsorted(basis)])
     if keep is None or basis < LARGE or len(early) <= max(EXACT_SIZE, 2 * len(late)):
         return _fit_whole(features, labels, train)
-    taught = labels[early]
-    key = xxh3_64(b"".join(part.astype(np.int32).tobytes() for part in (early, taught.indices, taught.indptr)))
+    stale = early[:0] if departed is None else departed[departed < basis]
+    taught = np.sort(np.append(early, stale)) if len(stale) <= _MOST_STALE * len(early) else early
+    marks = labels[taught]
+    key = xxh3_64(b"".join(part.astype(np.int32).tobytes() for part in (taught, marks.indices, marks.indptr)))
 
     def fit_basis() -> Arrays:
-        linear = _Linear(features, basis).fit(labels, early)
-        prior = Prior.blank(basis, labels.shape[1])
-        _fit_large(prior, linear, labels, early, _others(range(basis), early), _block_size(len(early)))
+        own = labels[:, : marks.indices.max(initial=0) + 1]  # so that a later label changes nothing
+        linear, prior = _Linear(features, basis).fit(own, taught), Prior.blank(basis, own.shape[1])
+        _fit_large(prior, linear, own, taught, _others(range(basis), taught), _block_size(len(taught)))
         return prior._asdict() | {"inverse": linear.inverse, "weights": linear.weights}
 
-    kept, prior = keep(f"{key.hexdigest()}-{labels.shape[1]}", fit_basis), Prior.blank(*labels.shape)
+    kept, prior = keep(key.hexdigest(), fit_basis), Prior.blank(*labels.shape)
     linear = _Linear(features, basis)
-    linear.inverse, linear.weights = kept["inverse"], kept["weights"]
+    linear.inverse, linear.weights = kept["inverse"], widen(kept["weights"], labels.shape[1])
     # By themselves, a batch's labels would bear out a mistake that runs all through it.
     company = np.random.default_rng(0).choice(early, min(len(early), _COMPANY) if len(late) else 0, replace=False)
     _fit_large(prior, linear, labels, np.union1d(company, late), _others(range(basis, size), late), _SMALLEST_BLOCK)
-    for name, table in prior._asdict().items():
-        table[:basis] = kept[name]
+    width = kept["labels"].shape[1]
+    prior.labels[:basis, :width], prior.labels[:basis, width:] = kept["labels"], NONE
+    prior.scores[:basis], prior.neighbours[:basis] = widen(kept["scores"], prior.scores.shape[1]), kept["neighbours"]
     return prior
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,14 +14,11 @@ from regild.corpus.labels import variant_key
 from regild.errors import InputError
 from regild.methods.pool import Pool
 from regild.methods.reannotation.prior import fitted_prior
-from regild.methods.snapshot import Snapshot
-from regild.methods.trainer import ClassifierTrainer
 from regild.models.label_noise.prior import NONE, Prior
 from regild.models.label_noise.visible_errors import Disputes, VisibleErrors, best_labels, compare, estimate
 from regild.progress import step
-from regild.project.learn.classifier import Classifier, content_of
+from regild.project.learn.classifier import content_of
 from regild.project.learn.predictions import classifier_of
-from regild.project.state.pool import ArrayFolder
 from regild.project.state.workspace import Workspace
 
 FEWEST_LABELS = 30  # from which a corpus can judge itself
@@ -96,7 +93,8 @@ def own_scores(workspace: Workspace) -> LabelScores:
 def scores_against(batch: Workspace, judge: Workspace) -> LabelScores:
     """Call it with both synced. The batch's labels are spelt as the project now has them, where it does."""
     pool, ledger, own_vectors = batch.pool, batch.ledger, batch.pool.features.own_embeddings
-    classifier = _with_corrections(classifier_of(judge, own_vectors=own_vectors), judge)
+    # Without the model's corrections, it would pass a batch that repeats the corrected errors.
+    classifier = classifier_of(judge, own_vectors=own_vectors, as_exported=True)
     if own_vectors and (width := pool.features.dense.shape[1]) != (wanted := judge.pool.features.dense.shape[1]):
         raise InputError(f"The batch's embeddings are of another shape: {width} columns, not the project's {wanted}.")
     spelt = [_present_name(judge, name) for name in pool.space.names]
@@ -125,16 +123,6 @@ def scores_against(batch: Workspace, judge: Workspace) -> LabelScores:
             np.concatenate(vectors), judge.pool.features.dense[known], -1 - judge.pool.groups[known]
         )
     return found
-
-
-def _with_corrections(classifier: Classifier, judge: Workspace) -> Classifier:
-    """Trained on the labels as exported. On the others it would pass a batch that repeats the corrected errors."""
-    if not judge.ledger.auto_corrected.any():
-        return classifier
-    pool = replace(judge.pool, current=judge.ledger.exported, lasting_arrays=ArrayFolder(None, judge.pool.features))
-    state = Snapshot(pool)
-    model = ClassifierTrainer(pool).trained(state).model if pool.model is None else state.fitted()
-    return replace(classifier, model=model)
 
 
 def _present_name(judge: Workspace, name: str) -> str:

@@ -52,7 +52,9 @@ class ExportPlan:
         edited = starmap(self._edited, enumerate(self.items()))
         if self.original is None:
             found: Iterator[OutputRow | None] = (
-                item and OutputRow(item, {"url": item.page and item.page.url}, corrector=self.correctors.get(record))
+                None
+                if item is None
+                else OutputRow(item, {"url": item.page and item.page.url}, corrector=self.correctors.get(record))
                 for record, item in enumerate(edited)
             )
         else:

@@ -24,13 +24,18 @@ if TYPE_CHECKING:
     from regild.models.classifier.probabilities import Judgements
 
 
-def classifier_of(workspace: Workspace, *, own_vectors: bool = False) -> Classifier:
-    """With `own_vectors` it encodes nothing, and must be given each text's vector."""
+def classifier_of(workspace: Workspace, *, own_vectors: bool = False, as_exported: bool = False) -> Classifier:
+    """With `own_vectors` it encodes nothing, and must be given each text's vector.
+
+    `as_exported` has it learn from the model's corrections too.
+    """
     from regild.features import Featuriser  # slow to import
 
-    with workspace.synced():
-        features = workspace.pool.features
-        return _classifier(workspace, Featuriser(features.vocabulary, "") if own_vectors else features.featuriser)
+    with workspace.synced() as ledger:
+        pool, features = workspace.pool, workspace.pool.features
+        if as_exported and ledger.auto_corrected.any():
+            pool = replace(pool, current=ledger.exported, lasting_arrays=pool.lasting_arrays.within("as-exported"))
+        return _classifier(workspace, pool, Featuriser(features.vocabulary, "") if own_vectors else features.featuriser)
 
 
 def predict(
@@ -70,7 +75,7 @@ def _unlabelled(workspace: Workspace, min_confidence: float, *, brief: bool) -> 
         rows = np.unique(index.rows[(ledger.current == UNLABELLED) & ~ledger.excluded & index.live[index.rows]])
         if not len(rows) or not workspace.pool.trainable.any() or not ledger.space.names:
             return
-        classifier = _classifier(workspace, None)
+        classifier = _classifier(workspace, workspace.pool, None)
         with step("Predicting", len(rows)) as advance:
             for start in range(0, len(rows), items.CHUNK):
                 chunk = rows[start : start + items.CHUNK].tolist()
@@ -104,11 +109,11 @@ def judge_units(pool: Pool, units: Ints, known: Ints | None = None) -> Judgement
     return Judgements.of_probabilities(model.probabilities(pool.features.dense[units]), state.multi_label)
 
 
-def _classifier(workspace: Workspace, featuriser: Any) -> Classifier:
+def _classifier(workspace: Workspace, pool: Pool, featuriser: Any) -> Classifier:
     from regild.methods.snapshot import Snapshot  # these are slow to import
     from regild.methods.trainer import ClassifierTrainer
 
-    pool, state = workspace.pool, Snapshot(workspace.pool)
+    state = Snapshot(pool)
     _check_trainable(pool)
     model = pool.cached(ClassifierTrainer).trained(state).model if pool.model is None else state.fitted()
     clean = bool(workspace.settings.page_options.get("clean"))

@@ -1,6 +1,6 @@
 """Which items are duplicates of one another."""
 
-from itertools import compress
+from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -51,15 +51,19 @@ def _page_keys(corpus: StoredCorpus) -> dict[str, Ints]:
 def _near_keys(corpus: StoredCorpus) -> Ints:
     from regild.features.cache import Arrays, cached_arrays  # slow to import
     from regild.features.minhash import near_groups, signatures
+    from regild.features.view_cache import ViewCache
 
     copies, content = corpus.index.copies, corpus.content
 
+    def sign(done: int) -> Iterator[tuple[int, Arrays]]:
+        with step("Finding near duplicates", len(content) - done) as advance:
+            yield len(content) - done, {"signatures": signatures(content.texts(done), advance)}
+
     def compute() -> Arrays:
-        distinct = np.zeros(len(copies), bool)
-        distinct[np.unique(copies, return_index=True)[1]] = True
-        by_copy = np.empty(int(distinct.sum()), np.int32)
-        with step("Finding near duplicates", len(by_copy)) as advance:
-            by_copy[copies[distinct]] = near_groups(signatures(compress(content.texts(), distinct), advance))
+        signed = ViewCache(corpus.edition_folders("signatures"), len(content)).grown("minhash", "1", sign)["signatures"]
+        firsts = np.sort(np.unique(copies, return_index=True)[1])
+        by_copy = np.empty(len(firsts), np.int32)
+        by_copy[copies[firsts]] = near_groups(signed[firsts])
         return {"groups": by_copy[copies]}
 
     return cached_arrays(corpus.derived_path("near.arrays"), compute)["groups"]

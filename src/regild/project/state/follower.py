@@ -30,6 +30,11 @@ class StoredCorpus:
         """For a cache that holds only while the items stay as they are."""
         return self._cache and self._cache / "derived" / self.content.fingerprint / name
 
+    def edition_folders(self, name: str) -> list[Path]:
+        """For a `ViewCache`, which an `add` only extends."""
+        fingerprints = [*(fingerprint for fingerprint, _ in self.earlier), self.content.fingerprint]
+        return [self._cache / name / fingerprint for fingerprint in fingerprints] if self._cache else []
+
     def _load_index(self, task: Task) -> CorpusIndex:
         if (index := self._cached_index(task, self.content.fingerprint)) is not None:
             return index

@@ -43,6 +43,9 @@ class ArrayFolder:
             with suppress(OSError):  # a cache that cannot be written costs only time
                 save_arrays(path, arrays)
 
+    def within(self, name: str) -> "ArrayFolder":
+        return ArrayFolder(self.folder and self.folder / name, self.features)
+
     def _path(self, name: str) -> Path | None:
         return self.folder and self.folder / f"{name}-{self.features.identity}.arrays"
 
