@@ -9,6 +9,7 @@ from support import read_jsonl, topic_rows
 
 from regild import Project
 from regild.errors import InputError
+from regild.features import minhash
 from regild.features.minhash import HASHES, join_groups, near_groups, signatures
 from regild.project.crawl.duplicates import counted_groups
 
@@ -226,3 +227,16 @@ def test_a_conflict_is_in_the_labels_as_they_would_be_exported(model_says):
     model_says({0: "b"}, {2: "b"})
     project.auto_correct()
     assert [group.labels for group in project.duplicates(conflicts_only=True)] == [["b (the model's)", "a"]]
+
+
+def test_after_an_add_only_the_new_texts_are_signed(tmp_path, monkeypatch):
+    rows = [{"id": f"d{seed}", "text": prose(seed), "label": "ab"[seed % 2]} for seed in range(20)]
+    with Project.create(tmp_path / "p", rows, encoder=None, prepare=False) as project:
+        assert project.duplicates() == []
+        signed, sign = [], minhash._sign
+        monkeypatch.setattr(minhash, "_sign", lambda texts: signed.extend(texts) or sign(texts))
+        project.add([{"id": "new", "text": edited(prose(3), 1), "label": "a"}], prepare=False)
+        assert [group.ids for group in project.duplicates()] == [["d3", "new"]]
+        assert signed == [edited(prose(3), 1)]
+        project.purge("d3")
+        assert project.duplicates() == []

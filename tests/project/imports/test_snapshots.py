@@ -71,3 +71,13 @@ def test_a_new_copy_of_a_snapshot_shares_its_label(crawl):
     project.answer(project.case(A), "news")
     crawl({A: STORY + " today", B: STORY + " today"})
     assert (project.case(A).label, project.case(B).label) == ("news", "news")
+
+
+def test_only_a_page_that_has_a_label_is_said_to_need_a_second_look(tmp_path):
+    urls = [f"https://example.org/{number}" for number in range(3)]
+    first, later = ({url: prose(seed + step) for seed, url in enumerate(urls)} for step in (0, 10))
+    with Project.create(None, write_crawl(tmp_path / "a.warc", first), encoder=None, prepare=False) as project:
+        project.answer(project.case(urls[0]), "shop")
+        report = project.add(write_crawl(tmp_path / "b.warc", later, "2026-02-01T10:00:00Z"), prepare=False)
+        assert project.left("recheck") == 1
+    assert any(note.startswith("1 item changed enough") for note in report.notes)
