@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _SECONDS_BEFORE_PLAIN_PROGRESS = 2
+_UNFOLDED = 10_000  # columns
 _bars_lock = threading.Lock()
 
 
@@ -88,7 +89,10 @@ def show_table(
         table.add_row(*map(cell, row))
     if title:
         say(f"\n{title}", "bold", errors=errors)
-    console(errors=errors).print(table)
+    shown = console(errors=errors)
+    if not shown.is_terminal:  # a row stays on one line, for grep
+        shown.width = _UNFOLDED
+    shown.print(table)
 
 
 class NoteHandler(logging.Handler):

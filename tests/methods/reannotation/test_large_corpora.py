@@ -10,7 +10,7 @@ from regild import Project
 from regild.features import growth
 from regild.methods.reannotation import learner, prior
 from regild.methods.reannotation.document_setup import DocumentSetup
-from regild.models.label_noise import document_prior
+from regild.models.label_noise import document_prior, relations
 
 ROWS, GOLD = topic_rows(600)
 
@@ -117,3 +117,18 @@ def test_a_test_item_always_leaves_the_prior(tmp_path, linear_fits):
     with Project.create(tmp_path / "p", ROWS[:540], encoder=None) as project:
         (case,) = project.next(mode="holdout")
     assert case.row not in prior_of(tmp_path / "p").neighbours
+
+
+def test_an_add_compares_only_its_own_fields_and_gives_the_same_without_a_cache(tmp_path, linear_fits, monkeypatch):
+    pairs = [
+        {"id": row["id"], "premise": row["text"], "hypothesis": other["text"], "label": row["label"]}
+        for row, other in zip(ROWS, ROWS[::-1], strict=True)
+    ]
+    with Project.create(tmp_path / "p", pairs[:540], encoder=None, text_column="premise,hypothesis") as project:
+        project.add(pairs[540:], prepare=False)
+    sizes, graph = [], relations.neighbour_graph
+    monkeypatch.setattr(relations, "neighbour_graph", lambda own, rest: sizes.append(len(own)) or graph(own, rest))
+    warm = first_cases(tmp_path / "p")
+    assert sizes == [60, 60]
+    shutil.rmtree(tmp_path / "p" / "cache")
+    assert dict(first_cases(tmp_path / "p")) == pytest.approx(dict(warm), abs=1e-4)

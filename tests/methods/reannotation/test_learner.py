@@ -90,6 +90,7 @@ def test_generations_of_answers_give_the_same_order_after_reopening_and_after_an
         assert queue(project) == expected
     for number, path in enumerate(sorted((tmp_path / "p").rglob("*.arrays"))):
         path.write_bytes(path.read_bytes()[: 70 * (number % 2)])
+    monkeypatch.setattr(learner, "_DEEPEST", 0)
     with Project.open(tmp_path / "p") as project:
         assert queue(project) == expected
 

@@ -62,7 +62,7 @@ class DocumentSetup(Setup):
         if features.semantic:
             yield from self._regression("meaning", Refit(regression(self._space.centred), CORRECTED), 1, SPREAD, SHARE)
         if features.field_names and not features.own_embeddings:
-            found = pool.cached_arrays("fields", lambda: {"relations": field_relations(features.field_vectors)})
+            found = pool.cached_arrays("fields", lambda: {"relations": field_relations(features)})
             relations = Refit(regression(found["relations"].__getitem__), CORRECTED)
             yield from self._regression("relations", relations, 1, SPREAD, 1.4 * SHARE)
 

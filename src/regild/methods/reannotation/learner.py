@@ -27,6 +27,7 @@ from regild.parallel import map_threads
 
 MODERATION = 0.88  # the most probable weights are surer than an average over all the plausible ones
 _CHUNK = 4096
+_DEEPEST = 50  # generations to go back in search of a saved one, before starting from the first
 _FIRST_INTERVAL, _GROWTH = 10, 0.2
 
 # What a method works out over the whole corpus at each checkpoint, from what it worked out at an earlier one.
@@ -208,7 +209,7 @@ class Learner:
         finally:
             self._working.release()
 
-    def _fit(self, answers: Answers, slot: str) -> Fit:
+    def _fit(self, answers: Answers, slot: str, depth: int = 0) -> Fit:
         model = self.checkpoint.model
         if not answers:
             return model.untaught
@@ -217,7 +218,10 @@ class Learner:
 
         def compute(_saved: Arrays | None = None) -> Arrays:
             whole = answers[: (len(answers) - 1) // GENERATION * GENERATION]
-            earlier = self._fit(whole, "generation")
+            for end in range(GENERATION, len(whole), GENERATION) if depth == _DEEPEST else ():
+                fit = self._fit(whole[:end], "generation", depth + 1)
+                self._generation = Checkpoint(self.setup, model, whole[:end], fit)
+            earlier = self._fit(whole, "generation", depth + 1)
             self._generation = Checkpoint(self.setup, model, whole, earlier)
             return model.extend(earlier, answers[len(whole) :]).to_arrays()
 
