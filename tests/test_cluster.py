@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import socket
@@ -45,6 +46,7 @@ def cluster(tmp_path_factory):
         client = stack.enter_context(Client(scheduler_file=str(file), timeout=120, set_as_default=False))
         client.wait_for_workers(2, timeout=120)
         yield client, workers
+    gc.collect()  # Dask's dropped tasks log a traceback when collected, which breaks Python 3.11 in mid-import
 
 
 def tasks_done(client):

@@ -80,7 +80,8 @@ LONG, PACKED, TOKENS = "longer than the limit of 32,000,000", "more than 200 tim
 LARGE_PAGE = "over the limit of 10,000,000 bytes"
 PAST_A_LIMIT = {
     "line.csv.gz": (lambda: packed(b"text,label\n", b"a", 3000), LONG),
-    "cell.csv.gz": (lambda: packed(b'text,label\n"', b"\n", 200), "line 2: a quoted cell"),
+    "cell.csv.gz": (lambda: packed(b'text,label\n"', b"\n", 200), "line 3: the blank lines"),
+    "blank.txt.gz": (lambda: packed(b"__label__a b\n", b"\n", 200), "line 2: the blank lines"),
     "lines.jsonl.gz": (lambda: packed(b"", b'{"text": "a"}\n', 3000), PACKED),
     "string.jsonl.gz": (lambda: packed(b'{"text": "', b"a", 100), "line 1: a record is longer"),
     "nesting.json": (lambda: b'[{"text": "a", "x": ' + b"[" * 100_000, "nested more than the limit of 100"),

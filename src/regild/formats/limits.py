@@ -4,7 +4,9 @@ from regild.errors import InputError
 from regild.formats.cells import BadRecordError
 
 RECORD_CHARACTERS = 32_000_000  # one line, cell or JSON object
-RECORD_LINES = 1_000_000  # of one CSV row, or of a run of blank lines in CoNLL
+RECORD_LINES = 1_000_000  # of one CSV row
+BLANK_LINES = 2_000_000  # in a row; Excel can write a whole sheet of them
+TOO_BLANK = f"the blank lines from here on are over the limit of {BLANK_LINES:,}. Remove them."
 SENTENCE_TOKENS = 1_000_000
 NESTING = 100  # levels of JSON
 COLUMNS = 20_000

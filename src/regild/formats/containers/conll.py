@@ -25,7 +25,6 @@ _SENTENCE_ID = re.compile(r"#\s*(?:sent_id|id)\s*[=\s]\s*(\S.*)")
 _WORD_NUMBER = re.compile(r"\d{1,9}(?=\s)")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 _OUTLIVES_SENTENCE = re.compile(r"#\s*(newdoc|newpar|global\.\w+)|" + _DOCUMENT_START)
-_TOO_BLANK = f"the blank lines from here on are over the limit of {limits.RECORD_LINES:,}. Remove them."
 _TOO_SHORT = "fewer than {} columns. The last ones were read as empty."
 _SPACED_WORD = "the word was read as holding white space, since the columns would not add up otherwise."
 _BAD_NUMBER = "the first column is not a word's number. The line was read as the word that the numbers lack."
@@ -122,9 +121,9 @@ class Conll(Table):
         with open_text(self.name, self.original, self.settings["encoding"]) as file:
             for blank, lines in groupby(file, str.isspace):
                 if blank:
-                    run = list(islice(lines, limits.RECORD_LINES + 1))
-                    if len(run) > limits.RECORD_LINES:
-                        raise self.error(start + len(block), _TOO_BLANK)
+                    run = list(islice(lines, limits.BLANK_LINES + 1))
+                    if len(run) > limits.BLANK_LINES:
+                        raise self.error(start + len(block), limits.TOO_BLANK)
                     block += run
                     continue
                 if block:

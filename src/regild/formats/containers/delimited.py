@@ -211,8 +211,10 @@ class Delimited(Table):
         overhead = VALUE_BYTES * (len(columns) + 4)
         named = max((number for number, name in enumerate(columns, 1) if name != f"column {number}"), default=0)
         short, headers, bad, joined, good = [], [], [], [], 0
-        delimiter = self.settings["delimiter"]
+        delimiter, blank = self.settings["delimiter"], 0
         for line, raw, cells, kind in self._classified():
+            if (blank := 0 if kind else blank + 1) > limits.BLANK_LINES:
+                raise self.error(line - limits.BLANK_LINES, limits.TOO_BLANK)
             if kind == "header":
                 headers.append(line)
             elif kind == "too wide":

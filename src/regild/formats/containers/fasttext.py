@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from regild.errors import InputError
+from regild.formats import limits
 from regild.formats.base import OutputRow, ReadOptions, Record, cannot_mark, model_marks
 from regild.formats.containers.base import Patches, Table
 from regild.formats.protocol import Format, Head, Output
@@ -39,8 +40,10 @@ class FastText(Table):
         """Each item's line number, its text as written, and its content."""
         newline = "\n" if self.settings.get("stray_returns") else ""
         with open_text(self.name, self.original, self.settings["encoding"], newline) as file:
-            numbered = enumerate(file, 1)
+            numbered, blank = enumerate(file, 1), 0
             for number, line in numbered:
+                if (blank := blank + 1 if line.isspace() else 0) > limits.BLANK_LINES:
+                    raise self.error(number - limits.BLANK_LINES, limits.TOO_BLANK)
                 if not self._is_quoted(line):
                     yield number, line, line.removeprefix(BOM).rstrip("\r\n")
                     continue
