@@ -26,11 +26,11 @@ def peer_batch(dense, truth, chosen):
     return np.argsort(np.log(np.maximum(chances, 1 - chances)).mean(axis=1))[:100]
 
 
-def peer_seconds(*inputs):
-    """scikit-learn's solver can be several times quicker on one BLAS thread, so the peer gets its better time."""
+def peer_times(*inputs):
+    """As it comes, and on one BLAS thread, on which scikit-learn's solver can be several times quicker."""
     usual = timed(lambda: peer_batch(*inputs))[0]
     with threadpool_limits(1, user_api="blas"):
-        return min(usual, timed(lambda: peer_batch(*inputs))[0])
+        return [f"{seconds:.2f} s" for seconds in (usual, timed(lambda: peer_batch(*inputs))[0])]
 
 
 def main():
@@ -45,15 +45,14 @@ def main():
         for known in range(0, SHOWN[-1] + 1, 100):
             seconds, cases = timed(lambda: project.next(100, mode="learn"))
             if known in SHOWN:
-                peer = f"{peer_seconds(dense, truth, chosen):.2f} s" if known else ""
-                results.append((known, f"{seconds:.2f} s", peer))
+                results.append((known, f"{seconds:.2f} s", *(peer_times(dense, truth, chosen) if known else ["", ""])))
             project.answer_all((case, gold[case.id]) for case in cases)
             chosen.extend(case.row for case in cases)
         for _ in range(300):
             seconds, [case] = timed(lambda: project.next(1, mode="learn"))
             project.answer(case, gold[case.id])
             waits.append(seconds)
-    print_table(("labels so far", "regild", "peer"), results)
+    print_table(("labels so far", "regild", "peer", "peer on one thread"), results)
     median, most, longest = 1000 * np.percentile(waits, [50, 95, 100])
     print(f"\nOne case at a time: median {median:.0f} ms, 95th percentile {most:.0f} ms, longest {longest:.0f} ms.")
 

@@ -22,6 +22,7 @@ from regild.models.classifier.gaussian_process import Examples, GaussianProcess
 from regild.models.classifier.model import LabelModel, TrainingSet, blocks
 from regild.models.classifier.neighbour_smoother import LANDMARKS, NeighbourSmoother, Points
 from regild.models.classifier.sgd_logistic import SgdLogistic, fit_base_model
+from regild.models.linear_algebra import inverse_factor
 from regild.progress import step
 
 EXACT = 3000  # the most labelled units in the Gaussian process; the base model takes the rest
@@ -114,6 +115,11 @@ class ClassifierTrainer:
         dense, sparse = self.features.dense[sample], self.features.sparse[sample]
         with step("Mapping the corpus"):
             return vars(NeighbourSmoother.fit(dense, sparse, self.features.semantic))
+
+    def warm_up(self, state: Snapshot) -> None:
+        """Load now what the first fit needs, so that the first answers wait neither for the encoder nor for SciPy."""
+        self.named(state)
+        inverse_factor(np.ones((1, 1), np.float32))
 
     def named(self, state: Snapshot) -> tuple[Ints, Examples] | None:
         """Each label's name and definition as one more example of it, where they are words that an encoder knows."""

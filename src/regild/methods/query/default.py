@@ -7,6 +7,7 @@ import numpy as np
 
 from regild.arrays import Bools, Floats, Ints, highest
 from regild.corpus.labels import UNLABELLED
+from regild.features.cache import Arrays
 from regild.methods.base import Assessment, Method, Reason
 from regild.methods.pool import Pool
 from regild.methods.query.shortlist import Shortlist, greedy_batch
@@ -56,7 +57,9 @@ class VarianceReduction(BatchRanker):
         trainer, rng = self.pool.cached(ClassifierTrainer), np.random.default_rng([state.seed, len(state.labelled)])
         units = rng.permutation(state.unlabelled[self._worthwhile()[state.unlabelled]])[:_SCREENED]
         if not _can_learn(state):
-            trainer.named(state)  # now, so that the first answers do not wait for the encoder to load
+            trainer.warm_up(state)
+            if len(units) > _EXACT + _SKETCH:
+                _ = self._sketch  # the first answers need not wait for it either
             return PoolScan(units[:_EXACT], np.ones(len(units[:_EXACT])))
         trained = trainer.trained(state)
         if len(units) > (kept := _afforded(_EXACT, trained)) + _SKETCH:
@@ -171,9 +174,14 @@ class VarianceReduction(BatchRanker):
         """Some units, their points, and the matrix that turns their scores into the weights of a ridge regression."""
         trainer = self.pool.cached(ClassifierTrainer)
         sample = trainer.landmarks[:_SKETCH]
-        inputs = np.pad(self.pool.features.dense[sample], ((0, 0), (0, 1)), constant_values=1)
-        moments = inputs.T @ inputs + _SKETCH_RIDGE * np.eye(inputs.shape[1], dtype=np.float32)
-        return sample, trainer.points(sample), np.linalg.solve(moments, inputs.T)
+
+        def compute() -> Arrays:
+            inputs = np.pad(self.pool.features.dense[sample], ((0, 0), (0, 1)), constant_values=1)
+            moments = inputs.T @ inputs + _SKETCH_RIDGE * np.eye(inputs.shape[1], dtype=np.float32)
+            return trainer.points(sample)._asdict() | {"solver": np.linalg.solve(moments, inputs.T)}
+
+        found = self.pool.cached_arrays("sketch-1", compute)
+        return sample, Points(found["own"], found["smoothed"]), found["solver"]
 
     def _worthwhile(self) -> Bools:
         """The others are served only when these have run out."""
