@@ -90,11 +90,11 @@ def measure(kind, size, folder, brief):
         if size <= PEER_LIMIT:
             yield from part("peer", "peer of `find`: tf-idf and cleanlab")
         yield from command("uninformative", project)
-        yield from part("holdout")
-        yield from command("curve", project)
         yield from command("add", project, batch)
         yield from command("drift", project)
         yield from part("learn")
+        yield from part("holdout")
+        yield from command("curve", project)
     yield from command("export", project, "-o", corpus, "--overwrite", remark=" over its source")
     yield from part("edit")
     yield from command("purge", project, "s0-0")

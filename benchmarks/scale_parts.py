@@ -41,9 +41,9 @@ def generate(folder, kind, size):
     gold = synthetic.write(rows(int(size)), folder / "corpus.jsonl")
     gold |= synthetic.write(rows(BATCH, seed=2), folder / "labelled.jsonl")  # the next rows to be added
     gold |= synthetic.write(rows(BATCH, seed=3), folder / "appended.jsonl")
-    (folder / "gold.json").write_text(json.dumps(list(gold.values())))
     unlabelled = (row | dict.fromkeys(row.keys() & {"tags", "label", "votes"}) for row in rows(BATCH, seed=1))
-    synthetic.write(unlabelled, folder / "batch.jsonl")
+    gold |= synthetic.write(unlabelled, folder / "batch.jsonl")
+    (folder / "gold.json").write_text(json.dumps(list(gold.values())))
 
 
 def right_labels(folder):
@@ -106,6 +106,8 @@ def holdout(folder):
     right = right_labels(folder)
     with open_project(folder) as project:
         record("library: first 100 holdout cases", lambda: answer_next(project, right, "holdout", 100))
+    with open_project(folder) as project:
+        record("library: first case after reopening with those", project.next)
 
 
 def learn(folder):
