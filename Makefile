@@ -27,7 +27,7 @@ docs: $(VENV)/dev.stamp
 	$(BIN)/python scripts/reference.py
 	$(BIN)/python scripts/screenshots.py
 
-# About 20 minutes. DATA names a folder of the public corpora (docs/benchmarks.md), for the peers that need them.
+# About 15 minutes. DATA names a folder of the public corpora (docs/benchmarks.md), for the peers that need them.
 # PEER_PYTHON has sentence-transformers' other back ends, which need older libraries than ours (docs/benchmarks.md).
 bench: $(VENV)/dev.stamp
 	$(BIN)/python benchmarks/scale.py $(ARGS)

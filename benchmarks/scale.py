@@ -74,7 +74,8 @@ def measure(kind, size, folder, brief):
     yield from command("export", project, "-o", folder / "fixed.jsonl")
     yield from command("check", project, remark=" of the project")
     yield from command("check", folder / "labelled.jsonl", "--against", project, remark=" of a batch against it")
-    yield from part("ask")
+    if kind != "classes":  # too many for a prompt
+        yield from part("ask")
     yield from command("backup", project, "-o", folder / "backup")
     yield from command("duplicates", project)
     yield from command("report", project, "-o", folder / "report.html")

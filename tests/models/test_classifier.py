@@ -8,6 +8,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import accuracy_score, f1_score
 
 from regild import Classifier, Project
+from regild.features import growth
 from regild.features.projection import unit_length
 from regild.methods import trainer
 from regild.models.classifier import centroids, sgd_logistic
@@ -16,6 +17,7 @@ from regild.models.classifier.gaussian_process import Examples, GaussianProcess,
 from regild.models.classifier.neighbour_smoother import Points
 from regild.models.classifier.scores import Resampled, interval
 from regild.models.classifier.sgd_logistic import SgdLogistic
+from regild.project.state import pool
 
 
 def random_examples(count, rng):
@@ -148,3 +150,15 @@ def test_a_classifier_file_keeps_the_released_array_names(base_fits, tmp_path):
     project_of(documents(400), labelled=True).classifier().save(tmp_path / "saved.npz")
     with np.load(tmp_path / "saved.npz") as saved:
         assert {"terrain.landmarks", "bulk.bias", "blend.bulk_weight", "calibration.slopes"} <= set(saved)
+
+
+def test_a_few_added_labels_do_not_train_a_large_base_model_again(base_fits, monkeypatch, tmp_path):
+    for module in (growth, pool):
+        monkeypatch.setattr(module, "LARGE", 300)
+    rows = [{"id": row["id"], "text": row["text"], "label": row["gold"]} for row in documents(450)]
+    with Project.create(tmp_path / "p", rows[:400], encoder=None, prepare=False) as project:
+        for batch, fits in (([], [360]), (rows[400:425], [360]), (rows[425:], [360, 410])):
+            if batch:
+                project.add(batch, prepare=False)
+            assert accuracy(project, documents(60, seed=1)) > 0.95
+            assert base_fits == fits

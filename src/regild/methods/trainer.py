@@ -27,6 +27,7 @@ from regild.progress import step
 
 EXACT = 3000  # the most labelled units in the Gaussian process; the base model takes the rest
 _SPARE = 500  # room that is left there for new answers when the base model is trained
+_MAY_WAIT = 0.02  # as a share of the labels that the base model has learnt
 ANSWER_NOISE, _IMPORTED_NOISE, _NAME_NOISE, _RESIDUAL_NOISE = 0.05, 0.3, 0.05, 1.0
 _MOST_NAMES = 500
 _MOST_PLACED = 40_000
@@ -157,7 +158,7 @@ class ClassifierTrainer:
             and not self.pool.held_out[last.units].any()
         ):
             known = last.units[stamps[state.codes[last.units]] == last.stamps]
-            exact = np.setdiff1d(units, known, assume_unique=True)
+            exact = self._within_room(state, np.setdiff1d(units, known, assume_unique=True), known)
             if EXACT - 2 * _SPARE <= len(exact) <= EXACT:
                 self._base_fit = last
                 return last.base, exact
@@ -173,6 +174,16 @@ class ClassifierTrainer:
             self._base_fit = _BaseFit(base, rest, stamps[state.codes[rest]])
             self._base_fit.save(self.pool)
         return base, exact
+
+    def _within_room(self, state: Snapshot, unseen: Ints, known: Ints) -> Ints:
+        """A few imported labels, the oldest, may wait for the base model's next training if it knows their classes."""
+        space, surplus = self.pool.space, len(unseen) - EXACT
+        if not 0 < surplus <= _MAY_WAIT * len(known):
+            return unseen
+        waiting = unseen[~self.pool.answered[unseen]][:surplus]
+        if space.counts(state.codes[waiting])[space.counts(state.codes[known]) == 0].any():
+            return unseen
+        return np.setdiff1d(unseen, waiting, assume_unique=True)
 
 
 @dataclass

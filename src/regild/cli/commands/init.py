@@ -94,10 +94,13 @@ def add(
     """Add files to a project, and report how they differ from what is labelled."""
     from regild import Project, on_cluster
     from regild.cli.drift import show_drift
+    from regild.features.growth import LARGE
 
     with on_cluster(scheduler), Project.open(folder) as project:
         report = project.add(files, embeddings=embeddings, probabilities=probabilities, **read_options)
-        project.prepare()
+        status = project.status()
+        # Training on that many labels takes longer than the rest, and no one may ever ask for the classifier.
+        project.workspace.prepare(classifier=status.units - status.unlabelled < LARGE)
     if as_json:
         output.show_json({name: value for name, value in vars(report).items() if name != "rows"})
         return

@@ -143,11 +143,11 @@ class Workspace:
     def method(self, mode: str, name: str | None = None) -> Method:
         return self.pool.cached(_method, mode, name or registry.DEFAULT)
 
-    def prepare(self) -> None:
+    def prepare(self, *, classifier: bool = True) -> None:
         """Make the default methods do their first fit, which they keep in the cache."""
         with self.synced() as ledger:
             labelled = ledger.given != UNLABELLED
-            for mode, units in (("fix", labelled), ("learn", ~labelled)):
+            for mode, units in (("fix", labelled), ("learn", ~labelled & classifier)):
                 if len(waiting := np.flatnonzero(units & ledger.active & ~ledger.reviewed)):
                     self.method(mode).assess(waiting[:1])
             features = self.pool.features
