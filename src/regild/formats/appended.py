@@ -25,8 +25,8 @@ def can_read_appended(layout: Layout) -> bool:
 def read_appended(data: bytes, start: int, layout: Layout, options: ReadOptions) -> Reading | None:
     """The records from byte `start` on, as `layout` reads them. The bytes before are the file that it was found for.
 
-    None if they could change how the file is understood, as a new column or label can. So it
-    takes only records that need no remark, and that read the same as a file of their own.
+    None if they could change how the file is understood, as a new column or label can. So it takes only records
+    that need no remark, and that read the same as a file of their own.
     """
     name, settings, schema = layout["name"], layout["settings"], schema_of(layout)
     if not data.endswith(b"\n", 0, start) or (settings.get("quoted") and data.count(b'"', 0, start) % 2):

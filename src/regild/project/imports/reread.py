@@ -121,7 +121,7 @@ def _appended(workspace: Workspace, path: Path, source: Source, given: dict[str,
     if not seen or seen.digest != source.copy or not can_read_appended(source.layout):
         return None
     size = workspace.folder.copy_size(seen.digest)
-    if not _LARGE <= size < path.stat().st_size or not os.access(path, os.R_OK):
+    if not _LARGE <= size < path.stat().st_size <= 2 * size or not os.access(path, os.R_OK):
         return None
     data, options = path.read_bytes(), options_for(workspace, remembered(source) | given)
     before, digest = digests_of(data, size)
