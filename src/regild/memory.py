@@ -12,13 +12,14 @@ _M_ARENA_MAX = -8  # from malloc.h
 @contextmanager
 def without_garbage_collection() -> Iterator[None]:
     """Items and log entries hold no cycles, and looking for some among a million of them is slow."""
-    was_enabled = gc.isenabled()
+    if not gc.isenabled():  # whoever turned it off turns it on again, perhaps on another thread
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.enable()
 
 
 def share_one_heap() -> None:
